@@ -3,6 +3,8 @@ PYTHON ?= python3
 VENV ?= .venv
 # More than a small machine has cores: many tests wait.
 WORKERS ?= 4
+# conda-forge has no 1.27 or 1.28.
+OLDEST_KUBERNETES ?= 1.29.4
 BUILDER ?= docker
 IMAGE ?= sparkwright:$(shell sed -n 's/^__version__ = "\(.*\)"/\1/p' sidecar/sparkwright_sidecar/__init__.py)
 
@@ -13,13 +15,16 @@ DEMO_MANIFESTS := examples/jobs/pi-python.yaml examples/schedules/pi.yaml exampl
 # Tests start hundreds of Python processes, and each would compile the source anew.
 unexport PYTHONDONTWRITEBYTECODE
 
+NO_NODE := --ignore tests/e2e --ignore tests/interop --ignore tests/release
+NO_CLUSTER := $(NO_NODE) --ignore tests/cluster
+
 BIN := $(VENV)/bin
 INSTALLED := $(VENV)/.installed
 
-.PHONY: help install demo test e2e lint format generate bench image e2e-images pin
+.PHONY: help install demo quick test e2e release-check interop interop-neighbours interop-oldest lint format generate bench image e2e-images pin
 
 help: ## List the targets
-	@sed -n 's/^\([a-z0-9-]*\):.*## \(.*\)/\1	\2/p' Makefile | expand -t 12
+	@sed -n 's/^\([a-z0-9-]*\):.*## \(.*\)/\1	\2/p' Makefile | expand -t 20
 
 install: $(INSTALLED) ## Make the virtual environment, with pinned versions
 
@@ -33,11 +38,26 @@ demo: $(INSTALLED) ## Render a chart, then show the operator at work in the sand
 	$(BIN)/sparkwright render -f $(DEMO_VALUES) --format helm -o $(DEMO_CHART)
 	$(BIN)/sparkwright sandbox -f $(DEMO_VALUES) $(DEMO_MANIFESTS)
 
-test: $(INSTALLED) ## Run every test that needs no node
-	$(BIN)/pytest --ignore tests/e2e --numprocesses $(WORKERS) --dist loadfile $(ARGS)
+quick: $(INSTALLED) ## Run the tests that need no other program, in about a minute
+	$(BIN)/pytest --quiet --quick $(NO_CLUSTER) --numprocesses auto --maxprocesses $(WORKERS) --dist loadfile $(ARGS)
+
+test: $(INSTALLED) ## Run those, and the tests that need Helm, Spark or an API server
+	$(BIN)/pytest $(NO_NODE) --numprocesses $(WORKERS) --dist loadfile $(ARGS)
 
 e2e: $(INSTALLED) ## Run real Spark pods; needs root, or E2E_KUBECONFIG
 	$(BIN)/pytest tests/e2e $(ARGS)
+
+release-check: $(INSTALLED) ## Run the whole fault matrix, chaos, live parity and a long outage
+	$(BIN)/pytest tests/release $(ARGS)
+
+interop: interop-neighbours interop-oldest ## Run both of the next two
+
+interop-neighbours: $(INSTALLED) ## Run beside the real Argo CD, Flux, Kueue and Kubeflow; needs INTEROP_DIR
+	$(BIN)/pytest tests/interop --numprocesses $(WORKERS) --dist loadfile $(ARGS)
+
+interop-oldest: $(INSTALLED) ## Run the cluster tests on the oldest Kubernetes that can be fetched
+	SPARKWRIGHT_KUBERNETES_VERSION=$(OLDEST_KUBERNETES) \
+	  $(BIN)/pytest tests/cluster --numprocesses $(WORKERS) --dist loadfile $(ARGS)
 
 lint: $(INSTALLED) ## Check style, types and the direction of imports
 	$(BIN)/ruff check
@@ -49,7 +69,7 @@ format: $(INSTALLED) ## Fix what ruff can fix
 	$(BIN)/ruff format
 	$(BIN)/ruff check --fix
 
-generate: $(INSTALLED) ## Rebuild the chart, CRDs, schemas, reference pages and snapshots
+generate: $(INSTALLED) ## Rebuild the chart, CRDs, schemas, Kubernetes' types, reference pages and snapshots
 	$(BIN)/python -m sparkwright.generate
 	$(BIN)/pytest --quiet tests/generator/render/test_golden.py --snapshot-update
 

@@ -64,7 +64,7 @@ async def open_lane(rig: Rig, wire: Wire, namespace: str, floor: Floor | None = 
 
 @asynccontextmanager
 async def floor_lane(rig: Rig, wire: Wire) -> AsyncIterator[Lane]:
-    """The release is installed for its rights alone; its sidecar never starts."""
+    """The release is installed for its RBAC alone; its sidecar never starts."""
     recording = record(rig.cluster)
     with rig.cluster.operator(start=False) as installed:
         (namespace,) = installed.job_namespaces

@@ -13,6 +13,7 @@ from bench.wire import Json, Wire, background, connect
 from sparkwright.sandbox.control_plane import control_plane
 from sparkwright.sandbox.install import install_crds
 from sparkwright.sandbox.process import Process
+from tests.support.audit import audit_flags
 from tests.support.cluster import LocalCluster
 from tests.support.objects import is_released
 from tests.support.operator import Operator, render
@@ -55,9 +56,9 @@ class Rig:
 
 
 @contextmanager
-def bare_cluster(*, audit: bool = False) -> Iterator[LocalCluster]:
+def bare_cluster(*, audit: Json | None = None) -> Iterator[LocalCluster]:
     """Without a controller manager: nothing here needs collecting, and it would take a share of the cores."""
-    with control_plane(audit=audit) as plane:
+    with audit_flags(audit) as flags, control_plane(api_server_flags=flags) as plane:
         install_crds(plane.client, render({}, plane.files.directory, "sparkwright", "spark-operator"))
         with closing(LocalCluster(plane.files, plane)) as cluster:
             yield cluster

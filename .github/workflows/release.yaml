@@ -21,6 +21,8 @@ jobs:
     steps:
       - uses: actions/checkout@v4
         with:
+          # The upgrade test runs past releases from the history.
+          fetch-depth: 0
           persist-credentials: false
       - uses: actions/setup-python@v5
         with:
@@ -40,7 +42,7 @@ jobs:
           fi
           echo "VERSION=$version" >>"$GITHUB_ENV"
 
-      - run: make lint test
+      - run: make lint test release-check
 
       - name: Build the wheel and the chart
         run: |

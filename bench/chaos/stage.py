@@ -36,10 +36,12 @@ def set_stage() -> Iterator[Stage]:
     with ExitStack() as stack:
         steady = stack.enter_context(local_cluster())
         directory = stack.enter_context(scratch_directory())
-        shaky = ControlPlane(directory, audit=False, api_server_flags=())
+        shaky = ControlPlane(directory)
         stack.callback(shaky.stop)
         (directory / "etcd:1").symlink_to(steady.files.directory / "etcd:1")
-        shutil.copy(steady.files.directory / "service-accounts.key", directory)
+        # The key also signs the ServiceAccounts' tokens, which both servers must accept.
+        for file in (steady.files.certificate, steady.files.key):
+            shutil.copy(file, directory)
         shaky.start_api_server()
         proxy = stack.enter_context(closing(FaultProxy(shaky.client.server, shaky.files)))
 

@@ -26,6 +26,7 @@ from bench.rig import (
     until_quiet,
 )
 from bench.wire import Wire, connect
+from tests.support.audit import AUDIT_LOG, OF_SERVICE_ACCOUNTS
 from tests.support.cluster import LocalCluster
 
 _BUSY_PROBE_SECONDS = 0.1
@@ -105,7 +106,7 @@ def _lag(when: str, seconds: Sequence[float]) -> Figure:
 
 async def measure(rig: Rig) -> AsyncIterator[Figure]:
     few, many, prober = rig.sizes.of(600), rig.sizes.of(6000, least=8), Prober()
-    with bare_cluster(audit=True) as cluster:
+    with bare_cluster(audit=OF_SERVICE_ACCOUNTS) as cluster:
         async with connect(cluster.kubeconfig) as wire:
             scene = _Scene(cluster, wire, few, prober)
             async with scene.fleet.watched(), scene.sidecar(LIFTED) as sidecar:
@@ -116,7 +117,8 @@ async def measure(rig: Rig) -> AsyncIterator[Figure]:
             async with scene.fleet.watched():
                 async for figure in _under_load(scene, small, f"with {few:,}", rig.sizes):
                     yield figure
-                for figure in await _at_rest(scene, cluster.files.audit_log, rig.sizes.of(60, _LEAST_REST_SECONDS)):
+                audit_log = cluster.files.directory / AUDIT_LOG
+                for figure in await _at_rest(scene, audit_log, rig.sizes.of(60, _LEAST_REST_SECONDS)):
                     yield figure
     yield Figure(f"Failed probes, of {len(prober.seconds) + prober.failures:,}", prober.failures, "", at_most=0)
     yield Figure("Slowest probe that passed", max(prober.seconds) * 1000, "ms")

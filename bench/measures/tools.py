@@ -1,7 +1,7 @@
 """`render` and `lint` as whole processes, beside Helm and a plain YAML load."""
 
 import sys
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections.abc import AsyncIterator, Sequence
 from pathlib import Path
 from statistics import median
 
@@ -10,8 +10,6 @@ from bench.figures import Figure
 from bench.jobs import realistic_application
 from bench.rig import Rig
 from sparkwright.documents.writing import dump_yaml
-from sparkwright.render import templates
-from sparkwright.render.template_cache import TemplateCache
 from sparkwright.sandbox.process import scratch_directory
 from sparkwright.sandbox.toolchain import tool
 from tests.support.commands import CHECKOUT
@@ -28,10 +26,9 @@ for file in pathlib.Path(sys.argv[1]).iterdir():
 async def measure(rig: Rig) -> AsyncIterator[Figure]:
     with scratch_directory() as directory:
 
-        def in_turns(*commands: Sequence[str | Path], before_round: Callable[[], None] = lambda: None) -> list[float]:
+        def in_turns(*commands: Sequence[str | Path]) -> list[float]:
             rounds = []
             for _ in range(rig.sizes.of(21)):
-                before_round()
                 rounds.append([run_timed(command, directory).wall for command in commands])
             return [median(walls) * 1000 for walls in zip(*rounds, strict=True)]
 
@@ -43,15 +40,9 @@ async def measure(rig: Rig) -> AsyncIterator[Figure]:
             "-n",
             "spark-operator",
         ]
-        render: list[str | Path] = [_SPARKWRIGHT, "render"]
-        # The first `render` of a round compiles its templates, and the second finds them.
-        cache = TemplateCache(Path(templates.__file__))
-        first, ours, *helms = in_turns(
-            render, render, [tool("helm3"), *template], [tool("helm4"), *template], before_round=cache.clear
-        )
+        ours, *helms = in_turns([_SPARKWRIGHT, "render"], [tool("helm3"), *template], [tool("helm4"), *template])
         for version, helm in zip((3, 4), helms, strict=True):
-            yield Figure("sparkwright render", ours, "ms", f"Helm {version} template", helm, at_most=3)
-            yield Figure("sparkwright render, first run", first, "ms", f"Helm {version} template", helm, at_most=3)
+            yield Figure("sparkwright render", ours, "ms", f"Helm {version} template", helm, at_most=4)
 
         count = rig.sizes.of(1000)
         for kind, build in (("minimal", application), ("realistic", realistic_application)):

@@ -3,15 +3,15 @@
 # `null` empties a free mapping such as `resources`, removes a key within one, and returns any other key to its default.
 
 # Namespaces whose Spark resources are run: a list, or one string ("a" or "a,b"). "", [""] and [] mean all
-# namespaces. A list needs no cluster-wide right.
+# namespaces. A list needs no cluster-wide RBAC.
 sparkJobNamespaces:
 - default
 
 # A label selector that adds namespaces to the list as they come and go. With it, an empty list means the selector
-# alone. Needs cluster-wide rights.
+# alone. Needs cluster-wide RBAC.
 sparkJobNamespaceSelector: ""
 
-# The controllers to run. CRDs and rights are rendered for these alone.
+# The controllers to run. CRDs and RBAC are rendered for these alone.
 controllers:
 - application
 - schedule
@@ -97,7 +97,7 @@ spark:
     annotations: {}
     # A driver needs its token to make executors.
     automountServiceAccountToken: true
-  # The rights of that ServiceAccount.
+  # The permissions of that ServiceAccount.
   rbac:
     # Render the Role and RoleBinding that let a driver make its executors.
     create: true
@@ -115,7 +115,7 @@ serviceAccount:
   # Its annotations.
   annotations: {}
 
-# The operator's own rights.
+# The operator's own RBAC.
 rbac:
   # Render the operator's roles and bindings.
   create: true
@@ -320,26 +320,36 @@ ui:
 
 # Gang scheduling.
 batchSchedulers:
-  # Allow `batchScheduler: volcano`. Adds rights on its PodGroups.
+  # Allow `batchScheduler: volcano`. Adds permissions on its PodGroups.
   volcano: false
   # Allow `batchScheduler: yunikorn`.
   yunikorn: false
-  # Schedulers that run the scheduler-plugins coscheduler. Adds rights on its PodGroups.
+  # Schedulers that run the scheduler-plugins coscheduler. Adds permissions on its PodGroups.
   kubeSchedulerNames: []
   # Batch scheduler for a job that names none. It must be allowed above.
   default: ""
 
 # Protection of drivers from voluntary eviction.
 driverPodDisruptionBudget:
-  # Honour a job's `driverPodDisruptionBudget`. Adds rights on budgets.
+  # Honour a job's `driverPodDisruptionBudget`. Adds permissions on budgets.
   enabled: false
 
 # What the operator may watch to restart a job on a change.
 configChanges:
-  # Watch ConfigMaps for jobs that set `restartOnConfigChange`. Adds the right to list them.
+  # Watch ConfigMaps for jobs that set `restartOnConfigChange`. Adds permission to list them.
   configMaps: false
-  # Watch Secrets for jobs that set `restartOnConfigChange`. Adds the right to read Secrets.
+  # Watch Secrets for jobs that set `restartOnConfigChange`. Adds permission to read Secrets.
   secrets: false
+
+# Jobs in Kueue's queues.
+kueue:
+  # Send a Kueue job that must run again back to its queue, by deleting its finished Workload. Adds permission to
+  # list and delete Workloads.
+  enabled: false
+
+# Field managers of controllers that write to jobs' specs. Neither their write nor a sync that undoes it starts a
+# run. Kueue is known without this.
+ignoreEditsBy: []
 
 # Applications that may run at once in a namespace; the rest wait. 0 sets no limit.
 maxRunningApplicationsPerNamespace: 0

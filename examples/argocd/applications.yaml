@@ -1,10 +1,11 @@
-# sparkwright gitops argocd --only applications --repo https://git.example.com/platform/spark.git --jobs-path jobs --job-namespace etl
+# sparkwright gitops argocd --only applications --repo https://git.example.com/platform/spark.git --jobs-path jobs --recurse --job-namespace etl
 apiVersion: v1
 kind: Namespace
 metadata:
   name: spark-operator
   annotations:
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    argocd.argoproj.io/compare-options: IgnoreExtraneous
     kustomize.toolkit.fluxcd.io/prune: disabled
 ---
 apiVersion: v1
@@ -13,6 +14,7 @@ metadata:
   name: etl
   annotations:
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    argocd.argoproj.io/compare-options: IgnoreExtraneous
     kustomize.toolkit.fluxcd.io/prune: disabled
 ---
 apiVersion: argoproj.io/v1alpha1
@@ -53,6 +55,8 @@ spec:
     repoURL: https://git.example.com/platform/spark.git
     targetRevision: main
     path: jobs
+    directory:
+      recurse: true
   destination:
     server: https://kubernetes.default.svc
     namespace: etl
@@ -60,6 +64,7 @@ spec:
     automated:
       prune: true
       selfHeal: true
+      allowEmpty: true
     syncOptions:
     - ServerSideApply=true
     retry:

@@ -4,6 +4,8 @@ data:
   resource.customizations.health.sparkoperator.k8s.io_SparkApplication: |
     local mustComplete = false
     local whenSuspended = "Suspended"
+    local queue = (obj.metadata.labels or {})["kueue.x-k8s.io/queue-name"] or ""
+    local kueueSuspends = obj.kind == "SparkApplication" and queue ~= ""
     local function report(health, message)
       return { status = health, message = message }
     end
@@ -16,13 +18,16 @@ data:
     local application = status.applicationState or {}
     local state = application.state or status.scheduleState or status.state
     local finished = not (mustComplete and obj.kind == "SparkApplication") or state == "COMPLETED"
+    -- A later wave that waits for a job's result must not pass a job that has none.
+    local suspended = finished and whenSuspended or "Suspended"
 
     -- Kubeflow's operator writes a state and no generation.
     if status.observedGeneration == nil and state ~= nil and state ~= "" then
       local ready = finished and "Healthy" or "Progressing"
       local byState = {
         RUNNING = ready, COMPLETED = ready, Scheduled = ready, Ready = ready,
-        FAILED = "Degraded", FailedValidation = "Degraded", SUSPENDED = whenSuspended,
+        FAILED = "Degraded", FailedValidation = "Degraded", Failed = "Degraded",
+        SUSPENDED = kueueSuspends and "Progressing" or suspended,
       }
       return report(byState[state] or "Progressing", application.errorMessage or status.reason or state)
     end
@@ -62,15 +67,17 @@ data:
       return report("Degraded", words(holding.Stalled))
     end
     if holding.Waiting and holding.Waiting.reason == "RestoredFromBackup" then
-      return report(whenSuspended, words(holding.Waiting))
+      return report(suspended, words(holding.Waiting))
     end
     if holding.Ready and ready.reason == "Suspended" then
-      return report(whenSuspended, words(ready))
+      return report(suspended, words(ready))
     end
     return report(holding.Ready and finished and "Healthy" or "Progressing", words(holding.Waiting or ready))
   resource.customizations.health.sparkoperator.k8s.io_ScheduledSparkApplication: |
     local mustComplete = false
     local whenSuspended = "Suspended"
+    local queue = (obj.metadata.labels or {})["kueue.x-k8s.io/queue-name"] or ""
+    local kueueSuspends = obj.kind == "SparkApplication" and queue ~= ""
     local function report(health, message)
       return { status = health, message = message }
     end
@@ -83,13 +90,16 @@ data:
     local application = status.applicationState or {}
     local state = application.state or status.scheduleState or status.state
     local finished = not (mustComplete and obj.kind == "SparkApplication") or state == "COMPLETED"
+    -- A later wave that waits for a job's result must not pass a job that has none.
+    local suspended = finished and whenSuspended or "Suspended"
 
     -- Kubeflow's operator writes a state and no generation.
     if status.observedGeneration == nil and state ~= nil and state ~= "" then
       local ready = finished and "Healthy" or "Progressing"
       local byState = {
         RUNNING = ready, COMPLETED = ready, Scheduled = ready, Ready = ready,
-        FAILED = "Degraded", FailedValidation = "Degraded", SUSPENDED = whenSuspended,
+        FAILED = "Degraded", FailedValidation = "Degraded", Failed = "Degraded",
+        SUSPENDED = kueueSuspends and "Progressing" or suspended,
       }
       return report(byState[state] or "Progressing", application.errorMessage or status.reason or state)
     end
@@ -129,15 +139,17 @@ data:
       return report("Degraded", words(holding.Stalled))
     end
     if holding.Waiting and holding.Waiting.reason == "RestoredFromBackup" then
-      return report(whenSuspended, words(holding.Waiting))
+      return report(suspended, words(holding.Waiting))
     end
     if holding.Ready and ready.reason == "Suspended" then
-      return report(whenSuspended, words(ready))
+      return report(suspended, words(ready))
     end
     return report(holding.Ready and finished and "Healthy" or "Progressing", words(holding.Waiting or ready))
   resource.customizations.health.sparkoperator.k8s.io_SparkCluster: |
     local mustComplete = false
     local whenSuspended = "Suspended"
+    local queue = (obj.metadata.labels or {})["kueue.x-k8s.io/queue-name"] or ""
+    local kueueSuspends = obj.kind == "SparkApplication" and queue ~= ""
     local function report(health, message)
       return { status = health, message = message }
     end
@@ -150,13 +162,16 @@ data:
     local application = status.applicationState or {}
     local state = application.state or status.scheduleState or status.state
     local finished = not (mustComplete and obj.kind == "SparkApplication") or state == "COMPLETED"
+    -- A later wave that waits for a job's result must not pass a job that has none.
+    local suspended = finished and whenSuspended or "Suspended"
 
     -- Kubeflow's operator writes a state and no generation.
     if status.observedGeneration == nil and state ~= nil and state ~= "" then
       local ready = finished and "Healthy" or "Progressing"
       local byState = {
         RUNNING = ready, COMPLETED = ready, Scheduled = ready, Ready = ready,
-        FAILED = "Degraded", FailedValidation = "Degraded", SUSPENDED = whenSuspended,
+        FAILED = "Degraded", FailedValidation = "Degraded", Failed = "Degraded",
+        SUSPENDED = kueueSuspends and "Progressing" or suspended,
       }
       return report(byState[state] or "Progressing", application.errorMessage or status.reason or state)
     end
@@ -196,15 +211,17 @@ data:
       return report("Degraded", words(holding.Stalled))
     end
     if holding.Waiting and holding.Waiting.reason == "RestoredFromBackup" then
-      return report(whenSuspended, words(holding.Waiting))
+      return report(suspended, words(holding.Waiting))
     end
     if holding.Ready and ready.reason == "Suspended" then
-      return report(whenSuspended, words(ready))
+      return report(suspended, words(ready))
     end
     return report(holding.Ready and finished and "Healthy" or "Progressing", words(holding.Waiting or ready))
   resource.customizations.health.sparkoperator.k8s.io_SparkConnect: |
     local mustComplete = false
     local whenSuspended = "Suspended"
+    local queue = (obj.metadata.labels or {})["kueue.x-k8s.io/queue-name"] or ""
+    local kueueSuspends = obj.kind == "SparkApplication" and queue ~= ""
     local function report(health, message)
       return { status = health, message = message }
     end
@@ -217,13 +234,16 @@ data:
     local application = status.applicationState or {}
     local state = application.state or status.scheduleState or status.state
     local finished = not (mustComplete and obj.kind == "SparkApplication") or state == "COMPLETED"
+    -- A later wave that waits for a job's result must not pass a job that has none.
+    local suspended = finished and whenSuspended or "Suspended"
 
     -- Kubeflow's operator writes a state and no generation.
     if status.observedGeneration == nil and state ~= nil and state ~= "" then
       local ready = finished and "Healthy" or "Progressing"
       local byState = {
         RUNNING = ready, COMPLETED = ready, Scheduled = ready, Ready = ready,
-        FAILED = "Degraded", FailedValidation = "Degraded", SUSPENDED = whenSuspended,
+        FAILED = "Degraded", FailedValidation = "Degraded", Failed = "Degraded",
+        SUSPENDED = kueueSuspends and "Progressing" or suspended,
       }
       return report(byState[state] or "Progressing", application.errorMessage or status.reason or state)
     end
@@ -263,21 +283,23 @@ data:
       return report("Degraded", words(holding.Stalled))
     end
     if holding.Waiting and holding.Waiting.reason == "RestoredFromBackup" then
-      return report(whenSuspended, words(holding.Waiting))
+      return report(suspended, words(holding.Waiting))
     end
     if holding.Ready and ready.reason == "Suspended" then
-      return report(whenSuspended, words(ready))
+      return report(suspended, words(ready))
     end
     return report(holding.Ready and finished and "Healthy" or "Progressing", words(holding.Waiting or ready))
   resource.customizations.actions.sparkoperator.k8s.io_SparkApplication: |
     discovery.lua: |
+      local queue = (obj.metadata.labels or {})["kueue.x-k8s.io/queue-name"] or ""
+      local kueueSuspends = obj.kind == "SparkApplication" and queue ~= ""
       local suspended = (obj.spec or {}).suspend == true
       local state = ((obj.status or {}).applicationState or {}).state
       local ended = state == "COMPLETED" or state == "FAILED"
 
       local actions = {
-        suspend = { disabled = suspended or ended },
-        resume = { disabled = not suspended },
+        suspend = { disabled = suspended or ended or kueueSuspends },
+        resume = { disabled = not suspended or kueueSuspends },
       }
       if obj.kind == "SparkApplication" then
         actions["rerun"] = { disabled = suspended }
@@ -289,6 +311,7 @@ data:
     - name: rerun
       action.lua: |
         local annotation = "sparkoperator.k8s.io/rerun"
+        local os = require("os")
         -- Git does not set this annotation, so self-heal leaves it. The version tells two clicks in one second apart.
         obj.metadata.annotations = obj.metadata.annotations or {}
         obj.metadata.annotations[annotation] = os.date("!%Y-%m-%dT%H:%M:%SZ") .. "/" .. (obj.metadata.resourceVersion or "")
@@ -296,22 +319,36 @@ data:
     - name: suspend
       action.lua: |
         local suspend = true
+        local queue = (obj.metadata.labels or {})["kueue.x-k8s.io/queue-name"] or ""
+        local kueueSuspends = obj.kind == "SparkApplication" and queue ~= ""
+        -- Argo CD's command line can run an action that is greyed out.
+        if kueueSuspends then
+          error("Kueue sets spec.suspend of a job in its queue", 0)
+        end
         obj.spec.suspend = suspend
         return obj
     - name: resume
       action.lua: |
         local suspend = false
+        local queue = (obj.metadata.labels or {})["kueue.x-k8s.io/queue-name"] or ""
+        local kueueSuspends = obj.kind == "SparkApplication" and queue ~= ""
+        -- Argo CD's command line can run an action that is greyed out.
+        if kueueSuspends then
+          error("Kueue sets spec.suspend of a job in its queue", 0)
+        end
         obj.spec.suspend = suspend
         return obj
   resource.customizations.actions.sparkoperator.k8s.io_ScheduledSparkApplication: |
     discovery.lua: |
+      local queue = (obj.metadata.labels or {})["kueue.x-k8s.io/queue-name"] or ""
+      local kueueSuspends = obj.kind == "SparkApplication" and queue ~= ""
       local suspended = (obj.spec or {}).suspend == true
       local state = ((obj.status or {}).applicationState or {}).state
       local ended = state == "COMPLETED" or state == "FAILED"
 
       local actions = {
-        suspend = { disabled = suspended or ended },
-        resume = { disabled = not suspended },
+        suspend = { disabled = suspended or ended or kueueSuspends },
+        resume = { disabled = not suspended or kueueSuspends },
       }
       if obj.kind == "SparkApplication" then
         actions["rerun"] = { disabled = suspended }
@@ -323,6 +360,7 @@ data:
     - name: run-now
       action.lua: |
         local annotation = "sparkoperator.k8s.io/run-now"
+        local os = require("os")
         -- Git does not set this annotation, so self-heal leaves it. The version tells two clicks in one second apart.
         obj.metadata.annotations = obj.metadata.annotations or {}
         obj.metadata.annotations[annotation] = os.date("!%Y-%m-%dT%H:%M:%SZ") .. "/" .. (obj.metadata.resourceVersion or "")
@@ -330,22 +368,36 @@ data:
     - name: suspend
       action.lua: |
         local suspend = true
+        local queue = (obj.metadata.labels or {})["kueue.x-k8s.io/queue-name"] or ""
+        local kueueSuspends = obj.kind == "SparkApplication" and queue ~= ""
+        -- Argo CD's command line can run an action that is greyed out.
+        if kueueSuspends then
+          error("Kueue sets spec.suspend of a job in its queue", 0)
+        end
         obj.spec.suspend = suspend
         return obj
     - name: resume
       action.lua: |
         local suspend = false
+        local queue = (obj.metadata.labels or {})["kueue.x-k8s.io/queue-name"] or ""
+        local kueueSuspends = obj.kind == "SparkApplication" and queue ~= ""
+        -- Argo CD's command line can run an action that is greyed out.
+        if kueueSuspends then
+          error("Kueue sets spec.suspend of a job in its queue", 0)
+        end
         obj.spec.suspend = suspend
         return obj
   resource.customizations.actions.sparkoperator.k8s.io_SparkCluster: |
     discovery.lua: |
+      local queue = (obj.metadata.labels or {})["kueue.x-k8s.io/queue-name"] or ""
+      local kueueSuspends = obj.kind == "SparkApplication" and queue ~= ""
       local suspended = (obj.spec or {}).suspend == true
       local state = ((obj.status or {}).applicationState or {}).state
       local ended = state == "COMPLETED" or state == "FAILED"
 
       local actions = {
-        suspend = { disabled = suspended or ended },
-        resume = { disabled = not suspended },
+        suspend = { disabled = suspended or ended or kueueSuspends },
+        resume = { disabled = not suspended or kueueSuspends },
       }
       if obj.kind == "SparkApplication" then
         actions["rerun"] = { disabled = suspended }
@@ -357,10 +409,22 @@ data:
     - name: suspend
       action.lua: |
         local suspend = true
+        local queue = (obj.metadata.labels or {})["kueue.x-k8s.io/queue-name"] or ""
+        local kueueSuspends = obj.kind == "SparkApplication" and queue ~= ""
+        -- Argo CD's command line can run an action that is greyed out.
+        if kueueSuspends then
+          error("Kueue sets spec.suspend of a job in its queue", 0)
+        end
         obj.spec.suspend = suspend
         return obj
     - name: resume
       action.lua: |
         local suspend = false
+        local queue = (obj.metadata.labels or {})["kueue.x-k8s.io/queue-name"] or ""
+        local kueueSuspends = obj.kind == "SparkApplication" and queue ~= ""
+        -- Argo CD's command line can run an action that is greyed out.
+        if kueueSuspends then
+          error("Kueue sets spec.suspend of a job in its queue", 0)
+        end
         obj.spec.suspend = suspend
         return obj

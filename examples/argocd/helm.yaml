@@ -5,6 +5,7 @@ metadata:
   name: spark-operator
   annotations:
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    argocd.argoproj.io/compare-options: IgnoreExtraneous
     kustomize.toolkit.fluxcd.io/prune: disabled
 ---
 apiVersion: argoproj.io/v1alpha1

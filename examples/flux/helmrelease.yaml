@@ -5,6 +5,7 @@ metadata:
   name: spark-operator
   annotations:
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    argocd.argoproj.io/compare-options: IgnoreExtraneous
     kustomize.toolkit.fluxcd.io/prune: disabled
 ---
 apiVersion: helm.toolkit.fluxcd.io/v2
@@ -39,18 +40,21 @@ spec:
   healthCheckExprs:
   - apiVersion: sparkoperator.k8s.io/v1beta2
     kind: SparkApplication
-    failed: has(status.conditions) && status.conditions.exists(c, c.type == 'Stalled' && c.status == 'True')
-    current: has(status.conditions) && status.conditions.exists(c, c.type == 'Ready' && c.status == 'True')
-    inProgress: has(metadata.annotations) && 'sparkoperator.k8s.io/rerun' in metadata.annotations && metadata.annotations['sparkoperator.k8s.io/rerun'] != '' && !(has(status.run) && has(status.run.rerunAnnotation) && status.run.rerunAnnotation == metadata.annotations['sparkoperator.k8s.io/rerun']) && !(has(status.conditions) && status.conditions.exists(c, has(c.reason) && c.reason == 'InvalidSpec'))
+    inProgress: has(metadata.deletionTimestamp) || has(status.observedGeneration) && has(metadata.annotations) && 'sparkoperator.k8s.io/rerun' in metadata.annotations && metadata.annotations['sparkoperator.k8s.io/rerun'] != '' && !(has(status.run) && has(status.run.rerunAnnotation) && status.run.rerunAnnotation == metadata.annotations['sparkoperator.k8s.io/rerun']) && !(has(status.conditions) && status.conditions.exists(c, has(c.reason) && c.reason == 'InvalidSpec'))
+    failed: has(status.conditions) && status.conditions.exists(c, c.type == 'Stalled' && c.status == 'True') || !has(status.observedGeneration) && has(status.applicationState) && has(status.applicationState.state) && status.applicationState.state in ['FAILED']
+    current: has(status.conditions) && status.conditions.exists(c, c.type == 'Ready' && c.status == 'True') || !has(status.observedGeneration) && has(status.applicationState) && has(status.applicationState.state) && status.applicationState.state in ['RUNNING', 'COMPLETED', 'SUSPENDED']
   - apiVersion: sparkoperator.k8s.io/v1beta2
     kind: ScheduledSparkApplication
-    failed: has(status.conditions) && status.conditions.exists(c, c.type == 'Stalled' && c.status == 'True')
-    current: has(status.conditions) && status.conditions.exists(c, c.type == 'Ready' && c.status == 'True')
+    inProgress: has(metadata.deletionTimestamp)
+    failed: has(status.conditions) && status.conditions.exists(c, c.type == 'Stalled' && c.status == 'True') || !has(status.observedGeneration) && has(status.scheduleState) && status.scheduleState in ['FailedValidation']
+    current: has(status.conditions) && status.conditions.exists(c, c.type == 'Ready' && c.status == 'True') || !has(status.observedGeneration) && has(status.scheduleState) && status.scheduleState in ['Scheduled']
   - apiVersion: sparkoperator.k8s.io/v1alpha1
     kind: SparkCluster
+    inProgress: has(metadata.deletionTimestamp)
     failed: has(status.conditions) && status.conditions.exists(c, c.type == 'Stalled' && c.status == 'True')
     current: has(status.conditions) && status.conditions.exists(c, c.type == 'Ready' && c.status == 'True')
   - apiVersion: sparkoperator.k8s.io/v1alpha1
     kind: SparkConnect
-    failed: has(status.conditions) && status.conditions.exists(c, c.type == 'Stalled' && c.status == 'True')
-    current: has(status.conditions) && status.conditions.exists(c, c.type == 'Ready' && c.status == 'True')
+    inProgress: has(metadata.deletionTimestamp)
+    failed: has(status.conditions) && status.conditions.exists(c, c.type == 'Stalled' && c.status == 'True') || !has(status.observedGeneration) && has(status.state) && status.state in ['Failed']
+    current: has(status.conditions) && status.conditions.exists(c, c.type == 'Ready' && c.status == 'True') || !has(status.observedGeneration) && has(status.state) && status.state in ['Ready']

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from datetime import datetime, timedelta
+from datetime import datetime
 from typing import Self
 
 _COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*m")
@@ -61,21 +61,17 @@ def counted(number: int, noun: str) -> str:
     return f"{number} {noun}{'' if number == 1 else 's'}"
 
 
-def span(length: timedelta) -> str:
-    """Its two largest units, as in 3h20m."""
-    seconds = max(int(length.total_seconds()), 0)
+def between(start: datetime | None, end: datetime | None) -> str:
+    """The two largest units of the time, as in 3h20m."""
+    if not (start and end):
+        return ""
+    seconds = max(int((end - start).total_seconds()), 0)
     parts: list[str] = []
     for unit, size in _UNITS:
         count, seconds = divmod(seconds, size)
         if count or parts:
             parts.append(f"{count}{unit}" if count else "")
     return "".join(parts[:2]) or "0s"
-
-
-def between(start: str | None, end: str | datetime | None) -> str:
-    if not (start and end):
-        return ""
-    return span((datetime.fromisoformat(end) if isinstance(end, str) else end) - datetime.fromisoformat(start))
 
 
 class Table:

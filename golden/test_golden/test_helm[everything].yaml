@@ -189,6 +189,9 @@ driverPodDisruptionBudget:
 configChanges:
   configMaps: true
   secrets: true
+kueue:
+  enabled: false
+ignoreEditsBy: []
 maxRunningApplicationsPerNamespace: 0
 defaultTimeZone: UTC
 maxTrackedExecutors: 1000

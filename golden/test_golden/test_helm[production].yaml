@@ -149,6 +149,9 @@ driverPodDisruptionBudget:
 configChanges:
   configMaps: false
   secrets: false
+kueue:
+  enabled: false
+ignoreEditsBy: []
 maxRunningApplicationsPerNamespace: 50
 defaultTimeZone: UTC
 maxTrackedExecutors: 1000

@@ -144,6 +144,9 @@ driverPodDisruptionBudget:
 configChanges:
   configMaps: false
   secrets: false
+kueue:
+  enabled: false
+ignoreEditsBy: []
 maxRunningApplicationsPerNamespace: 0
 defaultTimeZone: UTC
 maxTrackedExecutors: 1000

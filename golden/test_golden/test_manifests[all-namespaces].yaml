@@ -9,6 +9,7 @@ metadata:
     app.kubernetes.io/version: "0.1.0"
   annotations:
     api-approved.kubernetes.io: unapproved, compatible with Kubeflow's Spark operator
+    argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
     helm.sh/resource-policy: keep
     kustomize.toolkit.fluxcd.io/prune: disabled
@@ -25,6 +26,7 @@ metadata:
     app.kubernetes.io/version: "0.1.0"
   annotations:
     api-approved.kubernetes.io: unapproved, compatible with Kubeflow's Spark operator
+    argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
     helm.sh/resource-policy: keep
     kustomize.toolkit.fluxcd.io/prune: disabled
@@ -41,6 +43,7 @@ metadata:
     app.kubernetes.io/version: "0.1.0"
   annotations:
     api-approved.kubernetes.io: unapproved, compatible with Kubeflow's Spark operator
+    argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
     helm.sh/resource-policy: keep
     kustomize.toolkit.fluxcd.io/prune: disabled
@@ -57,6 +60,7 @@ metadata:
     app.kubernetes.io/version: "0.1.0"
   annotations:
     api-approved.kubernetes.io: unapproved, compatible with Kubeflow's Spark operator
+    argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
     helm.sh/resource-policy: keep
     kustomize.toolkit.fluxcd.io/prune: disabled
@@ -73,6 +77,7 @@ metadata:
     app.kubernetes.io/name: sparkwright
     app.kubernetes.io/version: "0.1.0"
   annotations:
+    argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
     helm.sh/resource-policy: keep
     kustomize.toolkit.fluxcd.io/prune: disabled
@@ -347,6 +352,7 @@ metadata:
     app.kubernetes.io/name: sparkwright
     app.kubernetes.io/version: "0.1.0"
   annotations:
+    argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
     helm.sh/resource-policy: keep
     kustomize.toolkit.fluxcd.io/prune: disabled
@@ -404,6 +410,7 @@ metadata:
     app.kubernetes.io/name: sparkwright
     app.kubernetes.io/version: "0.1.0"
   annotations:
+    argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
     helm.sh/resource-policy: keep
     kustomize.toolkit.fluxcd.io/prune: disabled
@@ -481,7 +488,7 @@ spec:
         - --burst=400
         - --log-level=info
         - --log-format=json
-        - --settings={"batchSchedulers":{"default":"","kubeSchedulerNames":[],"volcano":false,"yunikorn":false},"configChanges":{"configMaps":false,"secrets":false},"defaultTimeZone":"UTC","driverPodDisruptionBudget":{"enabled":false},"jobDefaults":{"annotations":{},"image":"","imagePullPolicy":"","imagePullSecrets":[],"labels":{},"nodeSelector":{},"serviceAccount":"","sparkConf":{},"timeToLiveSeconds":0,"tolerations":[]},"maxRunningApplicationsPerNamespace":0,"maxTrackedExecutors":1000,"ui":{"ingress":{"annotations":{},"className":"","tls":[],"urlFormat":""},"service":{"enabled":true}}}
+        - --settings={"batchSchedulers":{"default":"","kubeSchedulerNames":[],"volcano":false,"yunikorn":false},"configChanges":{"configMaps":false,"secrets":false},"defaultTimeZone":"UTC","driverPodDisruptionBudget":{"enabled":false},"ignoreEditsBy":[],"jobDefaults":{"annotations":{},"image":"","imagePullPolicy":"","imagePullSecrets":[],"labels":{},"nodeSelector":{},"serviceAccount":"","sparkConf":{},"timeToLiveSeconds":0,"tolerations":[]},"kueue":{"enabled":false},"maxRunningApplicationsPerNamespace":0,"maxTrackedExecutors":1000,"ui":{"ingress":{"annotations":{},"className":"","tls":[],"urlFormat":""},"service":{"enabled":true}}}
         env:
         - name: POD_NAME
           valueFrom:

@@ -11,6 +11,7 @@ metadata:
     commit: "123456e7"
     empty: ""
   annotations:
+    argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
     example.com/owner: <no value> & {{ .Values }}
     example.com/role: spark
@@ -31,6 +32,7 @@ metadata:
     commit: "123456e7"
     empty: ""
   annotations:
+    argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
     example.com/owner: <no value> & {{ .Values }}
     example.com/role: spark
@@ -67,6 +69,7 @@ metadata:
     commit: "123456e7"
     empty: ""
   annotations:
+    argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
     example.com/owner: <no value> & {{ .Values }}
     example.com/role: spark
@@ -394,6 +397,7 @@ metadata:
     commit: "123456e7"
     empty: ""
   annotations:
+    argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
     example.com/owner: <no value> & {{ .Values }}
     example.com/reviewed: "2024-01-02"
@@ -430,6 +434,7 @@ metadata:
     commit: "123456e7"
     empty: ""
   annotations:
+    argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
     example.com/owner: <no value> & {{ .Values }}
     example.com/reviewed: "2024-01-02"
@@ -498,6 +503,7 @@ metadata:
     commit: "123456e7"
     empty: ""
   annotations:
+    argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
     example.com/owner: <no value> & {{ .Values }}
     example.com/reviewed: "2024-01-02"
@@ -534,6 +540,7 @@ metadata:
     commit: "123456e7"
     empty: ""
   annotations:
+    argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
     example.com/owner: <no value> & {{ .Values }}
     example.com/reviewed: "2024-01-02"
@@ -561,6 +568,7 @@ metadata:
     commit: "123456e7"
     empty: ""
   annotations:
+    argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
     example.com/owner: <no value> & {{ .Values }}
     example.com/reviewed: "2024-01-02"
@@ -612,6 +620,7 @@ metadata:
     commit: "123456e7"
     empty: ""
   annotations:
+    argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
     example.com/owner: <no value> & {{ .Values }}
     example.com/reviewed: "2024-01-02"
@@ -721,7 +730,7 @@ spec:
         - --burst=25
         - --log-level=debug
         - --log-format=text
-        - --settings={"batchSchedulers":{"default":"volcano","kubeSchedulerNames":["coscheduler"],"volcano":true,"yunikorn":false},"configChanges":{"configMaps":true,"secrets":true},"defaultTimeZone":"UTC","driverPodDisruptionBudget":{"enabled":true},"jobDefaults":{"annotations":{},"image":"","imagePullPolicy":"","imagePullSecrets":[],"labels":{},"nodeSelector":{},"serviceAccount":"","sparkConf":{"spark.hadoop.token":"\u0024{env:TOKEN} \u0024(HOME)"},"timeToLiveSeconds":0,"tolerations":[]},"maxRunningApplicationsPerNamespace":0,"maxTrackedExecutors":1000,"ui":{"ingress":{"annotations":{},"className":"","tls":[],"urlFormat":""},"service":{"enabled":true}}}
+        - --settings={"batchSchedulers":{"default":"volcano","kubeSchedulerNames":["coscheduler"],"volcano":true,"yunikorn":false},"configChanges":{"configMaps":true,"secrets":true},"defaultTimeZone":"UTC","driverPodDisruptionBudget":{"enabled":true},"ignoreEditsBy":[],"jobDefaults":{"annotations":{},"image":"","imagePullPolicy":"","imagePullSecrets":[],"labels":{},"nodeSelector":{},"serviceAccount":"","sparkConf":{"spark.hadoop.token":"\u0024{env:TOKEN} \u0024(HOME)"},"timeToLiveSeconds":0,"tolerations":[]},"kueue":{"enabled":false},"maxRunningApplicationsPerNamespace":0,"maxTrackedExecutors":1000,"ui":{"ingress":{"annotations":{},"className":"","tls":[],"urlFormat":""},"service":{"enabled":true}}}
         env:
         - name: POD_NAME
           valueFrom:

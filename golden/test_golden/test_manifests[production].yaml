@@ -9,6 +9,7 @@ metadata:
     app.kubernetes.io/version: "0.1.0"
   annotations:
     api-approved.kubernetes.io: unapproved, compatible with Kubeflow's Spark operator
+    argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
     helm.sh/resource-policy: keep
     kustomize.toolkit.fluxcd.io/prune: disabled
@@ -25,6 +26,7 @@ metadata:
     app.kubernetes.io/version: "0.1.0"
   annotations:
     api-approved.kubernetes.io: unapproved, compatible with Kubeflow's Spark operator
+    argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
     helm.sh/resource-policy: keep
     kustomize.toolkit.fluxcd.io/prune: disabled
@@ -41,6 +43,7 @@ metadata:
     app.kubernetes.io/version: "0.1.0"
   annotations:
     api-approved.kubernetes.io: unapproved, compatible with Kubeflow's Spark operator
+    argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
     helm.sh/resource-policy: keep
     kustomize.toolkit.fluxcd.io/prune: disabled
@@ -57,6 +60,7 @@ metadata:
     app.kubernetes.io/version: "0.1.0"
   annotations:
     api-approved.kubernetes.io: unapproved, compatible with Kubeflow's Spark operator
+    argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
     helm.sh/resource-policy: keep
     kustomize.toolkit.fluxcd.io/prune: disabled
@@ -83,6 +87,7 @@ metadata:
     app.kubernetes.io/name: sparkwright
     app.kubernetes.io/version: "0.1.0"
   annotations:
+    argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
     helm.sh/resource-policy: keep
     kustomize.toolkit.fluxcd.io/prune: disabled
@@ -98,6 +103,7 @@ metadata:
     app.kubernetes.io/name: sparkwright
     app.kubernetes.io/version: "0.1.0"
   annotations:
+    argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
     helm.sh/resource-policy: keep
     kustomize.toolkit.fluxcd.io/prune: disabled
@@ -139,6 +145,7 @@ metadata:
     app.kubernetes.io/name: sparkwright
     app.kubernetes.io/version: "0.1.0"
   annotations:
+    argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
     helm.sh/resource-policy: keep
     kustomize.toolkit.fluxcd.io/prune: disabled
@@ -403,6 +410,7 @@ metadata:
     app.kubernetes.io/name: sparkwright
     app.kubernetes.io/version: "0.1.0"
   annotations:
+    argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
     helm.sh/resource-policy: keep
     kustomize.toolkit.fluxcd.io/prune: disabled
@@ -685,6 +693,7 @@ metadata:
     app.kubernetes.io/name: sparkwright
     app.kubernetes.io/version: "0.1.0"
   annotations:
+    argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
     helm.sh/resource-policy: keep
     kustomize.toolkit.fluxcd.io/prune: disabled
@@ -725,6 +734,7 @@ metadata:
     app.kubernetes.io/name: sparkwright
     app.kubernetes.io/version: "0.1.0"
   annotations:
+    argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
     helm.sh/resource-policy: keep
     kustomize.toolkit.fluxcd.io/prune: disabled
@@ -821,7 +831,7 @@ spec:
         - --burst=400
         - --log-level=info
         - --log-format=json
-        - --settings={"batchSchedulers":{"default":"","kubeSchedulerNames":[],"volcano":false,"yunikorn":false},"configChanges":{"configMaps":false,"secrets":false},"defaultTimeZone":"UTC","driverPodDisruptionBudget":{"enabled":false},"jobDefaults":{"annotations":{},"image":"","imagePullPolicy":"","imagePullSecrets":[],"labels":{},"nodeSelector":{},"serviceAccount":"spark-operator-spark","sparkConf":{},"timeToLiveSeconds":604800,"tolerations":[]},"maxRunningApplicationsPerNamespace":50,"maxTrackedExecutors":1000,"ui":{"ingress":{"annotations":{},"className":"nginx","tls":[],"urlFormat":"spark.example.com/{{\u0024appNamespace}}/{{\u0024appName}}"},"service":{"enabled":true}}}
+        - --settings={"batchSchedulers":{"default":"","kubeSchedulerNames":[],"volcano":false,"yunikorn":false},"configChanges":{"configMaps":false,"secrets":false},"defaultTimeZone":"UTC","driverPodDisruptionBudget":{"enabled":false},"ignoreEditsBy":[],"jobDefaults":{"annotations":{},"image":"","imagePullPolicy":"","imagePullSecrets":[],"labels":{},"nodeSelector":{},"serviceAccount":"spark-operator-spark","sparkConf":{},"timeToLiveSeconds":604800,"tolerations":[]},"kueue":{"enabled":false},"maxRunningApplicationsPerNamespace":50,"maxTrackedExecutors":1000,"ui":{"ingress":{"annotations":{},"className":"nginx","tls":[],"urlFormat":"spark.example.com/{{\u0024appNamespace}}/{{\u0024appName}}"},"service":{"enabled":true}}}
         env:
         - name: POD_NAME
           valueFrom:
@@ -1005,7 +1015,7 @@ data:
           ]
         },
         {
-          "id": 14, "type": "timeseries", "title": "Passes by result", "gridPos": {"x": 12, "y": 36, "w": 12, "h": 8},
+          "id": 14, "type": "timeseries", "title": "Reconciles by result", "gridPos": {"x": 12, "y": 36, "w": 12, "h": 8},
           "datasource": {"type": "prometheus", "uid": "$datasource"}, "fieldConfig": {"defaults": {"unit": "ops"}},
           "targets": [
             {"refId": "A", "legendFormat": "{{result}}", "expr": "sum by (result) (rate(sparkwright_reconciles_total{job=~\"$job\"}[$__rate_interval]))"}

@@ -19,6 +19,7 @@ metadata:
     app.kubernetes.io/name: sparkwright
     app.kubernetes.io/version: "0.1.0"
   annotations:
+    argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
     helm.sh/resource-policy: keep
     kustomize.toolkit.fluxcd.io/prune: disabled
@@ -34,6 +35,7 @@ metadata:
     app.kubernetes.io/name: sparkwright
     app.kubernetes.io/version: "0.1.0"
   annotations:
+    argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
     helm.sh/resource-policy: keep
     kustomize.toolkit.fluxcd.io/prune: disabled
@@ -75,6 +77,7 @@ metadata:
     app.kubernetes.io/name: sparkwright
     app.kubernetes.io/version: "0.1.0"
   annotations:
+    argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
     helm.sh/resource-policy: keep
     kustomize.toolkit.fluxcd.io/prune: disabled
@@ -339,6 +342,7 @@ metadata:
     app.kubernetes.io/name: sparkwright
     app.kubernetes.io/version: "0.1.0"
   annotations:
+    argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
     helm.sh/resource-policy: keep
     kustomize.toolkit.fluxcd.io/prune: disabled
@@ -621,6 +625,7 @@ metadata:
     app.kubernetes.io/name: sparkwright
     app.kubernetes.io/version: "0.1.0"
   annotations:
+    argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
     helm.sh/resource-policy: keep
     kustomize.toolkit.fluxcd.io/prune: disabled
@@ -661,6 +666,7 @@ metadata:
     app.kubernetes.io/name: sparkwright
     app.kubernetes.io/version: "0.1.0"
   annotations:
+    argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
     helm.sh/resource-policy: keep
     kustomize.toolkit.fluxcd.io/prune: disabled
@@ -739,7 +745,7 @@ spec:
         - --burst=400
         - --log-level=info
         - --log-format=json
-        - --settings={"batchSchedulers":{"default":"","kubeSchedulerNames":[],"volcano":false,"yunikorn":false},"configChanges":{"configMaps":false,"secrets":false},"defaultTimeZone":"UTC","driverPodDisruptionBudget":{"enabled":false},"jobDefaults":{"annotations":{},"image":"","imagePullPolicy":"","imagePullSecrets":[],"labels":{},"nodeSelector":{},"serviceAccount":"","sparkConf":{},"timeToLiveSeconds":0,"tolerations":[]},"maxRunningApplicationsPerNamespace":0,"maxTrackedExecutors":1000,"ui":{"ingress":{"annotations":{},"className":"","tls":[],"urlFormat":""},"service":{"enabled":true}}}
+        - --settings={"batchSchedulers":{"default":"","kubeSchedulerNames":[],"volcano":false,"yunikorn":false},"configChanges":{"configMaps":false,"secrets":false},"defaultTimeZone":"UTC","driverPodDisruptionBudget":{"enabled":false},"ignoreEditsBy":[],"jobDefaults":{"annotations":{},"image":"","imagePullPolicy":"","imagePullSecrets":[],"labels":{},"nodeSelector":{},"serviceAccount":"","sparkConf":{},"timeToLiveSeconds":0,"tolerations":[]},"kueue":{"enabled":false},"maxRunningApplicationsPerNamespace":0,"maxTrackedExecutors":1000,"ui":{"ingress":{"annotations":{},"className":"","tls":[],"urlFormat":""},"service":{"enabled":true}}}
         env:
         - name: POD_NAME
           valueFrom:

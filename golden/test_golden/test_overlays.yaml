@@ -132,7 +132,7 @@ data:
           ]
         },
         {
-          "id": 14, "type": "timeseries", "title": "Passes by result", "gridPos": {"x": 12, "y": 36, "w": 12, "h": 8},
+          "id": 14, "type": "timeseries", "title": "Reconciles by result", "gridPos": {"x": 12, "y": 36, "w": 12, "h": 8},
           "datasource": {"type": "prometheus", "uid": "$datasource"}, "fieldConfig": {"defaults": {"unit": "ops"}},
           "targets": [
             {"refId": "A", "legendFormat": "{{result}}", "expr": "sum by (result) (rate(sparkwright_reconciles_total{job=~\"$job\"}[$__rate_interval]))"}
@@ -177,7 +177,7 @@ patches:
   value: 2
 - op: replace
   path: /spec/template/spec/containers/0/args/11
-  value: --settings={"batchSchedulers":{"default":"","kubeSchedulerNames":[],"volcano":false,"yunikorn":false},"configChanges":{"configMaps":false,"secrets":false},"defaultTimeZone":"UTC","driverPodDisruptionBudget":{"enabled":false},"jobDefaults":{"annotations":{},"image":"","imagePullPolicy":"","imagePullSecrets":[],"labels":{},"nodeSelector":{},"serviceAccount":"spark-operator-spark","sparkConf":{},"timeToLiveSeconds":604800,"tolerations":[]},"maxRunningApplicationsPerNamespace":50,"maxTrackedExecutors":1000,"ui":{"ingress":{"annotations":{},"className":"nginx","tls":[],"urlFormat":"spark.example.com/{{\u0024appNamespace}}/{{\u0024appName}}"},"service":{"enabled":true}}}
+  value: --settings={"batchSchedulers":{"default":"","kubeSchedulerNames":[],"volcano":false,"yunikorn":false},"configChanges":{"configMaps":false,"secrets":false},"defaultTimeZone":"UTC","driverPodDisruptionBudget":{"enabled":false},"ignoreEditsBy":[],"jobDefaults":{"annotations":{},"image":"","imagePullPolicy":"","imagePullSecrets":[],"labels":{},"nodeSelector":{},"serviceAccount":"spark-operator-spark","sparkConf":{},"timeToLiveSeconds":604800,"tolerations":[]},"kueue":{"enabled":false},"maxRunningApplicationsPerNamespace":50,"maxTrackedExecutors":1000,"ui":{"ingress":{"annotations":{},"className":"nginx","tls":[],"urlFormat":"spark.example.com/{{\u0024appNamespace}}/{{\u0024appName}}"},"service":{"enabled":true}}}
 - op: add
   path: /spec/template/spec/priorityClassName
   value: system-cluster-critical
@@ -468,6 +468,7 @@ metadata:
     app.kubernetes.io/name: sparkwright
     app.kubernetes.io/version: "0.1.0"
   annotations:
+    argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
     helm.sh/resource-policy: keep
     kustomize.toolkit.fluxcd.io/prune: disabled
@@ -732,6 +733,7 @@ metadata:
     app.kubernetes.io/name: sparkwright
     app.kubernetes.io/version: "0.1.0"
   annotations:
+    argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
     helm.sh/resource-policy: keep
     kustomize.toolkit.fluxcd.io/prune: disabled
@@ -996,6 +998,7 @@ metadata:
     app.kubernetes.io/name: sparkwright
     app.kubernetes.io/version: "0.1.0"
   annotations:
+    argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
     helm.sh/resource-policy: keep
     kustomize.toolkit.fluxcd.io/prune: disabled
@@ -1036,6 +1039,7 @@ metadata:
     app.kubernetes.io/name: sparkwright
     app.kubernetes.io/version: "0.1.0"
   annotations:
+    argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
     helm.sh/resource-policy: keep
     kustomize.toolkit.fluxcd.io/prune: disabled
@@ -1076,6 +1080,7 @@ metadata:
     app.kubernetes.io/name: sparkwright
     app.kubernetes.io/version: "0.1.0"
   annotations:
+    argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
     helm.sh/resource-policy: keep
     kustomize.toolkit.fluxcd.io/prune: disabled
@@ -1091,6 +1096,7 @@ metadata:
     app.kubernetes.io/name: sparkwright
     app.kubernetes.io/version: "0.1.0"
   annotations:
+    argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
     helm.sh/resource-policy: keep
     kustomize.toolkit.fluxcd.io/prune: disabled

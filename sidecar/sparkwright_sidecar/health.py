@@ -8,14 +8,13 @@ from collections.abc import Coroutine, Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from sparkwright_sidecar import logs
+
 log = logging.getLogger(__name__)
 
 LOOP_LIMIT_SECONDS = 30.0
-# Counted from the end of a pass's last request. Each ends long before this, so a slow API server never reaches it.
-PASS_LIMIT_SECONDS = 900.0
-
-_Pass = tuple[str, object]
-_current_pass: contextvars.ContextVar[_Pass | None] = contextvars.ContextVar("current_pass", default=None)
+# Counted from the end of a reconcile's last request. Each ends long before this, so a slow API server never reaches it.
+RECONCILE_LIMIT_SECONDS = 900.0
 
 
 class Health:
@@ -23,7 +22,7 @@ class Health:
         self._beat_at = time.monotonic()
         self._tasks: set[asyncio.Task[None]] = set()
         self._deaths: list[str] = []
-        self._passes: dict[_Pass, float] = {}
+        self._reconciles: dict[tuple[str, str, str], float] = {}
 
     def spawn(self, name: str, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
         """Run a task that must last until it is cancelled."""
@@ -43,18 +42,19 @@ class Health:
             await asyncio.sleep(1)
 
     @contextmanager
-    def timing(self, kind: str, key: object) -> Iterator[None]:
-        _current_pass.set((kind, key))
-        self._passes[kind, key] = time.monotonic()
+    def timing(self, kind: str, key: tuple[str, str]) -> Iterator[None]:
+        """Also names the object in the log."""
+        logs.subject.set(subject := (kind, *key))
+        self._reconciles[subject] = time.monotonic()
         try:
             yield
         finally:
-            self._passes.pop((kind, key), None)
+            self._reconciles.pop(subject, None)
 
     def note_progress(self) -> None:
-        """The calling pass, if any, is not stuck."""
-        if (current := _current_pass.get()) in self._passes:
-            self._passes[current] = time.monotonic()
+        """The calling reconcile, if any, is not stuck."""
+        if (current := logs.subject.get()) in self._reconciles:
+            self._reconciles[current] = time.monotonic()
 
     def faults(self) -> list[str]:
         now = time.monotonic()
@@ -62,9 +62,9 @@ class Health:
         if now - self._beat_at > LOOP_LIMIT_SECONDS:
             faults.append(f"the event loop has been stuck for {now - self._beat_at:.0f} s")
         faults += [
-            f"the pass over {kind} {key} has been stuck for {now - moved_at:.0f} s"
-            for (kind, key), moved_at in self._passes.copy().items()
-            if now - moved_at > PASS_LIMIT_SECONDS
+            f"the reconcile of {kind} {namespace}/{name} has been stuck for {now - moved_at:.0f} s"
+            for (kind, namespace, name), moved_at in self._reconciles.copy().items()
+            if now - moved_at > RECONCILE_LIMIT_SECONDS
         ]
         return faults
 

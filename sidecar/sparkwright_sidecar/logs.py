@@ -7,7 +7,7 @@ from contextvars import ContextVar
 from datetime import UTC, datetime
 
 subject: ContextVar[tuple[str, str, str] | None] = ContextVar("subject", default=None)
-"""Kind, namespace and name of the object whose pass is running."""
+"""Kind, namespace and name of the object that is being reconciled."""
 
 # A message may hold users' text, which must neither start a line nor steer a terminal.
 _CONTROL_CHARACTERS = {code: repr(chr(code))[1:-1] for code in (*range(32), *range(127, 160), 0x2028, 0x2029)}

@@ -3,7 +3,6 @@
 import asyncio
 import gc
 import logging
-import pkgutil
 import resource
 import signal
 import sys
@@ -15,13 +14,14 @@ from aiohttp import ClientSession
 from prometheus_client import generate_latest
 
 from sparkwright_sidecar import __version__, logs
-from sparkwright_sidecar.api.kinds import Kind
-from sparkwright_sidecar.controllers.base import Context, Controller
+from sparkwright_sidecar.controllers.controller import Context
+from sparkwright_sidecar.controllers.registry import CONTROLLERS
 from sparkwright_sidecar.endpoints import Page, serve, verdict
 from sparkwright_sidecar.health import Health
 from sparkwright_sidecar.kube.client import Api, open_session
-from sparkwright_sidecar.kube.credentials import Credentials, CredentialsError
+from sparkwright_sidecar.kube.credentials import Credentials
 from sparkwright_sidecar.kube.events import Recorder
+from sparkwright_sidecar.kube.kubeconfig import CredentialsError
 from sparkwright_sidecar.kube.lease import Election
 from sparkwright_sidecar.kube.pacing import RateLimiter
 from sparkwright_sidecar.kube.resources import Key
@@ -59,7 +59,7 @@ class Sidecar:
         )
         metrics.registry.register(WatchCollector(watches))
         self._context = Context(api, watches, events, metrics, health, options.settings)
-        self._controllers = [_controller_class(kind)(self._context) for kind in options.controllers]
+        self._controllers = [CONTROLLERS[kind](self._context) for kind in options.controllers]
         self._leading: list[asyncio.Task[None]] = []
         lease = Key(options.lease_namespace or credentials.namespace, options.lease_name)
         self._election = Election(unlimited, lease, options.identity, options.lease_duration, self._lead)
@@ -87,7 +87,7 @@ class Sidecar:
         await stop.wait()
 
         log.info("stopping")
-        # All state is in the API server, so a pass can be cut anywhere: the next leader finishes it.
+        # All state is in the API server, so a reconcile can be cut anywhere: the next leader finishes it.
         for task in (*campaign, *self._leading):
             task.cancel()
         await asyncio.gather(*campaign, *self._leading, return_exceptions=True)
@@ -126,15 +126,6 @@ class Sidecar:
         """What is wrong, though no restart would mend it."""
         troubles = [f"cannot watch {each}: {each.trouble}" for each in self._context.watches.informers if each.trouble]
         return [*troubles, f"cannot reach the Lease: {self._election.trouble}"] if self._election.trouble else troubles
-
-
-def _controller_class(kind: Kind) -> type[Controller]:
-    """Imported on use, so that a controller that is off costs no memory."""
-    name = kind.controller
-    found: type[Controller] = pkgutil.resolve_name(
-        f"{__package__}.controllers.{name}.controller:{name.title()}Controller"
-    )
-    return found
 
 
 async def _run(options: Options) -> None:

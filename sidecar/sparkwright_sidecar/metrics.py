@@ -66,10 +66,10 @@ class Metrics:
 
         self.leader = Gauge("sparkwright_leader", "1 on the replica that acts, 0 on a standby.", registry=registry)
         self.queue_depth = Gauge(
-            "sparkwright_queue_depth", "Objects that wait for a pass.", ["controller"], registry=registry
+            "sparkwright_queue_depth", "Objects that wait for a reconcile.", ["controller"], registry=registry
         )
-        self.passes = Counter(
-            "sparkwright_reconciles", "Passes, by how they ended.", ["controller", "result"], registry=registry
+        self.reconciles = Counter(
+            "sparkwright_reconciles", "Reconciles, by how they ended.", ["controller", "result"], registry=registry
         )
         self.requests = Counter(
             "sparkwright_api_requests", "Requests by status; 0 is no answer.", ["method", "code"], registry=registry

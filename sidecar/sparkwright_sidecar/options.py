@@ -1,24 +1,23 @@
 """The sidecar's flags."""
 
-import argparse
 import json
 import math
 import os
-import re
 import socket
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
+
+import click
 
 from sparkwright_sidecar import __version__
 from sparkwright_sidecar.api.kinds import KINDS, Kind
 from sparkwright_sidecar.api.problems import InvalidSpec, parse, suggest
 from sparkwright_sidecar.api.settings import Settings
+from sparkwright_sidecar.spark.names import DNS_LABEL_RULE, DNS_SUBDOMAIN_RULE, is_dns_label, is_dns_subdomain
 
 _EPILOG = "Each flag can also be set in the environment: --log-level as SPARKWRIGHT_LOG_LEVEL."
-_NAMESPACE = re.compile(r"[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?")
-_OBJECT_NAME = re.compile(r"[a-z0-9]([-.a-z0-9]{0,251}[a-z0-9])?")
 
 
 @dataclass(frozen=True)
@@ -43,85 +42,90 @@ class Options:
     settings: Settings
 
 
-class _Extend(argparse.Action):
-    """Repeats add up, as in Kubeflow's operator. Were the last to win, the other namespaces would go unwatched."""
-
-    def __call__(self, parser: Any, parsed: argparse.Namespace, values: Any, option_string: str | None = None) -> None:
-        earlier = getattr(parsed, self.dest)
-        setattr(parsed, self.dest, values if earlier is self.default else list(dict.fromkeys(earlier + values)))
-
-
 def read_options(arguments: Sequence[str] | None = None) -> Options:
-    """Exits with status 2 and a message on a bad flag."""
-    parser = argparse.ArgumentParser(
-        prog="sparkwright-sidecar", description="Run Spark resources on Kubernetes.", epilog=_EPILOG, allow_abbrev=False
-    )
-    parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
+    """This process's options. Exits with status 2 and a message on a bad flag."""
+    environment = {**os.environ, "POD_NAME": os.environ.get("POD_NAME") or f"{socket.gethostname()}-{os.getpid()}"}
+    command = click.version_option(__version__, message="%(prog)s %(version)s")(_command(environment))
+    try:
+        options = command.main(arguments, "sparkwright-sidecar", standalone_mode=False)
+    except click.UsageError as error:
+        error.show()
+        raise SystemExit(error.exit_code) from None
+    if not isinstance(options, Options):
+        raise SystemExit(options)  # The status of --help or --version.
+    return options
 
-    def flag(name: str, default: str, read: Callable[[str], Any], text: str, **more: Any) -> None:
+
+def options_of(arguments: Sequence[str], environment: Mapping[str, str]) -> Options:
+    """A container's options. It may be of another release: unknown flags are skipped, and bad values take defaults."""
+    command = _command({"POD_NAME": "unknown", **environment})
+    context = command.make_context(None, list(arguments), resilient_parsing=True, ignore_unknown_options=True)
+    return Options(**context.params)
+
+
+def _command(environment: Mapping[str, str]) -> click.Command:
+    def flag(name: str, default: str, read: Callable[[str], Any], text: str, **more: Any) -> click.Option:
+        # Not click's `envvar`, which reads this process's environment and takes an empty variable for none.
         variable = f"SPARKWRIGHT_{name.upper().replace('-', '_')}"
 
-        def read_naming_origin(given: str) -> Any:
+        def value(context: click.Context, _: click.Parameter, given: tuple[str, ...]) -> Any:
+            # Namespaces add up, as in Kubeflow's operator. Were the last to win, the others would go unwatched.
+            given = (",".join(given),) if given and name == "namespaces" else given
             try:
-                return read(given)
-            except argparse.ArgumentTypeError as error:
-                origin = f" (from {variable})" if given == os.environ.get(variable) else ""
-                raise argparse.ArgumentTypeError(f"{error}{origin}") from None
+                return [read(each) for each in given or [environment.get(variable, default)]][-1]
+            except (ValueError, InvalidSpec) as error:
+                if context.resilient_parsing:
+                    return read(default)
+                origin = f" (from {variable})" if variable in environment and not given else ""
+                raise click.BadParameter(f"{error}{origin}") from None
 
         shown = f"{text} (default: {default})" if default else text
-        parser.add_argument(
-            f"--{name}", default=os.environ.get(variable, default), type=read_naming_origin, help=shown, **more
-        )
+        return click.Option([f"--{name}"], multiple=True, callback=value, help=shown, metavar="VALUE", **more)
 
-    environment = os.environ.get
-    flag("namespaces", "", _namespaces, "comma-separated; with neither this nor a selector, all", action=_Extend)
-    flag("namespace-selector", "", str.strip, "also watch the namespaces with these labels")
-    flag("controllers", ",".join(kind.controller for kind in KINDS), _controllers, "comma-separated")
-    flag("bind-address", "", str, "address of the health and metrics ports (default: every interface)")
-    flag("health-port", "8081", _number(0, 65535), "serves /healthz and /readyz; 0 turns it off")
-    flag("metrics-port", "8080", _number(0, 65535), "serves /metrics; 0 turns it off")
-    flag("no-leader-election", "false", _switch, "act without a Lease", nargs="?", const=True)
-    flag("lease-name", "sparkwright", _object_name, "the Lease that replicas compete for")
-    flag("lease-namespace", environment("POD_NAMESPACE", ""), _namespace, "where it is; else as in the credentials")
-    flag("lease-duration", "15", _number(1), "seconds within which a dead leader is replaced")
-    flag("identity", environment("POD_NAME") or f"{socket.gethostname()}-{os.getpid()}", _identity, "name in the Lease")
-    flag("workers", "32", _number(1), "objects reconciled at once by each controller")
-    flag("qps", "200", _rate, "requests a second; 0 sets no limit")
-    flag("burst", "400", _number(0), "requests that may go at once above that rate")
-    flag("watch-timeout", "60", _number(1), "longest watch in seconds; 5 more of silence mean a dead connection")
-    flag("log-level", "info", _one_of("debug", "info", "warning", "error"), "debug, info, warning or error")
-    flag("log-format", "json", _one_of("json", "text"), "json or text")
-    flag("settings", "{}", _settings, "operator-wide job settings, as JSON")
-    return Options(**vars(parser.parse_args(arguments)))
+    flags: list[click.Parameter] = [
+        flag("namespaces", "", _namespaces, "comma-separated; with neither this nor a selector, all"),
+        flag("namespace-selector", "", str.strip, "also watch the namespaces with these labels"),
+        flag("controllers", ",".join(kind.controller for kind in KINDS), _controllers, "comma-separated"),
+        flag("bind-address", "", str, "address of the health and metrics ports (default: every interface)"),
+        flag("health-port", "8081", _number(0, 65535), "serves /healthz and /readyz; 0 turns it off"),
+        flag("metrics-port", "8080", _number(0, 65535), "serves /metrics; 0 turns it off"),
+        flag("no-leader-election", "false", _switch, "act without a Lease", is_flag=False, flag_value="true"),
+        flag("lease-name", "sparkwright", _object_name, "the Lease that replicas compete for"),
+        flag("lease-namespace", environment.get("POD_NAMESPACE", ""), _namespace, "where it is; else the credentials'"),
+        flag("lease-duration", "15", _number(1), "seconds within which a dead leader is replaced"),
+        flag("identity", environment["POD_NAME"], _identity, "name in the Lease"),
+        flag("workers", "32", _number(1), "objects reconciled at once by each controller"),
+        flag("qps", "200", _rate, "requests a second; 0 sets no limit"),
+        flag("burst", "400", _number(0), "requests that may go at once above that rate"),
+        flag("watch-timeout", "60", _number(1), "longest watch in seconds; 5 more of silence mean a dead connection"),
+        flag("log-level", "info", _one_of("debug", "info", "warning", "error"), "debug, info, warning or error"),
+        flag("log-format", "json", _one_of("json", "text"), "json or text"),
+        flag("settings", "{}", _settings, "operator-wide job settings, as JSON"),
+    ]
+    text, settings = "Run Spark resources on Kubernetes.", {"help_option_names": ["-h", "--help"]}
+    return click.Command(None, settings, callback=Options, params=flags, help=text, epilog=_EPILOG)
 
 
 def _items(text: str) -> list[str]:
     return list(dict.fromkeys(filter(None, map(str.strip, text.split(",")))))
 
 
+def _checked(is_valid: Callable[[str], object], complaint: str) -> Callable[[str], str]:
+    def read(text: str) -> str:
+        if not is_valid(text):
+            raise ValueError(f"{text!r} {complaint}")
+        return text
+
+    return read
+
+
+_namespace = _checked(lambda text: not text or is_dns_label(text), f"is no namespace name; use {DNS_LABEL_RULE}")
+_object_name = _checked(is_dns_subdomain, f"is no object name; use {DNS_SUBDOMAIN_RULE}")
+_identity = _checked(bool, "marks a free Lease; give each replica a name of its own")
+
+
 def _namespaces(text: str) -> list[str]:
-    for name in _items(text):
-        if not _NAMESPACE.fullmatch(name):
-            raise argparse.ArgumentTypeError(f"{name!r} is no namespace name; separate names with commas")
-    return _items(text)
-
-
-def _namespace(text: str) -> str:
-    if text and not _NAMESPACE.fullmatch(text):
-        raise argparse.ArgumentTypeError(f"{text!r} is no namespace name; use lower-case letters, digits and '-'")
-    return text
-
-
-def _object_name(text: str) -> str:
-    if not _OBJECT_NAME.fullmatch(text):
-        raise argparse.ArgumentTypeError(f"{text!r} is no object name; use lower-case letters, digits, '-' and '.'")
-    return text
-
-
-def _identity(text: str) -> str:
-    if not text:
-        raise argparse.ArgumentTypeError("an empty name marks a free Lease; give each replica a name of its own")
-    return text
+    return list(map(_checked(is_dns_label, "is no namespace name; separate names with commas"), _items(text)))
 
 
 def _controllers(text: str) -> list[Kind]:
@@ -130,12 +134,7 @@ def _controllers(text: str) -> list[Kind]:
 
 
 def _one_of(*known: str) -> Callable[[str], str]:
-    def read(text: str) -> str:
-        if text not in known:
-            raise argparse.ArgumentTypeError(f"{text!r} is not one of {', '.join(known)}{suggest(text, known)}")
-        return text
-
-    return read
+    return lambda text: _checked(known.__contains__, f"is not one of {', '.join(known)}{suggest(text, known)}")(text)
 
 
 def _switch(text: str) -> bool:
@@ -145,7 +144,7 @@ def _switch(text: str) -> bool:
 def _number(least: int, most: int = 2**31 - 1) -> Callable[[str], int]:
     def read(text: str) -> int:
         if not (text.isdecimal() and least <= int(text) <= most):
-            raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from {least} to {most}")
+            raise ValueError(f"{text!r} is not a whole number from {least} to {most}")
         return int(text)
 
     return read
@@ -155,13 +154,11 @@ def _rate(text: str) -> float:
     with suppress(ValueError):
         if 0 <= float(text) < math.inf:
             return float(text)
-    raise argparse.ArgumentTypeError(f"{text!r} is not a number of 0 or more")
+    raise ValueError(f"{text!r} is not a number of 0 or more")
 
 
 def _settings(text: str) -> Settings:
     try:
         return parse(Settings, json.loads(text))
     except json.JSONDecodeError as error:
-        raise argparse.ArgumentTypeError(f"not JSON: {error}") from None
-    except (ValueError, InvalidSpec) as error:
-        raise argparse.ArgumentTypeError(str(error)) from None
+        raise ValueError(f"not JSON: {error}") from None

@@ -10,7 +10,7 @@
 cluster          session   The run's shared control plane, CRDs installed (support/cluster.py): new_namespace, refresh,
                            wait_for, wait_for_state, wait_for_driver, wait_until_gone, events, kubeconfig, and
                            `with cluster.operator(values, replicas=, lease=, proxy=, start=, args=, env=)`.
-client           session   Its administrator (sparkwright.cluster.client).
+client           session   Its administrator (sparkwright.live.client).
 kubelet          session   Writes pod statuses (support/kubelet.py).
 releases         session   Every driver pod that was ever released (support/releases.py).
 namespace        module    A fresh namespace.

@@ -2,8 +2,8 @@
 
 import pytest
 
-from sparkwright.cluster.client import ApiError, Client, Unreachable
 from sparkwright.errors import InputError
+from sparkwright.live.client import ApiError, Client, Unreachable
 from tests.support.cluster import local_cluster
 
 

@@ -1,8 +1,10 @@
 """What lints clean, the real API server accepts under our CRDs, with strict field validation."""
 
 from sparkwright import api
-from sparkwright.cluster.client import ApiError
 from sparkwright.documents import parse_documents
+from sparkwright.lint.nulls import find_nulls
+from sparkwright.live.client import ApiError
+from sparkwright_sidecar.api.kinds import APPLICATION
 from tests.support.manifests import JOB, example_manifests, mutations
 from tests.support.objects import merged
 
@@ -49,3 +51,33 @@ def test_lint_and_the_server_refuse_the_same_metadata(client, namespace):
     objects = [merged(job, {"metadata": metadata}) for metadata in METADATA]
     verdicts = [(str(obj["metadata"])[:200], errors(obj), refusal(client, obj)) for obj in objects]
     assert [verdict for verdict in verdicts if bool(verdict[1]) != bool(verdict[2])] == []
+
+
+NULLS = [
+    {"arguments": None},
+    {"suspend": None},
+    {"deps": None},
+    {"sparkConf": {"a": None}},
+    {"driver": {"memory": None}},
+    {"driver": {"coreLimit": None}},
+    {"driver": {"template": None}},
+    {"driver": {"template": {"metadata": {"creationTimestamp": None}}}},
+    {"driver": {"secrets": [{"name": "a", "path": "/a", "secretType": None}]}},
+    {"volumes": [{"name": "a", "emptyDir": None}]},
+]
+
+
+def test_lint_and_server_side_apply_refuse_the_same_nulls(client, namespace):
+    job = merged(parse_documents(JOB, "job")[0].data, {"metadata": {"namespace": namespace}})
+
+    def is_refused(obj):
+        try:
+            client.apply(obj, query={"dryRun": "All"})
+        except ApiError:
+            return True
+        return False
+
+    objects = [job | {"spec": job["spec"] | fields} for fields in NULLS]
+    verdicts = [is_refused(obj) for obj in objects]
+    assert verdicts == [any(find_nulls(obj, APPLICATION)) for obj in objects]
+    assert set(verdicts) == {True, False}

@@ -98,7 +98,7 @@ def test_a_command_gets_the_cluster_and_decides_the_status(sandbox, scratch, tmp
 def test_nothing_outlives_it(sandbox, scratch, number, status):
     process = sandbox("--", "sh", "-c", "echo ready; exec sleep 600")
     assert process.stdout.readline() == "ready\n", finish(process)
-    assert {"etcd", "kube-apiserver", "sleep"} <= set(traces(scratch))
+    eventually(lambda: {"etcd", "kube-apiserver", "sleep"} <= set(traces(scratch)))
     process.send_signal(number)
     assert finish(process)[0] == status
     eventually(lambda: traces(scratch) == [])

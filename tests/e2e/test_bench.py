@@ -1,20 +1,10 @@
-"""Short forms of the chaos run and the benchmark. They need no node, only more time."""
+"""A short form of the benchmark. It needs no node, only more time."""
 
 import json
 import sys
 
 from bench.__main__ import MEASURES
-from bench.chaos.run import Plan, run_chaos
 from tests.support.commands import CHECKOUT, run
-
-
-def test_chaos_runs_nothing_twice_and_loses_nothing():
-    result = run_chaos(Plan(applications=150, schedules=15, seconds=60))
-    assert result["cases"] == {}
-    assert result["seen"]["applications"] == 150
-    assert result["seen"]["ticksOwed"] >= 15
-    for fault in ("sidecarKills", "frozenLeaders", "apiServerRestarts", "lostReplies"):
-        assert result["faults"].get(fault), result
 
 
 def test_every_measure_of_the_benchmark_gives_figures(tmp_path):

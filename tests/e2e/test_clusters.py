@@ -20,7 +20,13 @@ from tests.support.waiting import eventually
 
 SHARED_SECRET = "shared-0f3a"
 PASSWORD = "p\\ss $(HOME) 'é=\"\nsecond line"
-LOCKED_DOWN = {"readOnlyRootFilesystem": True, "allowPrivilegeEscalation": False, "capabilities": {"drop": ["ALL"]}}
+# As OpenShift picks one: the image has no name for it, and it may not write to the working directory.
+ANY_USER = {"runAsUser": 1000123}
+LOCKED_DOWN = ANY_USER | {
+    "readOnlyRootFilesystem": True,
+    "allowPrivilegeEscalation": False,
+    "capabilities": {"drop": ["ALL"]},
+}
 QUERIES = """
 import os, sys
 from pyspark.sql import SparkSession
@@ -157,7 +163,8 @@ def test_pyspark_queries_a_connect_server_with_its_own_executors_and_one_on_the_
     }
     conf = {"spark.test.expanded": "in-$(REGION)", "spark.sql.shuffle.partitions": "2"}
     env = [{"name": "REGION", "value": "north"}]
-    server = {"memory": "768m", "template": template("server", {"serviceAccountName": JOB_ACCOUNT}, env=env)}
+    pod = {"serviceAccountName": JOB_ACCOUNT, "securityContext": ANY_USER}
+    server = {"memory": "768m", "template": template("server", pod, env=env)}
     small = conf | {"spark.kubernetes.executor.request.cores": "50m"}
     own = client.create(spark_connect("own", namespace, server=server, sparkConf=small, **common))
     attached = client.create(

@@ -28,5 +28,15 @@ def test_links_and_named_tests_exist(page):
         assert (CHECKOUT / path).exists(), path
 
 
+def test_the_architecture_page_names_real_files_and_definitions():
+    package = CHECKOUT / "sidecar/sparkwright_sidecar"
+    text = prose(CHECKOUT / "docs/architecture.md")
+    paths = re.findall(r"`(\w+/[\w/.]*)`", text)
+    assert [path for path in paths if not ((package / path).exists() or (CHECKOUT / path).exists())] == []
+    sources = [file.read_text() for root in (package, CHECKOUT / "generator") for file in root.rglob("*.py")]
+    words = set(re.findall(r"\w+", "".join(sources)))
+    assert set(re.findall(r"`(\w+)`", text)) - words == set()
+
+
 def test_the_readme_lists_every_page():
     assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in PAGES[0].read_text()] == []

@@ -14,23 +14,27 @@ from packaging.utils import canonicalize_name
 from tests.support.commands import CHECKOUT
 
 GENERATOR, SIDECAR = "sparkwright", "sparkwright_sidecar"
-API, SPARK, KUBE, CONTROLLERS = (f"{SIDECAR}.{name}" for name in ("api", "spark", "kube", "controllers"))
+API, VIEWS, SPARK = (f"{SIDECAR}.{name}" for name in ("api", "views", "spark"))
+KUBE, CONTROLLERS = f"{SIDECAR}.kube", f"{SIDECAR}.controllers"
+SHARED = f"{SIDECAR}.options", f"{KUBE}.kubeconfig"
 CLI, RENDER, LINT, VALUES = (f"{GENERATOR}.{name}" for name in ("cli", "render", "lint", "values"))
 IO_MODULES = ("aiohttp", "asyncio", "http", "kubernetes", "os", "pathlib", "socket", "subprocess", "urllib.request")
 
 # Importer, what it may not import, and the exceptions.
 RULES = {
     "the sidecar knows nothing of the generator": (SIDECAR, [GENERATOR], []),
-    "the generator uses only the sidecar's api and spark": (GENERATOR, [SIDECAR], [API, SPARK]),
+    "the generator uses pure packages, flags and kubeconfig": (GENERATOR, [SIDECAR], [API, VIEWS, SPARK, *SHARED]),
     "api is the bottom": (API, [SIDECAR], [API]),
     "spark builds on api alone": (SPARK, [SIDECAR], [API, SPARK]),
+    "views build on api alone": (VIEWS, [SIDECAR], [API, VIEWS]),
+    "views do no I/O": (VIEWS, IO_MODULES, []),
     "api does no I/O": (API, IO_MODULES, []),
     "spark does no I/O": (SPARK, IO_MODULES, []),
     "kube knows no controller and no Spark": (KUBE, [CONTROLLERS, SPARK], []),
     "controllers do not reach up": (CONTROLLERS, [f"{SIDECAR}.main", f"{SIDECAR}.options"], []),
     "values is below render and lint": (VALUES, [RENDER, LINT], []),
-    "render needs no cluster": (RENDER, [f"{GENERATOR}.cluster", f"{GENERATOR}.sandbox", "kubernetes"], []),
-    "lint needs no cluster": (LINT, [f"{GENERATOR}.cluster", f"{GENERATOR}.sandbox", "kubernetes"], []),
+    "render needs no cluster": (RENDER, [f"{GENERATOR}.live", f"{GENERATOR}.sandbox", "kubernetes"], []),
+    "lint needs no cluster": (LINT, [f"{GENERATOR}.live", f"{GENERATOR}.sandbox", "kubernetes"], []),
     "documents knows no subject": (
         f"{GENERATOR}.documents",
         [GENERATOR],

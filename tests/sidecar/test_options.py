@@ -3,7 +3,7 @@ import logging
 import pytest
 
 from sparkwright_sidecar import logs
-from sparkwright_sidecar.options import read_options
+from sparkwright_sidecar.options import options_of, read_options
 
 
 def test_the_flag_beats_the_environment_which_beats_the_default(monkeypatch):
@@ -17,6 +17,41 @@ def test_the_flag_beats_the_environment_which_beats_the_default(monkeypatch):
 def test_repeated_namespace_flags_add_up_and_replace_the_environment(monkeypatch):
     monkeypatch.setenv("SPARKWRIGHT_NAMESPACES", "z")
     assert read_options(["--namespaces=a,b", "--namespaces=b,c"]).namespaces == ["a", "b", "c"]
+
+
+@pytest.mark.parametrize(
+    ("words", "expected"),
+    [
+        ([], True),
+        (["false"], False),
+        (["true"], True),
+        (["--workers", "1"], True),
+        (["--no-leader-election=false"], False),
+    ],
+)
+def test_a_switch_may_have_a_value(words, expected):
+    assert read_options(["--no-leader-election", *words]).no_leader_election is expected
+
+
+@pytest.mark.parametrize(("flag", "words"), [("--version", "sparkwright-sidecar 0."), ("-h", "(default: 8081)")])
+def test_help_and_version_exit_0(capsys, flag, words):
+    with pytest.raises(SystemExit, match="0"):
+        read_options([flag])
+    assert words in " ".join(capsys.readouterr().out.split())
+
+
+def test_a_containers_options_owe_nothing_to_this_process(monkeypatch, capsys):
+    monkeypatch.setenv("SPARKWRIGHT_WORKERS", "1")
+    words = ["python", "-m", "x", "--namespaces=a", "--new", "1", "--namespaces", "b", "--burst=$(B)", "--help"]
+    options = options_of(words, {"SPARKWRIGHT_LEASE_NAME": "mine"})
+    assert (options.namespaces, options.lease_name, options.workers, options.burst) == (["a", "b"], "mine", 32, 400)
+    assert capsys.readouterr().out == ""
+
+
+def test_an_empty_variable_is_a_value(monkeypatch):
+    monkeypatch.setenv("POD_NAMESPACE", "own")
+    monkeypatch.setenv("SPARKWRIGHT_LEASE_NAMESPACE", "")
+    assert read_options([]).lease_namespace == ""
 
 
 def test_a_bad_variable_is_named(monkeypatch, capsys):
@@ -36,6 +71,7 @@ def test_a_bad_variable_is_named(monkeypatch, capsys):
         ("--lease-namespace=a,b", "is no namespace name"),
         ("--identity=", "a name of its own"),
         ("--settings={", "not JSON"),
+        ("--worker=1", "No such option"),
         ("--workers=0", "from 1"),
         ("--qps=nan", "not a number"),
         ('--settings={"jobDefault": {}}', 'did you mean "jobDefaults"?'),

@@ -4,11 +4,12 @@ import json
 from contextlib import ExitStack, contextmanager
 from functools import cached_property
 
-from sparkwright.cluster.client import Client, kind_of
+from sparkwright.live.client import Client, kind_of
 from sparkwright.sandbox.control_plane import control_plane
 from sparkwright.sandbox.install import ensure_namespace, install, install_crds
 from sparkwright.sandbox.process import scratch_directory
 from sparkwright.sandbox.sidecar import reconciler_deployment
+from tests.support.audit import AUDIT_LOG, audit_flags
 from tests.support.kubelet import Kubelet
 from tests.support.objects import is_released, state_of, unique_name
 from tests.support.operator import Operator, Replica, render
@@ -155,8 +156,8 @@ class LocalCluster(Cluster):
             proxy.close()
 
     def audit_events(self):
-        """Every request that a ServiceAccount made, on a control plane started with audit=True."""
-        whole_lines = self.files.audit_log.read_text().split("\n")[:-1]
+        """On a control plane that was started with `audit`."""
+        whole_lines = (self.files.directory / AUDIT_LOG).read_text().split("\n")[:-1]
         return [json.loads(line) for line in whole_lines]
 
     def failure_sections(self, lines):
@@ -164,8 +165,9 @@ class LocalCluster(Cluster):
 
 
 @contextmanager
-def local_cluster(*, crds=True, audit=False, api_server_flags=()):
-    with control_plane(audit=audit, api_server_flags=api_server_flags) as plane:
+def local_cluster(*, crds=True, audit=None, api_server_flags=()):
+    """`audit` is the rule of an audit policy."""
+    with audit_flags(audit) as flags, control_plane(api_server_flags=[*flags, *api_server_flags]) as plane:
         if crds:
             install_crds(plane.client, render({}, plane.files.directory, "sparkwright", "spark-operator"))
         plane.start_controllers()

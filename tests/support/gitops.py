@@ -9,16 +9,25 @@ from pathlib import Path
 import celpy
 import yaml
 from click.testing import CliRunner
-from lupa import lua51
 
 from sparkwright.cli.main import main
+from sparkwright_sidecar.api.kinds import KINDS
+from sparkwright_sidecar.api.labels import RERUN
+from tests.support.argocd_lua import run_lua
+from tests.support.kueue import QUEUE_LABEL
+from tests.support.objects import merged, state_of
 
-# What Argo CD leaves out. A string's methods live in its metatable, and would outlast the library.
-_SANDBOX = """
-getmetatable("").__index = nil
-os = { time = os.time, date = os.date }
-string, math, io, debug, coroutine, python = nil, nil, nil, nil, nil, nil
-"""
+HEALTH_OPTIONS = ["", "--wait-for completed", "--suspended-is-healthy", "--wait-for completed --suspended-is-healthy"]
+# What the actions `rerun` and `run-now` put in their annotation.
+CLICK = r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ/\d+"
+QUEUED = {
+    "observedGeneration": 1,
+    "applicationState": {"state": "SUSPENDED"},
+    "conditions": [
+        {"type": kind, "status": holds, "reason": "Queued", "message": "", "lastTransitionTime": "2026-01-01T00:00:00Z"}
+        for kind, holds in (("Ready", "False"), ("Reconciling", "True"), ("Waiting", "True"))
+    ],
+}
 
 
 def sparkwright(*args, stdin=None, status=0):
@@ -43,26 +52,36 @@ def shell_blocks(page, heading):
     return re.findall(r"^```sh\n(.*?)^```", section, re.MULTILINE | re.DOTALL)
 
 
-def run_lua(script, obj):
-    lua = lua51.LuaRuntime(register_eval=False, register_builtins=False)
-    lua.globals().obj = lua.table_from(_without_nulls(obj), recursive=True)
-    lua.execute(_SANDBOX)
-    return _from_lua(lua.execute(script), obj)
+def summary_of(obj):
+    """What its health and its actions rest on, without times, names and messages. `object_from` reverses it."""
+    metadata, status = obj["metadata"], obj.get("status", {})
+    facts = {
+        "kind": obj["kind"],
+        "generation": metadata["generation"],
+        "observedGeneration": status.get("observedGeneration"),
+        "queue": metadata.get("labels", {}).get(QUEUE_LABEL),
+        "rerun": metadata.get("annotations", {}).get(RERUN),
+        "suspend": obj["spec"].get("suspend"),
+        "state": state_of(obj),
+        "holds": {each["type"]: each["reason"] for each in status.get("conditions", []) if each["status"] == "True"},
+    }
+    return {key: value for key, value in facts.items() if value is not None}
 
 
-def _without_nulls(value):
-    if isinstance(value, dict):
-        return {key: _without_nulls(inner) for key, inner in value.items() if inner is not None}
-    return [_without_nulls(inner) for inner in value] if isinstance(value, list) else value
-
-
-def _from_lua(value, original=None):
-    """Lua has one empty table. Argo CD, too, tells a list from a mapping by what was there before."""
-    if lua51.lua_type(value) != "table":
-        return value
-    if isinstance(original, list):
-        return [_from_lua(inner, before) for inner, before in zip(value.values(), original, strict=True)]
-    return {key: _from_lua(inner, (original or {}).get(key)) for key, inner in value.items()}
+def object_from(summary):
+    metadata = {
+        "generation": summary["generation"],
+        "labels": {QUEUE_LABEL: summary.get("queue")},
+        "annotations": {RERUN: summary.get("rerun")},
+    }
+    status = {
+        "observedGeneration": summary.get("observedGeneration"),
+        "applicationState": {"state": summary.get("state")},
+        "conditions": [{"type": kind, "status": "True", "reason": why} for kind, why in summary["holds"].items()],
+    }
+    api_version = next(kind.api_version for kind in KINDS if kind.name == summary["kind"])
+    fields = {"metadata": metadata, "spec": {"suspend": summary.get("suspend")}, "status": status}
+    return merged({"apiVersion": api_version, "kind": summary["kind"]}, fields)
 
 
 class Argo:
@@ -84,7 +103,7 @@ class Argo:
         return {name for name, action in found.items() if not action["disabled"]}
 
     def act(self, name, obj):
-        assert name in self.offered(obj)
+        """The object as the action leaves it. Like Argo CD's server, this also runs one that is greyed out."""
         definitions = yaml.safe_load(self._customization("actions", obj))["definitions"]
         return run_lua(next(each["action.lua"] for each in definitions if each["name"] == name), obj)
 

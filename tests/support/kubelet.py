@@ -7,7 +7,7 @@ import threading
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 
-from sparkwright.cluster.client import ApiError
+from sparkwright.live.client import ApiError
 
 NODE = "test-node"
 POD_IP = "192.0.2.10"

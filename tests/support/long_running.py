@@ -1,5 +1,9 @@
 """SparkClusters and SparkConnects for tests."""
 
+import json
+from pathlib import Path
+
+from sparkwright_sidecar.spark.longrunning import launch
 from tests.support.objects import JOB_ACCOUNT, condition_of, merged
 
 CLUSTER_LABEL = "sparkoperator.k8s.io/cluster-name"
@@ -31,6 +35,19 @@ def spark_connect(name="demo", namespace="jobs", *, metadata=None, **spec):
 def _resource(kind, name, namespace, metadata, spec):
     metadata = {"name": name, "namespace": namespace, **(metadata or {})}
     return {"apiVersion": "sparkoperator.k8s.io/v1alpha1", "kind": kind, "metadata": metadata, "spec": spec}
+
+
+def released(kind):
+    """From release 0.1.0, and never to be rebuilt: a `manifest`, the `declared` hash that its status stored for each
+    child, and the workloads and pods that were `made`."""
+    return json.loads(Path(__file__).with_name("released_children.json").read_text())[kind]
+
+
+def as_run_in(directory, script):
+    """A start script as the kubelet passes it on, with each of its files in `directory`."""
+    for path, moved in {launch.CONF_DIR: "conf", launch.RUN_DIR: "", "/etc/passwd": "etc-passwd"}.items():
+        script = script.replace(path, str(directory / moved))
+    return script.replace("$$", "$")
 
 
 def is_in(state, reason=None):

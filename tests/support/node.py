@@ -11,7 +11,7 @@ from tempfile import mkdtemp
 
 import yaml
 
-from sparkwright.cluster.client import Client
+from sparkwright.live.client import Client
 from sparkwright.sandbox.cache import cache_root, file_lock
 from sparkwright.sandbox.process import LOOPBACK
 from sparkwright.sandbox.toolchain import tool

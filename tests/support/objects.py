@@ -40,6 +40,23 @@ def application(name, namespace, *, metadata=None, **spec):
     return merged(minimal, {"metadata": metadata or {}, "spec": spec})
 
 
+def open_crd(api_version, kind):
+    """Another project's kind, which takes any fields."""
+    group, version = api_version.split("/")
+    plural, schema = f"{kind.lower()}s", {"type": "object", "x-kubernetes-preserve-unknown-fields": True}
+    return {
+        "apiVersion": "apiextensions.k8s.io/v1",
+        "kind": "CustomResourceDefinition",
+        "metadata": {"name": f"{plural}.{group}", "annotations": {"api-approved.kubernetes.io": "unapproved, a test"}},
+        "spec": {
+            "group": group,
+            "scope": "Namespaced",
+            "names": {"plural": plural, "kind": kind},
+            "versions": [{"name": version, "served": True, "storage": True, "schema": {"openAPIV3Schema": schema}}],
+        },
+    }
+
+
 def unique_name(hint="t"):
     """A DNS label of at most 26 characters."""
     words = re.sub(r"[^a-z0-9]+", "-", hint.lower().removeprefix("test_"))

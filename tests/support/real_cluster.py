@@ -5,7 +5,7 @@ import os
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-from sparkwright.cluster.client import ApiError
+from sparkwright.live.client import ApiError
 from sparkwright.sandbox.toolchain import tool
 from sparkwright_sidecar.api.kinds import KINDS
 from tests.support.cluster import Cluster

@@ -4,7 +4,7 @@ import threading
 import time
 from dataclasses import dataclass
 
-from sparkwright.cluster.client import ApiError, Unreachable
+from sparkwright.live.client import ApiError, Unreachable
 from tests.support.objects import is_released, unique_name
 from tests.support.waiting import eventually
 

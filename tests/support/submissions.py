@@ -6,11 +6,11 @@ from pathlib import Path
 
 import yaml
 
-from sparkwright_sidecar.api.problems import format_path, parse
+from sparkwright_sidecar.api.problems import Problem, format_path, parse
 from sparkwright_sidecar.api.settings import Settings
 from sparkwright_sidecar.spark.application import offline
 from sparkwright_sidecar.spark.application.exposure import build_exposure
-from sparkwright_sidecar.spark.application.shape import driver_container_name
+from sparkwright_sidecar.spark.application.raw_spec import driver_container_name
 from sparkwright_sidecar.spark.application.submission import build_submission, read_application
 from sparkwright_sidecar.spark.properties import parse_properties
 from tests.support.objects import application, merged
@@ -45,8 +45,8 @@ def template(role, container=None, metadata=None, **pod_spec):
 
 
 def findings(obj, settings=None, severity=None):
-    """Messages by field."""
-    problems = offline.check(obj, parse(Settings, settings or {}))
+    """`lint`'s messages, by field."""
+    problems = map(Problem.for_lint, offline.check(obj, parse(Settings, settings or {})))
     return {format_path(each.path): each.message for each in problems if severity in (None, each.severity)}
 
 
@@ -59,19 +59,19 @@ class Built:
 
     def __init__(self, obj, settings=None, *, files=None, submission_id="id-1"):
         settings = parse(Settings, settings or {})
-        self.app = read_application(obj, settings)
+        self.plan = read_application(obj, settings)
         self.submission = build_submission(
-            self.app,
+            self.plan,
             submission_id=submission_id,
             master_url="https://api.example.com:443",
             now=datetime(2030, 1, 1, tzinfo=UTC),
             spark_config_files=files,
         )
         application_id = self.submission.spark_application_id
-        self.exposure = build_exposure(self.app, submission_id=submission_id, spark_application_id=application_id)
+        self.exposure = build_exposure(self.plan, submission_id=submission_id, spark_application_id=application_id)
         self.pod = self.submission.pod
         self.objects = [self.pod, *self.submission.pod_objects, *self.submission.app_objects, *self.exposure.objects]
-        self.warnings = {format_path(each.path): each.message for each in self.app.warnings}
+        self.warnings = {format_path(each.path): each.message for each in self.plan.warnings}
         self.conf_files = self._data_with("spark.properties")
         self.conf = parse_properties(self.conf_files["spark.properties"])
         self.template_text = self._data_with("podspec-configmap-key")["podspec-configmap-key"]

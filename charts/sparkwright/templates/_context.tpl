@@ -3,7 +3,7 @@
 {{- $release := dict "name" $.Release.Name "namespace" $.Release.Namespace }}
 {{- $version := `"0.1.0"` | mustFromJson }}
 {{- $plurals := `{"application": "sparkapplications", "schedule": "scheduledsparkapplications", "cluster": "sparkclusters", "connect": "sparkconnects"}` | mustFromJson }}
-{{- $settingKeys := `["jobDefaults", "ui", "batchSchedulers", "driverPodDisruptionBudget", "configChanges", "maxRunningApplicationsPerNamespace", "defaultTimeZone", "maxTrackedExecutors"]` | mustFromJson }}
+{{- $settingKeys := `["jobDefaults", "ui", "batchSchedulers", "driverPodDisruptionBudget", "configChanges", "kueue", "ignoreEditsBy", "maxRunningApplicationsPerNamespace", "defaultTimeZone", "maxTrackedExecutors"]` | mustFromJson }}
 {{- $chartName := or $values.nameOverride "sparkwright" }}
 {{- $fullname := or $values.fullnameOverride (ternary $release.name (print $release.name "-" $chartName) (not (empty (contains $chartName $release.name)))) }}
 {{- $globalName := print $fullname "." $release.namespace }}
@@ -16,7 +16,7 @@
 {{- $noSubstitution := dict "kustomize.toolkit.fluxcd.io/substitute" "disabled" }}
 {{- $hasVariables := or (contains "${" (toJson $values)) (contains "$$" (toJson $values)) }}
 {{- $annotations := mergeOverwrite (dict) (ternary $noSubstitution (dict) (not (empty $hasVariables))) $values.commonAnnotations }}
-{{- $kept := dict "helm.sh/resource-policy" "keep" "argocd.argoproj.io/sync-options" "Prune=false,Delete=false" "kustomize.toolkit.fluxcd.io/prune" "disabled" }}
+{{- $kept := dict "helm.sh/resource-policy" "keep" "argocd.argoproj.io/sync-options" "Prune=false,Delete=false" "argocd.argoproj.io/compare-options" "IgnoreExtraneous" "kustomize.toolkit.fluxcd.io/prune" "disabled" }}
 
 {{- $listed := $values.sparkJobNamespaces }}
 {{- if kindIs "string" $values.sparkJobNamespaces }}

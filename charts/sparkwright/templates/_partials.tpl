@@ -112,6 +112,9 @@ spec:
 {{- if $ctx.values.batchSchedulers.kubeSchedulerNames }}
   - {apiGroups: [scheduling.x-k8s.io], resources: [podgroups], verbs: [get, create, delete]}
 {{- end }}
+{{- if $ctx.values.kueue.enabled }}
+  - {apiGroups: [kueue.x-k8s.io], resources: [workloads], verbs: [list, delete]}
+{{- end }}
 {{- if $ctx.values.configChanges.configMaps }}
   - {apiGroups: [""], resources: [configmaps], verbs: [list, watch]}
 {{- end }}

@@ -190,6 +190,10 @@
     "configMaps": false,
     "secrets": false
   },
+  "kueue": {
+    "enabled": false
+  },
+  "ignoreEditsBy": [],
   "maxRunningApplicationsPerNamespace": 0,
   "defaultTimeZone": "UTC",
   "maxTrackedExecutors": 1000,

@@ -1,26 +1,23 @@
-"""What the cluster commands share: kubectl's flags, their errors, and printing.
-
-Each command imports its logic when it runs, so that `--help` and completion stay quick.
-"""
+"""What the cluster commands share: kubectl's flags, and how their errors and results are shown."""
 
 import functools
-import json
-import os
-import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from sparkwright.cli.completion import complete_contexts, complete_namespaces
-from sparkwright.cli.namespace import valid_namespace
+from sparkwright.cli.options import valid_namespace
+from sparkwright.cli.output import show, show_data
 from sparkwright.errors import InputError
-from sparkwright.text import Line, harmless, render
-
-if TYPE_CHECKING:
-    from sparkwright.cluster.client import Client
+from sparkwright.live.client import ApiError, Client, Unreachable
+from sparkwright.live.failures import describe_failure
+from sparkwright.live.feed import LogLine, Note
+from sparkwright.live.objects import without_bookkeeping
+from sparkwright.text import harmless
+from sparkwright_sidecar.views.base import AnyView
 
 Command = Callable[..., None]
 
@@ -35,9 +32,7 @@ class Place:
     all_namespaces: bool
 
     @cached_property
-    def client(self) -> "Client":
-        from sparkwright.cluster.client import Client
-
+    def client(self) -> Client:
         return Client.connect(self.kubeconfig, self.context)
 
     @property
@@ -67,9 +62,6 @@ def in_cluster(namespace_help: str = "The namespace. Default: the context's.") -
         )
         @functools.wraps(function)
         def run(kubeconfig: str | None, context: str | None, namespace: str | None, **options: Any) -> None:
-            from sparkwright.cluster.client import ApiError, Unreachable
-            from sparkwright.cluster.failures import describe_failure
-
             place = Place(kubeconfig, context, namespace, options.pop("all_namespaces", False))
             try:
                 function(place, **options)
@@ -87,25 +79,10 @@ all_namespaces_option = click.option("-A", "--all-namespaces", is_flag=True, hel
 output_option = click.option("-o", "--output", type=click.Choice(["json", "yaml"]), help="Print data instead of text.")
 
 
-def is_terminal(*, err: bool = False) -> bool:
-    stream = sys.stderr if err else sys.stdout
-    return stream is not None and stream.isatty()
+def show_object(obj: AnyView, output: str | None, *, in_stream: bool = False) -> None:
+    if output:
+        show_data(without_bookkeeping(obj.obj), output, in_stream=in_stream)
 
 
-def show(lines: Iterable[Line], *, err: bool = False) -> None:
-    colour = is_terminal(err=err) and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
-    click.echo("".join(f"{render(line, colour=colour)}\n" for line in lines), nl=False, err=err)
-
-
-def say(text: str) -> None:
-    show([text], err=True)
-
-
-def show_data(data: Any, output: str, *, in_stream: bool = False) -> None:
-    """Both forms escape control characters."""
-    if output == "json":
-        click.echo(json.dumps(data, indent=2).replace("\x7f", "\\u007f"))
-    else:
-        from sparkwright.documents.writing import dump_yaml
-
-        click.echo(("---\n" if in_stream else "") + dump_yaml(data), nl=False)
+def tell(item: Note | LogLine) -> None:
+    show([item.text], err=isinstance(item, Note))

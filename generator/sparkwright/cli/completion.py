@@ -1,16 +1,16 @@
 """`sparkwright completion`, and the names that a shell is offered."""
 
-import functools
 import os
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 from click.shell_completion import get_completion_class
+from kubernetes.config import list_kube_config_contexts
 
-if TYPE_CHECKING:
-    from sparkwright.cluster.client import Client
+from sparkwright.live.client import Client
+from sparkwright.live.lookup import list_kinds, split_target, views_in
+from sparkwright_sidecar.api.kinds import KINDS, Kind
 
 Completer = Callable[[click.Context, click.Parameter, str], list[str]]
 
@@ -32,21 +32,17 @@ def command(ctx: click.Context, shell: str) -> None:
 
 
 def _offering(find: Callable[[click.Context, str], Iterable[str]]) -> Completer:
-    @functools.wraps(find)
     def complete(ctx: click.Context, param: click.Parameter, incomplete: str) -> list[str]:
         try:
-            return sorted(
-                {name for name in find(ctx, incomplete) if name.startswith(incomplete) and name.isprintable()}
-            )
+            names = set(find(ctx, incomplete))
         except Exception:  # Whatever is wrong, a message in the middle of a command line would not help.
             return []
+        return sorted(name for name in names if name.startswith(incomplete) and name.isprintable())
 
     return complete
 
 
-def _client(ctx: click.Context) -> "Client":
-    from sparkwright.cluster.client import Client
-
+def _client(ctx: click.Context) -> Client:
     client = Client.connect(_kubeconfig(ctx), ctx.params.get("context"))
     client.patience = _PATIENCE_SECONDS
     return client
@@ -57,19 +53,15 @@ def _kubeconfig(ctx: click.Context) -> str | None:
     return str(Path(file).expanduser()) if (file := ctx.params.get("kubeconfig")) else None
 
 
-def complete_targets(*controllers: str) -> Completer:
-    """Names of objects, of the kinds that those controllers run, or of all."""
+def complete_targets(*choices: Kind) -> Completer:
+    """Names of objects of those kinds, or of all."""
 
     def find(ctx: click.Context, incomplete: str) -> Iterable[str]:
-        from sparkwright.cluster.lookup import list_kinds, split_target
-        from sparkwright.cluster.objects import name_of
-        from sparkwright_sidecar.api.kinds import KINDS
-
-        kinds, name = split_target(incomplete, [kind for kind in KINDS if kind.controller in controllers] or KINDS)
+        kinds, name = split_target(incomplete, choices or KINDS)
         client = _client(ctx)
         namespace = None if ctx.params.get("all_namespaces") else ctx.params.get("namespace") or client.namespace
         listings, _ = list_kinds(client, kinds, namespace)
-        return (incomplete.removesuffix(name) + name_of(obj) for listing in listings for obj in listing.objects)
+        return (incomplete.removesuffix(name) + obj.name for obj in views_in(listings))
 
     return _offering(find)
 
@@ -81,6 +73,4 @@ def complete_namespaces(ctx: click.Context, incomplete: str) -> Iterable[str]:
 
 @_offering
 def complete_contexts(ctx: click.Context, incomplete: str) -> Iterable[str]:
-    from kubernetes.config import list_kube_config_contexts
-
     return (each["name"] for each in list_kube_config_contexts(_kubeconfig(ctx) or os.environ.get("KUBECONFIG"))[0])

@@ -5,20 +5,20 @@ from dataclasses import asdict
 
 import click
 
-from sparkwright.cli.cluster_options import Place, in_cluster, output_option, say, show, show_data
+from sparkwright.cli.cluster_options import Place, in_cluster, output_option
+from sparkwright.cli.output import say, show, show_data
+from sparkwright.live.doctor.check import Level, check_lines, tally
+from sparkwright.live.doctor.examine import examine
 
 
 @click.command("doctor")
 @in_cluster("Only the releases installed in this namespace. Default: all.")
 @output_option
 def command(place: Place, output: str | None) -> None:
-    """Check an install: CRDs, rights, the leader, and rival operators.
+    """Check an install: CRDs, RBAC, the leader, and rival operators.
 
     It changes nothing. Exits with 1 if it finds an error.
     """
-    from sparkwright.cluster.doctor.check import Level, check_lines, tally
-    from sparkwright.cluster.doctor.examine import examine
-
     checks = examine(place.client, place.chosen_namespace)
     if output:
         show_data({"checks": list(map(asdict, checks))}, output)

@@ -1,16 +1,22 @@
 """`sparkwright gitops`."""
 
 from collections.abc import Callable
+from pathlib import PurePosixPath
 from typing import Any, get_args
 
 import click
-from click.core import ParameterSource
 
+from sparkwright.cli import options
+from sparkwright.cli.output import write
 from sparkwright.documents.writing import dump_documents
 from sparkwright.errors import InputError
-from sparkwright.gitops import argocd, flux, options
+from sparkwright.gitops import argocd, flux
 from sparkwright.gitops.sync import Format, Sync, WaitFor
-from sparkwright.render.manifests import DEFAULT_NAME, DEFAULT_NAMESPACE
+from sparkwright.render.manifests import DEFAULT_NAME, DEFAULT_NAMESPACE, LONGEST_NAME
+from sparkwright_sidecar.spark.names import is_dns_label
+
+_NAME_RULE = f"at most {LONGEST_NAME} lower-case letters, digits and dashes"
+_release_name = options.must_be(_NAME_RULE, lambda name: len(name) <= LONGEST_NAME and is_dns_label(name))
 
 _SYNC_OPTIONS = [
     click.option("--repo", metavar="URL", callback=options.repository_url, help="The Git repository."),
@@ -26,13 +32,19 @@ _SYNC_OPTIONS = [
         callback=options.repository_path,
         help="Helm: a values file in the repository.",
     ),
-    click.option("--name", default=DEFAULT_NAME, callback=options.release_name, help="The release's name."),
+    click.option("--name", default=DEFAULT_NAME, callback=_release_name, help="The release's name."),
     click.option(
         "-n", "--namespace", default=DEFAULT_NAMESPACE, callback=options.dns_label, help="The operator's namespace."
     ),
     click.option("--jobs-path", callback=options.repository_path, help="A folder of Spark manifests to sync as well."),
     click.option(
         "--job-namespace", "job_namespaces", multiple=True, callback=options.dns_label, help="A namespace to create."
+    ),
+    click.option(
+        "--namespaces/--no-namespaces",
+        "with_namespaces",
+        default=True,
+        help="Print Namespace objects. Not where the same sync declares them already.",
     ),
     click.option(
         "--wait-for", type=click.Choice(get_args(WaitFor)), default="running", help="When a job counts as healthy."
@@ -52,17 +64,30 @@ def _sync(given: dict[str, Any]) -> Sync:
         raise InputError("--values needs --format helm; any other tree has its values rendered in")
     if sync.jobs_path == sync.path:
         raise InputError("--jobs-path is the same as --path, so two syncs would own one folder; give each its own")
+    if sync.job_namespaces and not sync.with_namespaces:
+        raise InputError("--job-namespace has no effect with --no-namespaces; remove one of the two")
     return sync
 
 
-def _typed(*names: str) -> list[str]:
-    """Those of these options that are on the command line, as flags."""
-    ctx = click.get_current_context()
-    return [
-        parameter.opts[-1]
-        for parameter in ctx.command.params
-        if parameter.name in names and ctx.get_parameter_source(parameter.name or "") is not ParameterSource.DEFAULT
-    ]
+def _is_among_the_jobs(sync: Sync) -> bool:
+    return sync.jobs_path is not None and PurePosixPath(sync.path).is_relative_to(sync.jobs_path)
+
+
+def _check_recursion(sync: Sync, *, recurse: bool) -> None:
+    if sync.jobs_path is None:
+        if options.typed("recurse"):
+            raise InputError("--recurse and --no-recurse are about the jobs' folder; add --jobs-path")
+    elif recurse and _is_among_the_jobs(sync):
+        raise InputError("--path is inside --jobs-path, so with --recurse two syncs would own it; give each its own")
+    elif not options.typed("recurse"):
+        advice = "add --recurse, or --no-recurse if it has a kustomization.yaml"
+        click.echo(f"note: Argo CD will pass over the subfolders of {sync.jobs_path}; {advice}", err=True)
+
+
+def _advise_on_last_job(sync: Sync) -> None:
+    if sync.jobs_path is not None:
+        keeper = PurePosixPath(sync.jobs_path, ".gitkeep")
+        click.echo(f"note: commit {keeper}; if the folder goes with its last job, that job is not deleted", err=True)
 
 
 @click.group("gitops", context_settings={"show_default": True})
@@ -72,6 +97,10 @@ def command() -> None:
 
 @command.command("argocd", short_help="Applications, health checks and actions for Argo CD.")
 @_sync_options
+@click.option(
+    "--recurse/--no-recurse",
+    help="Sync the subfolders of --jobs-path too. Not for one with a kustomization.yaml.",
+)
 @click.option("--project", default="default", callback=options.dns_label, help="The Applications' project.")
 @click.option(
     "--argocd-namespace", default=argocd.DEFAULT_NAMESPACE, callback=options.dns_label, help="Where Argo CD runs."
@@ -81,7 +110,7 @@ def command() -> None:
     "--only", type=click.Choice(["applications", "config"]), help="One part; config is a patch for argocd-cm."
 )
 def argocd_command(
-    project: str, argocd_namespace: str, suspended_is_healthy: bool, only: str | None, **given: Any
+    recurse: bool, project: str, argocd_namespace: str, suspended_is_healthy: bool, only: str | None, **given: Any
 ) -> None:
     """Print Applications, and the health checks and actions for argocd-cm. Without --repo, only the latter.
 
@@ -93,25 +122,28 @@ def argocd_command(
     kubectl patch configmap argocd-cm -n argocd --type merge --patch-file health.yaml
     """
     sync = _sync(given)
-    for_applications = _typed("project", *given.keys() - {"wait_for"})
-    for_config = _typed("wait_for", "suspended_is_healthy")
+    for_applications = options.typed("recurse", "project", *given.keys() - {"wait_for"})
+    for_config = options.typed("wait_for", "suspended_is_healthy")
     if unused := {"config": for_applications, "applications": for_config}.get(only or ""):
         raise InputError(f"{unused[0]} has no effect with --only {only}; remove one of the two")
     if not sync.repo and (for_applications or only == "applications"):
         raise InputError("an Application needs its repository; add --repo URL")
     if not sync.repo and not only:
         click.echo("note: printing only the health checks and actions; add --repo URL for an Application", err=True)
+    _check_recursion(sync, recurse=recurse)
 
     parts = []
     if sync.repo:
-        parts.append(dump_documents(argocd.applications(sync, namespace=argocd_namespace, project=project)))
+        objects = argocd.applications(sync, namespace=argocd_namespace, project=project, recurse=recurse)
+        parts.append(dump_documents(objects))
     data = argocd.customizations(wait_for=sync.wait_for, suspended_is_healthy=suspended_is_healthy)
     if only == "config":
         parts.append(argocd.patch_text(data, argocd_namespace))
     elif only is None:
         parts.append(argocd.config_map_text(data, argocd_namespace))
         click.echo(f"note: {argocd.merge_advice(argocd_namespace)}", err=True)
-    click.echo("---\n".join(parts).encode(), nl=False)
+    _advise_on_last_job(sync)
+    write("---\n".join(parts))
 
 
 @command.command("flux", short_help="Kustomizations or a HelmRelease for Flux, with health expressions.")
@@ -126,7 +158,12 @@ def flux_command(source: str | None, flux_namespace: str, timeout: str | None, *
     sparkwright gitops flux --path deploy/overlays/prod --jobs-path jobs/prod > clusters/prod/spark.yaml
     """
     sync = _sync(given)
-    if not sync.repo and _typed("revision"):
+    if not sync.repo and options.typed("revision"):
         raise InputError("--revision needs --repo; an existing source has its own")
+    if _is_among_the_jobs(sync):
+        click.echo(
+            "note: --path is inside --jobs-path; two syncs own it unless a kustomization leaves it out", err=True
+        )
     objects = flux.flux_objects(sync, namespace=flux_namespace, source=source, timeout=timeout)
-    click.echo(dump_documents(objects).encode(), nl=False)
+    _advise_on_last_job(sync)
+    write(dump_documents(objects))

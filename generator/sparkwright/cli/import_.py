@@ -1,20 +1,21 @@
 """`sparkwright import`."""
 
+import sys
 from typing import get_args
 
 import click
 
-from sparkwright.cli.endings import BAD_INPUT
+from sparkwright.cli.exit_codes import BAD_INPUT, FINDINGS
+from sparkwright.cli.options import dns_label
+from sparkwright.cli.output import write
 from sparkwright.documents import read_text, source_name
 from sparkwright.documents.writing import dump_documents
 from sparkwright.errors import InputError
-from sparkwright.gitops.options import dns_label
 from sparkwright.importers.convert import Chart, import_commands, import_text
 from sparkwright.importers.manifests import Given
 from sparkwright.importers.notes import Verdict
 from sparkwright.importers.shell import Word
 
-FINDINGS = 1
 _COMMAND_LINE = "<command line>"
 
 
@@ -29,17 +30,7 @@ _COMMAND_LINE = "<command line>"
 @click.option("--image", help="For a job or cluster that names none.")
 @click.option("--spark-version", help="For a job or cluster that names none.")
 @click.option("--strict", is_flag=True, help="Exit 1 if a key is not carried.")
-@click.pass_context
-def command(
-    ctx: click.Context,
-    words: tuple[str, ...],
-    chart: Chart | None,
-    release: str | None,
-    namespace: str | None,
-    image: str | None,
-    spark_version: str | None,
-    strict: bool,
-) -> None:
+def command(words: tuple[str, ...], chart: Chart | None, release: str | None, strict: bool, **gaps: str | None) -> None:
     """Convert Kubeflow's or Apache's chart values, Apache's manifests, or a spark-submit command.
 
     The result goes to stdout. Every key that was not carried is listed on stderr, with the reason. - is stdin.
@@ -49,7 +40,7 @@ def command(
     sparkwright import nightly.sh
     sparkwright import -- spark-submit --class org.example.Etl s3a://jobs/etl.jar
     """
-    given = Given(namespace, image, spark_version)
+    given = Given(**gaps)
     if len(words) == 1:
         result = import_text(read_text(words[0]), source_name(words[0]), given, chart=chart, release=release)
     elif chart or release or not any(word.endswith("-submit") for word in words):
@@ -57,12 +48,12 @@ def command(
     else:
         result = import_commands([[Word(word, 1) for word in words]], _COMMAND_LINE, given)
 
-    click.echo(dump_documents(result.documents).encode(), nl=False)
+    write(dump_documents(result.documents))
     for note in sorted(set(result.notes)):
         click.echo(str(note), err=True)
     for error in result.errors:
         click.echo(f"error: {error}", err=True)
     if result.errors:
-        ctx.exit(BAD_INPUT)
+        sys.exit(BAD_INPUT)
     if strict and any(note.verdict is Verdict.NOT_CARRIED for note in result.notes):
-        ctx.exit(FINDINGS)
+        sys.exit(FINDINGS)

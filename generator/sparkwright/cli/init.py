@@ -2,10 +2,11 @@
 
 import re
 from pathlib import Path
+from typing import Any
 
 import click
 
-from sparkwright.gitops import options
+from sparkwright.cli import options
 from sparkwright.gitops.repository import TOOL_NAMES, Plan, create, repository_files
 from sparkwright.render.manifests import DEFAULT_NAMESPACE
 from sparkwright.values.model import Image
@@ -48,20 +49,12 @@ def _image(ctx: click.Context, option: click.Parameter, text: str) -> Image:
     help="A namespace for jobs.",
 )
 @click.option("--image", default="sparkwright", callback=_image, help="The operator's image.")
-def command(
-    directory: Path,
-    tool: str,
-    repo: str | None,
-    environments: tuple[str, ...],
-    namespace: str,
-    job_namespaces: tuple[str, ...],
-    image: Image,
-) -> None:
+def command(directory: Path, repo: str | None, **plan: Any) -> None:
     """Start a GitOps repository in DIR: values, environments, a job, Argo CD or Flux objects, and a CI check.
 
     If any of its files exists, nothing is written.
     """
-    files = repository_files(Plan(tool, repo or _EXAMPLE_REPO, namespace, environments, job_namespaces, image))
+    files = repository_files(Plan(repo=repo or _EXAMPLE_REPO, **plan))
     create(directory, files)
     click.echo(f"{directory}: {len(files)} files written; {directory / 'README.md'} has the next steps", err=True)
     if not repo:

@@ -1,18 +1,16 @@
 """`sparkwright lint`."""
 
-import gc
-import os
+import sys
+from typing import Any
 
 import click
 
-from sparkwright.cli.endings import BAD_INPUT
-from sparkwright.cli.namespace import valid_namespace
+from sparkwright.cli.exit_codes import BAD_INPUT, FINDINGS
+from sparkwright.cli.options import valid_namespace
 from sparkwright.errors import InputError
 from sparkwright.lint.findings import Rule
 from sparkwright.lint.output import FORMATS, summary
 from sparkwright.lint.run import lint
-
-FINDINGS = 1
 
 values_option = click.option(
     "-f", "--values", multiple=True, metavar="FILE", help="The operator's values. Repeat it to merge files, as in Helm."
@@ -43,38 +41,17 @@ def require_one_stdin(*paths: str) -> None:
 )
 @click.option("--exclude", multiple=True, metavar="GLOB", help="Leave out files or folders that match.")
 @click.option("--skip-unrelated", is_flag=True, help="Pass over named files that are not ours, as in a folder.")
-@click.pass_context
-def command(
-    ctx: click.Context,
-    paths: tuple[str, ...],
-    values: tuple[str, ...],
-    namespace: str | None,
-    output: str,
-    strict: bool,
-    ignore: tuple[str, ...],
-    exclude: tuple[str, ...],
-    skip_unrelated: bool,
-) -> None:
+def command(paths: tuple[str, ...], values: tuple[str, ...], output: str, strict: bool, **options: Any) -> None:
     """Check values files and Spark manifests, offline.
 
     A PATH is a file, a folder or - for stdin. Objects of other kinds are passed over. Exits 1 on errors, and 2 on a
     file that cannot be read.
     """
     require_one_stdin(*paths, *values)
-    # Or pydantic reads the metadata of every installed package, in search of plugins.
-    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
-    # Documents hold no cycles, and the collector would walk all of them again and again as they pile up.
-    gc.disable()
-    try:
-        report = lint(
-            paths, values=values, namespace=namespace, exclude=exclude, ignore=ignore, skip_unrelated=skip_unrelated
-        )
-    finally:
-        gc.freeze()
-        gc.enable()
+    report = lint(paths, values=values, **options)
     click.echo(FORMATS[output](report), nl=False)
     click.echo(summary(report), err=True)
     if report.unreadable:
-        ctx.exit(BAD_INPUT)
+        sys.exit(BAD_INPUT)
     if report.count("error") or (strict and report.findings):
-        ctx.exit(FINDINGS)
+        sys.exit(FINDINGS)

@@ -1,74 +1,65 @@
-"""The entry point. Subcommands load on use, which keeps each one's start-up short."""
+"""The entry point. Subcommands load on use: the `kubernetes` package alone would double the time of a `render`."""
 
-import gc
 import pkgutil
-from functools import cache
 from typing import Any
 
 import click
 
-from sparkwright.cli.endings import clear_endings
-from sparkwright.cli.leading_flags import LeadingFlagsGroup
+from sparkwright.cli.exit_codes import errors_as_exit_codes
 from sparkwright_sidecar import __version__
+from sparkwright_sidecar.api.problems import suggest
 
 COMMANDS = {
-    "render": "render:command",
-    "lint": "lint:command",
-    "preview": "preview:command",
-    "import": "import_:command",
-    "gitops": "gitops:command",
-    "init": "init:command",
-    "sandbox": "sandbox:command",
-    "status": "status:command",
-    "why": "why:command",
-    "submit": "submit:submit",
-    "logs": "logs:command",
-    "rerun": "submit:rerun",
-    "run-now": "submit:run_now",
-    "suspend": "suspend:suspend",
-    "resume": "suspend:resume",
-    "ui": "ui:command",
-    "doctor": "doctor:command",
-    "completion": "completion:command",
+    "render": "sparkwright.cli.render:command",
+    "lint": "sparkwright.cli.lint:command",
+    "preview": "sparkwright.cli.preview:command",
+    "import": "sparkwright.cli.import_:command",
+    "gitops": "sparkwright.cli.gitops:command",
+    "init": "sparkwright.cli.init:command",
+    "sandbox": "sparkwright.cli.sandbox:command",
+    "status": "sparkwright.cli.status:command",
+    "why": "sparkwright.cli.why:command",
+    "submit": "sparkwright.cli.submit:submit",
+    "logs": "sparkwright.cli.logs:command",
+    "rerun": "sparkwright.cli.submit:rerun",
+    "run-now": "sparkwright.cli.submit:run_now",
+    "suspend": "sparkwright.cli.suspend:suspend",
+    "resume": "sparkwright.cli.suspend:resume",
+    "ui": "sparkwright.cli.ui:command",
+    "doctor": "sparkwright.cli.doctor:command",
+    "completion": "sparkwright.cli.completion:command",
 }
+# kubectl takes these before the command as well as after it: `sparkwright -n jobs status`.
+_LEADING_FLAGS = ("-n", "--namespace", "--context", "--kubeconfig")
 
 
-@cache
-def _load(name: str) -> click.Command:
-    # Imports leave almost no garbage. Searching them for it, now and at exit, would slow every short command.
-    gc.disable()
-    try:
-        command: click.Command = pkgutil.resolve_name(f"sparkwright.cli.{name}")
-    finally:
-        gc.freeze()
-        gc.enable()
-    return command
-
-
-class LazyGroup(LeadingFlagsGroup):
+class LazyGroup(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in COMMANDS:
-            return None
-        return _load(COMMANDS[cmd_name])
+        return pkgutil.resolve_name(COMMANDS[cmd_name]) if cmd_name in COMMANDS else None
 
     def resolve_command(
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
         if args[0] not in COMMANDS and not ctx.resilient_parsing:
-            from sparkwright_sidecar.api.problems import suggest
-
             ctx.fail(f"No such command {args[0]!r}{suggest(args[0], COMMANDS) or '.'}")
         return super().resolve_command(ctx, args)
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        with clear_endings():  # --help and --version print from here.
+        end = 0
+        while end < len(args) and args[end].startswith(_LEADING_FLAGS):
+            end += 2 if args[end] in _LEADING_FLAGS else 1
+        if 0 < end < len(args):
+            args = [args[end], *args[:end], *args[end + 1 :]]
+        elif end and ctx.resilient_parsing:
+            args = []  # A shell is completing the command that follows them.
+        with errors_as_exit_codes():  # --help and --version print from here.
             return super().parse_args(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:
-        with clear_endings():
+        with errors_as_exit_codes():
             return super().invoke(ctx)
 
 

@@ -1,11 +1,12 @@
 """`sparkwright preview`."""
 
-from dataclasses import replace
+from contextlib import suppress
 from datetime import UTC, datetime
 
 import click
 
 from sparkwright.cli.lint import namespace_option, require_one_stdin, values_option
+from sparkwright.cli.output import write
 from sparkwright.documents import Document, read_documents, source_name
 from sparkwright.documents.writing import dump_documents
 from sparkwright.errors import InputError
@@ -14,7 +15,8 @@ from sparkwright.lint.identity import is_object
 from sparkwright.lint.manifest import next_runs, preview_manifest
 from sparkwright.lint.operator import Operator
 from sparkwright.lint.output import describe
-from sparkwright.lint.run import check_document, load_operator
+from sparkwright.lint.run import check_document
+from sparkwright.values.loading import load_values
 from sparkwright_sidecar.api.kinds import KINDS, SCHEDULE, Kind
 from sparkwright_sidecar.api.problems import InvalidSpec
 
@@ -37,24 +39,21 @@ def command(file: str, values: tuple[str, ...], namespace: str | None, runs: int
     require_one_stdin(file, *values)
     moment = _read_time(now)
     # Whether the operator watches the object changes nothing about what it becomes.
-    operator = replace(load_operator(values), namespaces=None, controllers=None)
+    operator = Operator(load_values(values).settings()) if values else Operator()
     parts = [
         _preview(document, kind, operator, namespace, moment, runs)
         for document, kind in _read_manifests(file, operator, namespace)
     ]
-    click.echo("---\n".join(parts).encode(), nl=False)
+    write("---\n".join(parts))
 
 
 def _read_time(text: str | None) -> datetime:
     if text is None:
         return datetime.now(UTC)
-    try:
-        moment = datetime.fromisoformat(text)
-    except ValueError:
-        moment = None
-    if moment is None or moment.year not in _YEARS:
-        raise InputError(f"--now: {text!r} is not a time between 1970 and 2999; write it as 2027-03-27T12:00Z")
-    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+    with suppress(ValueError):
+        if (moment := datetime.fromisoformat(text)).year in _YEARS:
+            return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+    raise InputError(f"--now: {text!r} is not a time between 1970 and 2999; write it as 2027-03-27T12:00Z")
 
 
 def _read_manifests(file: str, operator: Operator, namespace: str | None) -> list[tuple[Document, Kind]]:

@@ -1,26 +1,24 @@
-"""`sparkwright render`. Each format's code loads only when it is asked for."""
+"""`sparkwright render`."""
 
-import re
 import sys
 from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
 
 import click
-from click.core import ParameterSource
 
+from sparkwright.cli.exit_codes import FINDINGS
+from sparkwright.cli.options import typed
+from sparkwright.cli.output import write
 from sparkwright.errors import InputError
-from sparkwright.render.manifests import (
-    DEFAULT_NAME,
-    DEFAULT_NAMESPACE,
-    manifest_files,
-    manifest_stream,
-    render_outlines,
-)
+from sparkwright.render import manifests
+from sparkwright.render.component import component_files
+from sparkwright.render.helm import chart_files
+from sparkwright.render.kustomize import tree_files
+from sparkwright.render.manifests import DEFAULT_NAME, DEFAULT_NAMESPACE, render_outlines
+from sparkwright.render.output import tree_diff, write_tree
 from sparkwright.values.loading import read_values_files, values_from
-from sparkwright.values.types import LABEL
-
-DRIFT = 1
+from sparkwright_sidecar.spark.names import is_dns_label
 
 
 @click.command("render", short_help="Turn values into manifests, a Helm chart or a Kustomize tree.")
@@ -80,23 +78,16 @@ def command(
             warn(f"{file} is empty, so it changes no value")
     values = values_from(documents, sets, string_sets, warn=warn)
     if directory is None:
-        click.echo(manifest_stream(render_outlines(values, name, namespace)).encode(), nl=False)
+        write(manifests.manifest_stream(render_outlines(values, name, namespace)))
     elif format_ == "manifests":
-        _deliver(directory, manifest_files(render_outlines(values, name, namespace)), check)
+        _deliver(directory, manifests.manifest_files(render_outlines(values, name, namespace)), check)
     elif format_ == "helm":
-        from sparkwright.render.helm import chart_files
-
-        source_of = click.get_current_context().get_parameter_source
-        if {source_of("name"), source_of("namespace")} != {ParameterSource.DEFAULT}:
+        if typed("name", "namespace"):
             click.echo("note: a chart takes its name and namespace from `helm install`, not from here", err=True)
         _deliver(directory, chart_files(values), check)
     elif host is not None:
-        from sparkwright.render.component import component_files
-
         _deliver(directory, component_files(values, name, namespace, host), check)
     else:
-        from sparkwright.render.kustomize import tree_files
-
         environments = {
             overlay: render_outlines(
                 values_from(documents + read_values_files(own), sets, string_sets, warn=warn), name, namespace
@@ -110,22 +101,20 @@ def _files_by_overlay(overlays: Sequence[str]) -> dict[str, list[str]]:
     result: dict[str, list[str]] = {}
     for overlay in overlays:
         name, _, file = overlay.partition("=")
-        if not (file and re.fullmatch(LABEL, name)):
+        if not (file and is_dns_label(name)):
             raise InputError(f"--overlay {overlay}: expected a lower-case name and a file, such as prod=prod.yaml")
         result.setdefault(name, []).append(file)
     return result
 
 
 def _deliver(directory: Path, files: Mapping[str, str], check: bool) -> None:
-    from sparkwright.render.output import tree_diff, write_tree
-
     if not check:
         changes = write_tree(directory, files)
         removed = sum(new is None for _, new in changes.values())
         click.echo(f"{directory}: {len(changes) - removed} files written, {removed} removed", err=True)
     elif diff := tree_diff(directory, files):
-        click.echo(diff.encode(), nl=False)
+        write(diff)
         click.echo(f"{directory} differs from its values; render again without --check", err=True)
-        sys.exit(DRIFT)
+        sys.exit(FINDINGS)
     else:
         click.echo(f"{directory} is up to date", err=True)

@@ -9,11 +9,11 @@ from functools import partial
 
 import click
 
-from sparkwright.cli.cluster_options import show
 from sparkwright.cli.lint import require_one_stdin
-from sparkwright.cluster.client import ApiError, Unreachable
+from sparkwright.cli.output import show
 from sparkwright.documents import Document
 from sparkwright.errors import InputError
+from sparkwright.live.client import ApiError, Unreachable
 from sparkwright.render.manifests import DEFAULT_NAME, DEFAULT_NAMESPACE, render_objects
 from sparkwright.sandbox.manifests import apply_manifests, read_manifests
 from sparkwright.sandbox.outcome import await_outcomes
@@ -68,7 +68,7 @@ def command(
     for number in STOP_SIGNALS:
         signal.signal(number, lambda received, _: sys.exit(128 + received))
     try:
-        with sandbox(values, objects, namespace, say) as running:
+        with sandbox(objects, namespace, say) as running:
             say(NO_NODES)
             # With a command, stdout is the command's alone.
             fine = _apply_and_show(running, documents, err=bool(user_command))
@@ -92,11 +92,7 @@ def _search_path(program: str) -> str:
 def _apply_and_show(running: Sandbox, documents: Sequence[Document], *, err: bool) -> bool:
     stored, refusals = apply_manifests(running.client, documents, running.client.namespace)
     outcomes = await_outcomes(running.client, stored, running.is_watched) if stored else []
-    for outcome in outcomes:
-        show(outcome.lines, err=err)
-    for refusal in refusals:
-        where = f"{refusal.document.source}:{refusal.document.line_of()}"
-        show([f"{where}: refused by the API server: {refusal.reason}"], err=err)
+    show([*(line for outcome in outcomes for line in outcome.lines), *refusals], err=err)
     if not all(outcome.settled for outcome in outcomes) and running.sidecar.process:
         say(f"The reconciler's log ends:\n{running.sidecar.process.last_lines(5)}")
     return not refusals and all(outcome.fine for outcome in outcomes)

@@ -1,26 +1,23 @@
 """`sparkwright status`."""
 
 from datetime import UTC, datetime
-from typing import TYPE_CHECKING, Any
 
 import click
 
-from sparkwright.cli.cluster_options import (
-    Place,
-    all_namespaces_option,
-    in_cluster,
-    is_terminal,
-    output_option,
-    say,
-    show,
-    show_data,
-)
+from sparkwright.cli.cluster_options import Place, all_namespaces_option, in_cluster, output_option, show_object, tell
 from sparkwright.cli.completion import complete_targets
+from sparkwright.cli.output import is_terminal, say, show, show_data
 from sparkwright.errors import InputError
+from sparkwright.live.details import details
+from sparkwright.live.feed import Feed, changes, changes_of
+from sparkwright.live.lookup import Listing, find_target, list_kinds, views_in
+from sparkwright.live.objects import title, without_bookkeeping
+from sparkwright.live.overview import heading, row
+from sparkwright.live.related import read_related
 from sparkwright.text import Table
-
-if TYPE_CHECKING:
-    from sparkwright.cluster.lookup import Listing
+from sparkwright_sidecar.api.kinds import KINDS
+from sparkwright_sidecar.views.base import AnyView
+from sparkwright_sidecar.views.kinds import view_of
 
 
 @click.command("status")
@@ -45,66 +42,49 @@ def command(place: Place, name: str | None, selector: str, watch: bool, output: 
 
 
 def _show_all(place: Place, selector: str, watch: bool, output: str | None) -> None:
-    from sparkwright.cluster.lookup import list_kinds
-    from sparkwright.cluster.objects import without_bookkeeping
-    from sparkwright.cluster.overview import heading, row
-    from sparkwright_sidecar.api.kinds import KINDS
-
     listings, forbidden = list_kinds(place.client, KINDS, place.namespace, labels=selector)
     if forbidden:
         say(f"Not shown, as you may not list them: {', '.join(kind.plural for kind in forbidden)}")
-    objects = [without_bookkeeping(obj) for listing in listings for obj in listing.objects]
+    objects = views_in(listings)
     table, wide, now = Table(), place.all_namespaces, datetime.now(UTC)
     if output and watch:
         for obj in objects:
-            show_data(obj, output, in_stream=True)
+            show_object(obj, output, in_stream=True)
     elif output:
-        show_data({"apiVersion": "v1", "kind": "List", "items": objects}, output)
+        show_data(
+            {"apiVersion": "v1", "kind": "List", "items": [without_bookkeeping(each.obj) for each in objects]}, output
+        )
     elif objects or watch:
         show(table.lines([heading(with_namespace=wide), *(row(obj, now, with_namespace=wide) for obj in objects)]))
     else:
-        say(
-            "No Spark objects found"
-            + (f" in namespace {place.namespace}; -A looks in all." if place.namespace else ".")
-        )
+        where = f" in namespace {place.namespace}; -A looks in all" if place.namespace else ""
+        say(f"No Spark objects found{where}.")
     if watch:
         _watch_all(place, listings, selector, table, output)
 
 
-def _watch_all(place: Place, listings: "list[Listing]", selector: str, table: Table, output: str | None) -> None:
-    from sparkwright.cluster.feed import Change, Feed, changes
-    from sparkwright.cluster.objects import without_bookkeeping
-    from sparkwright.cluster.overview import row
-
-    shown = {obj["metadata"]["uid"]: obj for listing in listings for obj in listing.objects}
-    with Feed() as feed:
+def _watch_all(place: Place, listings: list[Listing], selector: str, table: Table, output: str | None) -> None:
+    shown = {obj.uid: obj for obj in views_in(listings)}
+    with Feed(tell) as feed:
         for kind, objects, version in listings:
             feed.add(changes(place.client, kind.name, place.namespace, objects, version, labels=selector))
-        for item in filter(None, feed):
-            if not isinstance(item, Change):
-                say(item.text)
-                continue
-            uid, now, wide = item.obj["metadata"]["uid"], datetime.now(UTC), place.all_namespaces
-            before = shown.pop(uid, None)
-            if not item.deleted:
-                shown[uid] = item.obj
-            cells = row(item.obj, now, with_namespace=wide, deleted=item.deleted)
+        for change in filter(None, feed):
+            obj, now, wide = view_of(change.obj), datetime.now(UTC), place.all_namespaces
+            before = shown.pop(obj.uid, None)
+            if not change.deleted:
+                shown[obj.uid] = obj
+            cells = row(obj, now, with_namespace=wide, deleted=change.deleted)
             if output:
-                show_data(without_bookkeeping(item.obj), output, in_stream=True)
+                show_object(obj, output, in_stream=True)
             elif before is None or cells != row(before, now, with_namespace=wide):
                 show(table.lines([cells]))
 
 
 def _show_one(place: Place, name: str, watch: bool, output: str | None) -> None:
-    from sparkwright.cluster.details import details
-    from sparkwright.cluster.feed import Change, Feed, changes_of
-    from sparkwright.cluster.lookup import find_target
-    from sparkwright.cluster.objects import title, without_bookkeeping
-    from sparkwright.cluster.related import read_related
 
-    def view(obj: dict[str, Any]) -> None:
+    def display(obj: AnyView) -> None:
         if output:
-            show_data(without_bookkeeping(obj), output, in_stream=watch)
+            show_object(obj, output, in_stream=watch)
             return
         lines = details(obj, read_related(place.client, obj), datetime.now(UTC))
         if watch and is_terminal():
@@ -112,16 +92,12 @@ def _show_one(place: Place, name: str, watch: bool, output: str | None) -> None:
         show([*lines, ""] if watch else lines)
 
     obj = find_target(place.client, name, place.namespace)
-    view(obj)
+    display(obj)
     if not watch:
         return
-    with Feed() as feed:
-        feed.add(changes_of(place.client, obj))
-        for item in filter(None, feed):
-            if not isinstance(item, Change):
-                say(item.text)
-            elif item.deleted:
+    with Feed(tell, changes_of(place.client, obj)) as feed:
+        for change in filter(None, feed):
+            if change.deleted:
                 say(f"{title(obj)} was deleted")
                 return
-            else:
-                view(item.obj)
+            display(view_of(change.obj))

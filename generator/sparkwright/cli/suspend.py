@@ -2,12 +2,20 @@
 
 import click
 
-from sparkwright.cli.cluster_options import Place, in_cluster, output_option, say, show, show_data
+from sparkwright.cli.cluster_options import Place, in_cluster, output_option, show_object
 from sparkwright.cli.completion import complete_targets
+from sparkwright.cli.output import say, show
+from sparkwright.live.kueue import is_suspended_by_user, workload_to_steer
+from sparkwright.live.lookup import find_target
+from sparkwright.live.objects import title
+from sparkwright.live.requests import set_suspended
+from sparkwright_sidecar.api.kinds import APPLICATION, CLUSTER, SCHEDULE
+from sparkwright_sidecar.api.labels import is_git_managed
+from sparkwright_sidecar.views.application import ApplicationView
 
-_CONTROLLERS = ("application", "schedule", "cluster")
+_KINDS = (APPLICATION, SCHEDULE, CLUSTER)
 
-name_argument = click.argument("name", shell_complete=complete_targets(*_CONTROLLERS))
+name_argument = click.argument("name", shell_complete=complete_targets(*_KINDS))
 
 
 @click.command("suspend")
@@ -18,6 +26,7 @@ def suspend(place: Place, name: str, output: str | None) -> None:
     """Stop an application or a cluster, or pause a schedule.
 
     An application's driver is stopped, and starts from the beginning on `resume`. A schedule's live runs go on.
+    A job in a Kueue queue is suspended by deactivating its Workload.
     """
     _set(place, name, output, suspended=True)
 
@@ -32,22 +41,16 @@ def resume(place: Place, name: str, output: str | None) -> None:
 
 
 def _set(place: Place, name: str, output: str | None, *, suspended: bool) -> None:
-    from sparkwright.cluster.lookup import find_target
-    from sparkwright.cluster.objects import is_suspended, title, without_bookkeeping
-    from sparkwright.cluster.requests import set_suspended
-    from sparkwright_sidecar.api.kinds import KINDS
-    from sparkwright_sidecar.api.labels import is_git_managed
-
-    before = find_target(
-        place.client, name, place.namespace, [kind for kind in KINDS if kind.controller in _CONTROLLERS]
-    )
-    after = set_suspended(place.client, before, suspended)
-    if is_suspended(before) == suspended:
+    before = find_target(place.client, name, place.namespace, _KINDS)
+    workload = workload_to_steer(place.client, before)
+    after = set_suspended(place.client, before, suspended, workload)
+    if suspended == is_suspended_by_user(before, workload):
         outcome = "is already suspended" if suspended else "is not suspended"
+    elif workload and isinstance(before, ApplicationView):
+        outcome = f"suspended, and out of the queue {before.queue}" if suspended else "resumed, and queued again"
     else:
         outcome = "suspended" if suspended else "resumed"
-        if is_git_managed(before["metadata"]):
+        if is_git_managed(before.metadata):
             say("Argo CD, Flux or Helm manages it, and a sync may undo this. To make it last, set spec.suspend there.")
     show([f"{title(after)} {outcome}"], err=bool(output))
-    if output:
-        show_data(without_bookkeeping(after), output)
+    show_object(after, output)

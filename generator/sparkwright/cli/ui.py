@@ -5,8 +5,12 @@ import time
 
 import click
 
-from sparkwright.cli.cluster_options import Place, in_cluster, say, show
+from sparkwright.cli.cluster_options import Place, in_cluster
 from sparkwright.cli.completion import complete_targets
+from sparkwright.cli.output import say, show
+from sparkwright.live.lookup import find_target, last_run_of
+from sparkwright.live.objects import name_of
+from sparkwright.live.tunnel import Forwarder, find_ui, public_address, still_runs
 
 _CHECK_SECONDS = 2
 
@@ -24,9 +28,6 @@ def command(place: Place, name: str, port: int | None, open_browser: bool) -> No
     Prints the URL of its Ingress. If there is none, or with --port, it forwards a port on 127.0.0.1 until the pod
     ends or you press Ctrl-C.
     """
-    from sparkwright.cluster.lookup import find_target, last_run_of
-    from sparkwright.cluster.objects import name_of
-    from sparkwright.cluster.tunnel import Forwarder, find_ui, public_address, still_runs
 
     def offer(url: str) -> None:
         show([url])

@@ -4,16 +4,24 @@ import functools
 import re
 import sys
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
-from sparkwright.cli.cluster_options import Command, Place, output_option, say, show, show_data
+from sparkwright.cli.cluster_options import Command, Place, output_option, show_object, tell
+from sparkwright.cli.output import say, show
 from sparkwright.errors import InputError
-
-if TYPE_CHECKING:
-    from sparkwright.cluster.feed import LogLine, Note
-    from sparkwright.cluster.following import Deadline
+from sparkwright.live.client import ApiError, Unreachable
+from sparkwright.live.failures import describe_failure
+from sparkwright.live.following import Deadline, follow_run
+from sparkwright.live.logs import LogOptions
+from sparkwright.live.objects import title
+from sparkwright.live.runs import Result
+from sparkwright.live.why.cause import cause_lines
+from sparkwright.live.why.explain import explain
+from sparkwright.live.why.facts import Facts, gather
+from sparkwright_sidecar.api.base import Json
+from sparkwright_sidecar.views.application import ApplicationView
 
 # A bare number is seconds, but only alone: 1h30 would be read in two ways.
 _DURATION = re.compile(r"(?:(\d{1,6})h)?(?:(\d{1,7})m)?(?:(\d{1,9})s)?")
@@ -23,7 +31,7 @@ _DURATION = re.compile(r"(?:(\d{1,6})h)?(?:(\d{1,7})m)?(?:(\d{1,9})s)?")
 class Waiting:
     wait: bool
     logs: bool
-    deadline: "Deadline"
+    deadline: Deadline
     output: str | None
 
     def announce(self, text: str) -> None:
@@ -49,8 +57,6 @@ def waiting_options(function: Command) -> Command:
     @output_option
     @functools.wraps(function)
     def run(place: Place, wait: bool, logs: bool, timeout: int | None, output: str | None, **options: Any) -> None:
-        from sparkwright.cluster.following import Deadline
-
         if logs and output:
             raise InputError("--logs and --output both print to stdout; choose one")
         if timeout and not (wait or logs):
@@ -60,29 +66,16 @@ def waiting_options(function: Command) -> Command:
     return run
 
 
-def require_an_end(spec: dict[str, Any], waiting: Waiting) -> None:
+def require_an_end(spec: Json, waiting: Waiting) -> None:
     if waiting.wait and (spec.get("restartPolicy") or {}).get("type") == "Always":
         raise InputError("with restartPolicy Always a run never ends; drop --wait and --logs, and use `logs -f`")
 
 
-def tell(item: "Note | LogLine") -> None:
-    from sparkwright.cluster.feed import Note
-
-    show([item.text], err=isinstance(item, Note))
-
-
-def finish(place: Place, app: dict[str, Any], waiting: Waiting) -> None:
+def finish(place: Place, app: ApplicationView, waiting: Waiting) -> None:
     """`app` is the object as the write that asked for the run left it."""
-    from sparkwright.cluster.client import ApiError, Unreachable
-    from sparkwright.cluster.failures import describe_failure
-    from sparkwright.cluster.following import follow_run
-    from sparkwright.cluster.logs import LogOptions
-    from sparkwright.cluster.objects import title, without_bookkeeping
-    from sparkwright.cluster.runs import Result
-
     result = Result.COMPLETED
     if waiting.wait:
-        logs, since = LogOptions(required=False) if waiting.logs else None, app["metadata"]["resourceVersion"]
+        logs, since = LogOptions(required=False) if waiting.logs else None, app.metadata["resourceVersion"]
         try:
             app, (result, words) = follow_run(place.client, app, tell, waiting.deadline, logs=logs, since=since)
         except KeyboardInterrupt:
@@ -95,18 +88,12 @@ def finish(place: Place, app: dict[str, Any], waiting: Waiting) -> None:
         waiting.announce(f"{title(app)} {words}")
         if result is Result.FAILED:
             _explain(place, app)
-    if waiting.output:
-        show_data(without_bookkeeping(app), waiting.output)
+    show_object(app, waiting.output)
     sys.exit(int(result))
 
 
-def _explain(place: Place, app: dict[str, Any]) -> None:
+def _explain(place: Place, app: ApplicationView) -> None:
     """A CI log is often all that is left by the time somebody looks."""
-    from sparkwright.cluster.client import Unreachable
-    from sparkwright.cluster.why.cause import cause_lines
-    from sparkwright.cluster.why.explain import explain
-    from sparkwright.cluster.why.facts import Facts, gather
-
     try:
         facts = gather(place.client, app)
     except Unreachable:

@@ -4,8 +4,13 @@ from dataclasses import asdict
 
 import click
 
-from sparkwright.cli.cluster_options import Place, all_namespaces_option, in_cluster, output_option, show, show_data
+from sparkwright.cli.cluster_options import Place, all_namespaces_option, in_cluster, output_option
 from sparkwright.cli.completion import complete_targets
+from sparkwright.cli.output import show, show_data
+from sparkwright.live.lookup import find_target
+from sparkwright.live.why.cause import cause_lines
+from sparkwright.live.why.explain import explain
+from sparkwright.live.why.facts import gather
 
 
 @click.command("why")
@@ -18,18 +23,10 @@ def command(place: Place, name: str, output: str | None) -> None:
 
     NAME may also be a schedule, a cluster or a Connect server.
     """
-    from sparkwright.cluster.lookup import find_target
-    from sparkwright.cluster.objects import name_of, namespace_of, state_of
-    from sparkwright.cluster.why.cause import cause_lines
-    from sparkwright.cluster.why.explain import explain
-    from sparkwright.cluster.why.facts import gather
-
     obj = find_target(place.client, name, place.namespace)
     causes = explain(gather(place.client, obj))
     if output:
-        identity = {"kind": obj["kind"], "namespace": namespace_of(obj), "name": name_of(obj), "state": state_of(obj)}
-        show_data(
-            identity | {"causes": [asdict(cause) | {"evidence": list(cause.evidence)} for cause in causes]}, output
-        )
+        identity = {"kind": obj.kind.name, "namespace": obj.namespace, "name": obj.name, "state": obj.state}
+        show_data(identity | {"causes": [asdict(each) | {"evidence": list(each.evidence)} for each in causes]}, output)
     else:
         show(cause_lines(obj, causes))

@@ -12,7 +12,7 @@ from sparkwright.documents.document import Document
 from sparkwright.documents.text import normalize, read_text, require_size, source_name
 
 _ESCAPE = re.compile(r"\\u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w|\\.")
-_SPACE = re.compile(r"\s*")
+_NOT_SPACE = re.compile(r"\S")
 
 
 def read_documents(path: str, *, tolerant: bool = False) -> list[Document]:
@@ -27,7 +27,11 @@ def parse_documents(text: str, source: str, *, tolerant: bool = False) -> list[D
     some of the documents.
     """
     require_size(len(text), source)
-    documents = _build(normalize(text), source)
+    text = _as_yaml(normalize(text))
+    try:
+        documents = Builder(text, source).build()
+    except (yaml.YAMLError, UnicodeError) as error:
+        raise syntax.explain(error, text, source) from None
     if not tolerant:
         for document in documents:
             if document.ambiguities:
@@ -35,38 +39,21 @@ def parse_documents(text: str, source: str, *, tolerant: bool = False) -> list[D
     return [item for document in documents for item in _items(document)]
 
 
-def _build(text: str, source: str) -> list[Document]:
-    try:
-        return Builder(source).build(text)
-    except (yaml.YAMLError, UnicodeError) as error:
-        rewritten = _json_as_yaml(text)
-        if rewritten is not None:
-            try:
-                return Builder(source).build(rewritten)
-            except (yaml.YAMLError, UnicodeError):
-                pass
-        raise syntax.explain(error, text, source) from None
+def _as_yaml(text: str) -> str:
+    """kubectl reads JSON that libyaml does not: values one after another, and escaped surrogate pairs.
 
-
-def _json_as_yaml(text: str) -> str | None:
-    """The JSON that kubectl reads and libyaml does not: values one after another, and escaped surrogate pairs."""
-    decoder, values = json.JSONDecoder(), []
-    start = _skip_space(text, 0)
-    leading = "\n" * text.count("\n", 0, start)
-    while start < len(text):
+    So each value of a JSON file becomes a document, on the same lines. Any other text is left as it is.
+    """
+    decoder, end = json.JSONDecoder(), 0
+    documents: list[str] = []
+    while start := _NOT_SPACE.search(text, end):
+        breaks = max(text.count("\n", end, start.start()), 1 if documents else 0)
         try:
-            end = _skip_space(text, decoder.raw_decode(text, start)[1])
+            end = decoder.raw_decode(text, start.start())[1]
         except (ValueError, RecursionError):
-            return None
-        value = text[start:end].rstrip() + "\n" * text.count("\n", start + len(text[start:end].rstrip()), end)
-        values.append(f"--- {value}" if value.endswith("\n") else f"--- {value}\n")
-        start = end
-    return leading + _ESCAPE.sub(_joined_pair, "".join(values))
-
-
-def _skip_space(text: str, start: int) -> int:
-    match = _SPACE.match(text, start)
-    return match.end() if match else start
+            return text
+        documents.append("\n" * breaks + "--- " + text[start.start() : end])
+    return _ESCAPE.sub(_joined_pair, "".join(documents))
 
 
 def _joined_pair(escape: re.Match[str]) -> str:

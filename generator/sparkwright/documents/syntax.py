@@ -4,8 +4,7 @@ import re
 
 import yaml
 
-from sparkwright.documents.document import DocumentError
-from sparkwright.documents.limits import MAX_DEPTH
+from sparkwright.documents.document import MAX_DEPTH, DocumentError
 
 _UNPRINTABLE = re.compile("[^\t\n\r\x20-\x7e\x85\xa0-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
 _SLASH_COMMENT = re.compile(r"^[ \t]*//", re.MULTILINE)

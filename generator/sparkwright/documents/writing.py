@@ -17,7 +17,7 @@ _MISREAD = re.compile(
     """,
     re.VERBOSE | re.IGNORECASE,
 )
-# Line breaks to YAML 1.1 and ordinary characters to 1.2, and the mark that a reader may drop.
+# Line breaks to YAML 1.1 and ordinary characters to 1.2, and the byte order mark that a reader may drop.
 _NEEDS_ESCAPE = re.compile("[\r\x85\u2028\u2029\ufeff]")
 _UNLIMITED_WIDTH = 2**31 - 1
 

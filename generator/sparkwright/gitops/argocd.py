@@ -15,10 +15,15 @@ CONFIG_MAP = "argocd-cm-spark"
 _THIS_CLUSTER = "https://kubernetes.default.svc"
 
 
-def applications(sync: Sync, *, namespace: str = DEFAULT_NAMESPACE, project: str = "default") -> list[Json]:
-    """One for the operator and, with a jobs path, one for the jobs, so that a failed job never blocks an upgrade."""
+def applications(
+    sync: Sync, *, namespace: str = DEFAULT_NAMESPACE, project: str = "default", recurse: bool = False
+) -> list[Json]:
+    """One for the operator and, with a jobs path, one for the jobs, so that a failed job never blocks an upgrade.
 
-    def application(name: str, source: Json, destination: str) -> Json:
+    With `recurse`, Argo CD reads the subfolders of the jobs' path, and no longer looks for a kustomization there.
+    """
+
+    def application(name: str, source: Json, destination: str, **automated: bool) -> Json:
         # With no finalizer, deleting the Application leaves its jobs running.
         return {
             "apiVersion": "argoproj.io/v1alpha1",
@@ -29,7 +34,7 @@ def applications(sync: Sync, *, namespace: str = DEFAULT_NAMESPACE, project: str
                 "source": {"repoURL": sync.repo, "targetRevision": sync.revision, **source},
                 "destination": {"server": _THIS_CLUSTER, "namespace": destination},
                 "syncPolicy": {
-                    "automated": {"prune": True, "selfHeal": True},
+                    "automated": {"prune": True, "selfHeal": True, **automated},
                     "syncOptions": ["ServerSideApply=true"],
                     # The jobs' first sync fails until the operator's has made the CRDs.
                     "retry": {"limit": 10, "backoff": {"duration": "10s", "factor": 2, "maxDuration": "3m"}},
@@ -44,18 +49,24 @@ def applications(sync: Sync, *, namespace: str = DEFAULT_NAMESPACE, project: str
         source["helm"] = {"releaseName": sync.name, **values}
     objects = [*sync.namespace_objects(), application(sync.name, source, sync.namespace)]
     if sync.jobs_path is not None:
-        objects.append(application(sync.jobs_name, {"path": sync.jobs_path}, (*sync.job_namespaces, "default")[0]))
+        jobs = {"path": sync.jobs_path, **({"directory": {"recurse": True}} if recurse else {})}
+        # Without allowEmpty, Argo CD refuses to prune the last job.
+        objects.append(application(sync.jobs_name, jobs, (*sync.job_namespaces, "default")[0], allowEmpty=True))
     return objects
 
 
 def customizations(*, wait_for: WaitFor = "running", suspended_is_healthy: bool = False) -> dict[str, str]:
     """The health checks and actions, as keys of argocd-cm."""
     health = _script(
+        "kueue",
         "health",
         mustComplete=wait_for == "completed",
         whenSuspended="Healthy" if suspended_is_healthy else "Suspended",
     )
-    suspension = {"suspend": _script("suspend", suspend=True), "resume": _script("suspend", suspend=False)}
+    suspension = {
+        "suspend": _script("kueue", "suspend", suspend=True),
+        "resume": _script("kueue", "suspend", suspend=False),
+    }
     actions = {
         APPLICATION: {"rerun": _script("token", annotation=labels.RERUN), **suspension},
         SCHEDULE: {"run-now": _script("token", annotation=labels.RUN_NOW), **suspension},
@@ -64,7 +75,7 @@ def customizations(*, wait_for: WaitFor = "running", suspended_is_healthy: bool 
     data = {f"resource.customizations.health.{labels.GROUP}_{kind.name}": health for kind in KINDS}
     for kind, scripts in actions.items():
         definitions = [{"name": name, "action.lua": script} for name, script in scripts.items()]
-        text = dump_yaml({"discovery.lua": _script("discovery"), "definitions": definitions})
+        text = dump_yaml({"discovery.lua": _script("kueue", "discovery"), "definitions": definitions})
         data[f"resource.customizations.actions.{labels.GROUP}_{kind.name}"] = text
     return data
 
@@ -92,6 +103,6 @@ def merge_advice(namespace: str) -> str:
     )
 
 
-def _script(name: str, **constants: str | bool) -> str:
-    body = (files("sparkwright.gitops") / "lua" / f"{name}.lua").read_text(encoding="utf-8")
+def _script(*parts: str, **constants: str | bool) -> str:
+    body = "".join((files("sparkwright.gitops") / "lua" / f"{part}.lua").read_text(encoding="utf-8") for part in parts)
     return "".join(f"local {key} = {json.dumps(value)}\n" for key, value in constants.items()) + body

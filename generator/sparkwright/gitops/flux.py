@@ -1,6 +1,7 @@
 """Flux's source, Kustomizations and HelmRelease, with health expressions."""
 
 import re
+from itertools import accumulate
 from posixpath import join, normpath
 
 from sparkwright.errors import InputError
@@ -8,7 +9,7 @@ from sparkwright.gitops.sync import Sync, WaitFor
 from sparkwright_sidecar.api import labels
 from sparkwright_sidecar.api.base import Json
 from sparkwright_sidecar.api.conditions import READY, STALLED
-from sparkwright_sidecar.api.kinds import APPLICATION, KINDS
+from sparkwright_sidecar.api.kinds import APPLICATION, CONNECT, KINDS, SCHEDULE
 
 DEFAULT_NAMESPACE = "flux-system"
 BOOTSTRAP_SOURCE = "flux-system"
@@ -21,13 +22,18 @@ _COMMIT = re.compile(r"[0-9a-f]{40}")
 # A missing field is an error to Flux, and an error waits out the timeout: every read is guarded.
 _RERUN = f"metadata.annotations['{labels.RERUN}']"
 _RERUN_IS_PENDING = (
+    "has(status.observedGeneration) && "
     f"has(metadata.annotations) && '{labels.RERUN}' in metadata.annotations && {_RERUN} != '' && "
     f"!(has(status.run) && has(status.run.rerunAnnotation) && status.run.rerunAnnotation == {_RERUN}) && "
     "!(has(status.conditions) && status.conditions.exists(c, has(c.reason) && c.reason == 'InvalidSpec'))"
 )
-_HAS_NOTHING_TO_RUN = (
-    "has(status.applicationState.state) && status.applicationState.state in ['COMPLETED', 'SUSPENDED']"
-)
+_APPLICATION_STATE = "applicationState.state"
+# Kubeflow's operator writes no generation and none of our conditions. Its state's field, then the values by verdict.
+_KUBEFLOW_STATES = {
+    APPLICATION.name: (_APPLICATION_STATE, {"failed": ["FAILED"], "current": ["RUNNING", "COMPLETED", "SUSPENDED"]}),
+    SCHEDULE.name: ("scheduleState", {"failed": ["FailedValidation"], "current": ["Scheduled"]}),
+    CONNECT.name: ("state", {"failed": ["Failed"], "current": ["Ready"]}),
+}
 
 
 def flux_objects(
@@ -72,14 +78,24 @@ def health_expressions(wait_for: WaitFor) -> list[Json]:
     """Flux compares `observedGeneration` itself, before it tries any of these."""
     checks = []
     for kind in KINDS:
-        check = {"apiVersion": kind.api_version, "kind": kind.name, "failed": _holds(STALLED), "current": _holds(READY)}
+        check = {"inProgress": "has(metadata.deletionTimestamp)", "failed": _holds(STALLED), "current": _holds(READY)}
+        if kind.name in _KUBEFLOW_STATES:
+            field, by_verdict = _KUBEFLOW_STATES[kind.name]
+            for verdict, states in by_verdict.items():
+                check[verdict] += f" || !has(status.observedGeneration) && {_is_in(field, states)}"
         if kind is APPLICATION:
             # An annotation raises no generation, so the last run's result would pass for the rerun's.
-            check["inProgress"] = _RERUN_IS_PENDING
+            check["inProgress"] += f" || {_RERUN_IS_PENDING}"
             if wait_for == "completed":
-                check["current"] += f" && {_HAS_NOTHING_TO_RUN}"
-        checks.append(check)
+                # Not a suspended job either: whatever depends on it would start without its result.
+                check["current"] = f"({check['current']}) && {_is_in(_APPLICATION_STATE, ['COMPLETED'])}"
+        checks.append({"apiVersion": kind.api_version, "kind": kind.name, **check})
     return checks
+
+
+def _is_in(field: str, values: list[str]) -> str:
+    guards = (f"has(status.{path})" for path in accumulate(field.split("."), lambda outer, inner: f"{outer}.{inner}"))
+    return f"{' && '.join(guards)} && status.{field} in {values}"
 
 
 def _holds(condition: str) -> str:

@@ -1,9 +1,7 @@
 """A new GitOps repository: its files, and writing them over nothing."""
 
 import os
-import tempfile
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
@@ -14,10 +12,10 @@ from sparkwright.documents.writing import dump_documents
 from sparkwright.errors import InputError
 from sparkwright.gitops import argocd, flux
 from sparkwright.gitops.sync import Sync
-from sparkwright.importers.defaults import SPARK_VERSION
+from sparkwright.importers.job import SPARK_VERSION
 from sparkwright.render.kustomize import tree_files
 from sparkwright.render.manifests import DEFAULT_NAME, render_outlines
-from sparkwright.render.output import write_tree
+from sparkwright.render.output import apply_changes, with_record
 from sparkwright.values.loading import values_from
 from sparkwright.values.model import Image
 from sparkwright_sidecar import __version__
@@ -66,10 +64,13 @@ def repository_files(plan: Plan) -> dict[str, str]:
     overlays = {}
     for name in plan.environments:
         files[f"environments/{name}.yaml"] = fill("environment.yaml", environment=name)
+        files[f"jobs/{name}/.gitkeep"] = fill("gitkeep")
         files[f"jobs/{name}/pi.yaml"] = fill("job.yaml")
         files[f"clusters/{name}/spark.yaml"] = dump_documents(_cluster_objects(plan, name))
         overlays[name] = outlines("values.yaml", f"environments/{name}.yaml")
-    return files | _with_record(tree_files(outlines("values.yaml"), overlays))
+    # With its record, so that the next `render -o` knows these files as its own.
+    tree = with_record(tree_files(outlines("values.yaml"), overlays))
+    return files | {f"{_RENDERED}/{name}": text for name, text in tree.items()}
 
 
 def create(directory: Path, files: Mapping[str, str]) -> None:
@@ -80,24 +81,10 @@ def create(directory: Path, files: Mapping[str, str]) -> None:
         raise InputError(
             f"{directory} already has {', '.join(taken)}; nothing was written. Move them away, or name another folder"
         )
-    made: list[Path] = []
     try:
-        for name, text in files.items():
-            path = directory / name
-            for folder in reversed(path.parents):
-                if not folder.is_dir():
-                    folder.mkdir()
-                    made.append(folder)
-            with path.open("x", encoding="utf-8", newline="\n") as file:
-                made.append(path)
-                file.write(text)
-    except BaseException as error:
-        for path in reversed(made):
-            with suppress(OSError):
-                path.rmdir() if path.is_dir() else path.unlink()
-        if isinstance(error, OSError):
-            raise InputError(f"{error.filename or directory}: {error.strerror}; nothing was written") from None
-        raise
+        apply_changes(directory, {name: (None, text) for name, text in files.items()})
+    except OSError as error:
+        raise InputError(f"{error.filename or directory}: {error.strerror}; nothing was written") from None
 
 
 def _cluster_objects(plan: Plan, environment: str) -> list[Json]:
@@ -109,10 +96,4 @@ def _cluster_objects(plan: Plan, environment: str) -> list[Json]:
         jobs_path=f"jobs/{environment}",
         job_namespaces=plan.job_namespaces,
     )
-    return flux.flux_objects(sync) if plan.tool == "flux" else argocd.applications(sync)
-
-
-def _with_record(tree: Mapping[str, str]) -> dict[str, str]:
-    """The tree as `render -o` leaves it, so that the next render knows these files as its own."""
-    with tempfile.TemporaryDirectory() as scratch:
-        return {f"{_RENDERED}/{name}": new or "" for name, (_, new) in write_tree(Path(scratch), tree).items()}
+    return flux.flux_objects(sync) if plan.tool == "flux" else argocd.applications(sync, recurse=True)

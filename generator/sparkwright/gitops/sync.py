@@ -9,7 +9,12 @@ Format = Literal["kustomize", "manifests", "helm"]
 WaitFor = Literal["running", "completed"]
 
 # Deleting a namespace deletes every job in it.
-_KEPT = {"argocd.argoproj.io/sync-options": "Prune=false,Delete=false", "kustomize.toolkit.fluxcd.io/prune": "disabled"}
+_KEPT = {
+    "argocd.argoproj.io/sync-options": "Prune=false,Delete=false",
+    # Or Argo CD is out of sync for as long as the namespace outlives its manifest.
+    "argocd.argoproj.io/compare-options": "IgnoreExtraneous",
+    "kustomize.toolkit.fluxcd.io/prune": "disabled",
+}
 
 
 @dataclass(frozen=True)
@@ -26,6 +31,7 @@ class Sync:
     jobs_path: str | None = None
     job_namespaces: tuple[str, ...] = ()
     wait_for: WaitFor = "running"
+    with_namespaces: bool = True
 
     @property
     def jobs_name(self) -> str:
@@ -36,5 +42,5 @@ class Sync:
         return [
             {"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": name, "annotations": dict(_KEPT)}}
             for name in dict.fromkeys((self.namespace, *self.job_namespaces))
-            if name != "default"
+            if self.with_namespaces and name != "default"
         ]

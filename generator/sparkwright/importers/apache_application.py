@@ -133,8 +133,8 @@ def _config_maps(source: Source, namespace: str | None) -> list[Json]:
             raise source.origin(at).error("needs a name; add it")
         for other in (source.mapping(at) or {}).keys() - {"name", "labels", "annotations", "data"}:
             source.skip((*at, other), "is not a field of Apache's SparkApplication")
-        marks = {key: source.text_map((*at, key)) for key in ("labels", "annotations")}
-        metadata = {key: value for key, value in {"name": name, "namespace": namespace, **marks}.items() if value}
+        written = {key: source.text_map((*at, key)) for key in ("labels", "annotations")}
+        metadata = {key: value for key, value in {"name": name, "namespace": namespace, **written}.items() if value}
         data = source.text_map((*at, "data")) or {}
         config_maps.append({"apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata, "data": data})
     return config_maps

@@ -24,10 +24,10 @@ def start(source: Source, kind: Kind, given: Given) -> tuple[Target, Properties]
     for key in ("metadata.name", "metadata.generateName", "metadata.namespace", "spec.suspend"):
         target.put(key, source.flag(key) if key == "spec.suspend" else source.text(key), source.origin(key))
     for key in ("labels", "annotations"):
-        marks = source.text_map(("metadata", key)) or {}
-        kept = without_tracking(marks) if source.peek("metadata.uid") else marks
+        written = source.text_map(("metadata", key)) or {}
+        kept = without_tracking(written) if source.peek("metadata.uid") else written
         target.put(("metadata", key), kept or None, source.origin(("metadata", key)))
-        for name in marks.keys() - kept.keys():
+        for name in written.keys() - kept.keys():
             source.skip(("metadata", key, name), "tracks the old object for a deployment tool")
     if source.take("status"):
         message = "the new object starts afresh: applying it runs it, whatever the old one has done"

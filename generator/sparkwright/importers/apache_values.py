@@ -56,7 +56,7 @@ _REASONS = {
     "operatorDeployment.networkPolicy": "the chart renders no NetworkPolicy; add your own",
     f"{_POD}.dnsPolicy {_POD}.dnsConfig": "has no counterpart; patch the Deployment if you need it",
     f"{_CONTAINER}.jvmArgs": "the operator is not a JVM",
-    "operatorRbac": "the operator's rights follow from sparkJobNamespaces and controllers",
+    "operatorRbac": "the operator's permissions follow from sparkJobNamespaces and controllers",
     "workloadResources.namespaces": "the chart makes no namespaces; create them first",
     "workloadResources.role workloadResources.clusterRole workloadResources.roleBinding": (
         "each job namespace gets a Role and a binding, named as the job account"

@@ -77,7 +77,7 @@ def _documents(text: str, file: str) -> list[Document] | None:
     """None for a shell script."""
     may_be_script = "-submit" in text and _RUNS_SPARK_SUBMIT.search(text)
     try:
-        documents = [document for document in parse_documents(text, file) if document.data is not None]
+        documents = parse_documents(text, file)
     except DocumentError:
         if may_be_script and not re.search(r"^apiVersion:", text, re.MULTILINE):
             return None
@@ -145,7 +145,7 @@ def _is_ours(document: Document) -> bool:
     """Valid as ours, and with a key that no other chart has."""
     theirs = kubeflow_values.V1_KEYS | kubeflow_values.V2_KEYS
     has_both_charts_keys = {"sparkJobNamespaces", "spark"} <= document.data.keys()
-    return bool(document.data.keys() - theirs or has_both_charts_keys) and not check_values(document)
+    return bool(document.data.keys() - theirs or has_both_charts_keys) and check_values(document)[0] is not None
 
 
 def _chart_of(source: Source) -> Chart:

@@ -4,14 +4,17 @@ import posixpath
 import re
 
 from sparkwright.importers import manifests
-from sparkwright.importers.defaults import JOB_ACCOUNT, SPARK_VERSION
 from sparkwright.importers.manifests import IMAGE, Given, Properties, Setting
 from sparkwright.importers.notes import Note, Verdict
 from sparkwright.importers.target import Target
+from sparkwright.values.model import JobServiceAccount
 from sparkwright_sidecar.api.application import ApplicationSpec
 from sparkwright_sidecar.api.base import Json
 from sparkwright_sidecar.spark.application.conf_rules import NO_MAIN_FILE
 from sparkwright_sidecar.spark.application.job import K8S, ROLES
+
+SPARK_VERSION = "4.0.4"
+"""What is written where the user has named none."""
 
 _WORK_DIRECTORY = "/opt/spark/work-dir"
 _SCHEME = re.compile(r"[A-Za-z][-+.A-Za-z0-9]*:")
@@ -137,7 +140,8 @@ def _fill_gaps(target: Target, properties: Properties, given: Given) -> None:
             assume("image", f"apache/spark:{target.get('spec.sparkVersion')}", "image", "give yours with --image")
     pod = target.get("spec.driver.template.spec")
     if not (target.get("spec.driver.serviceAccount") or (isinstance(pod, dict) and pod.get("serviceAccountName"))):
-        assume("driver.serviceAccount", JOB_ACCOUNT, "ServiceAccount", "change it if your job account has another name")
+        fix = "change it if your job account has another name"
+        assume("driver.serviceAccount", JobServiceAccount().name, "ServiceAccount", fix)
     dynamic = properties.get("spark.dynamicAllocation.enabled")
     is_dynamic = dynamic is not None and dynamic.value.strip().lower() == "true"
     if not (is_dynamic or target.get("spec.executor.instances") or "spark.executor.instances" in properties):

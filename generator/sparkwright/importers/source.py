@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from typing import Any
+from typing import Any, TypeVar
 
 from sparkwright.documents import Document
 from sparkwright.importers.notes import Note, Origin, Verdict
 from sparkwright_sidecar.api.base import Json
 from sparkwright_sidecar.api.problems import FieldPath, format_path, suggest
 
+T = TypeVar("T")
 Key = str | FieldPath
 """A path, or its steps joined by dots."""
 
@@ -69,27 +70,16 @@ class Source:
         value = self.take(key)
         if isinstance(value, str) and re.fullmatch(r"-?[0-9]{1,18}", value):
             return int(value)
-        if value is None or type(value) is int:
-            return value
-        raise self.origin(key).error("must be a whole number")
+        return self._take_a(int, key, "a whole number")
 
     def flag(self, key: Key) -> bool | None:
-        value = self.take(key)
-        if value is None or isinstance(value, bool):
-            return value
-        raise self.origin(key).error("must be true or false, without quotes")
+        return self._take_a(bool, key, "true or false, without quotes")
 
     def mapping(self, key: Key) -> Json | None:
-        value = self.take(key)
-        if value is None or isinstance(value, dict):
-            return value
-        raise self.origin(key).error("must be a mapping; check its indentation")
+        return self._take_a(dict, key, "a mapping; check its indentation")
 
     def items(self, key: Key) -> list[Any] | None:
-        value = self.take(key)
-        if value is None or isinstance(value, list):
-            return value
-        raise self.origin(key).error("must be a list; start each item with a dash")
+        return self._take_a(list, key, "a list; start each item with a dash")
 
     def texts(self, key: Key) -> list[str] | None:
         return [self.text((*steps(key), index)) or "" for index in range(len(self.items(key) or ()))] or None
@@ -114,6 +104,12 @@ class Source:
             if self._settled.isdisjoint(prefixes):
                 reason = next((by_path[prefix] for prefix in prefixes if prefix in by_path), None)
                 self.skip(path, reason or unknown + self._nearest_known(path, {*self._known, *by_path}))
+
+    def _take_a(self, type_: type[T], key: Key, wanted: str) -> T | None:
+        value = self.take(key)
+        if value is None or type(value) is type_:
+            return value
+        raise self.origin(key).error(f"must be {wanted}")
 
     def _nearest_known(self, path: FieldPath, known: set[FieldPath]) -> str:
         for depth, step in enumerate(path):

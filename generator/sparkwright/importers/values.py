@@ -77,7 +77,9 @@ def finish(target: Target) -> Json:
             target.note(key, Verdict.NOT_CARRIED, f"cannot work while {needed} is false")
             target.remove(key)
     if target.get("rbac.create") is False:
-        target.note("rbac.create", Verdict.CHECK, "this operator needs other rights; `sparkwright render` shows them")
+        target.note(
+            "rbac.create", Verdict.CHECK, "this operator needs other permissions; `sparkwright render` shows them"
+        )
     for key in ("env", "envFrom", "volumeMounts"):
         if target.get(key):
             target.note(key, Verdict.CHECK, "reaches no job: the operator runs no spark-submit and downloads nothing")

@@ -9,8 +9,9 @@ from sparkwright.documents import Document, DocumentError, parse_documents, read
 from sparkwright.documents.syntax import TemplateError
 from sparkwright.lint.findings import Finding, Report, Rule
 from sparkwright.lint.identity import is_object
-from sparkwright.lint.layout import TOOL_FILES, Folder, Layout, files_under, is_excluded
+from sparkwright.lint.layout import TOOL_FILES, Folder, files_under, folder_at, is_excluded
 from sparkwright.lint.releases import embedded_values
+from sparkwright.lint.values_files import looks_like_values
 
 _HELM_TEMPLATES = "Helm templates; check them with `helm template CHART | sparkwright lint -`"
 _KUSTOMIZE_PATCHES = "Kustomize patches; check them with `kustomize build DIR | sparkwright lint -`"
@@ -26,7 +27,7 @@ class Collector:
     # The sources that sit in a Git work tree or a kustomization.
     versioned: set[str] = field(default_factory=set)
     sees_all_values: bool = True
-    _layout: Layout = field(default_factory=Layout)
+    _folders: dict[Path, Folder] = field(default_factory=dict)
     _seen: set[str] = field(default_factory=set)
 
     def add(self, path: str, *, named: bool) -> None:
@@ -44,10 +45,10 @@ class Collector:
         if absolute in self._seen or is_excluded(path, self.exclude):
             return
         self._seen.add(absolute)
-        if absolute.rpartition(os.sep)[2] in TOOL_FILES and os.path.lexists(absolute):
+        if Path(absolute).name in TOOL_FILES and os.path.lexists(absolute):
             self.report.passed_over += 1
             return
-        folder = self._layout.folder_of(absolute)
+        folder = folder_at(Path(absolute).parent, self._folders)
         if absolute in folder.patches:
             self.report.skipped[path] = _KUSTOMIZE_PATCHES
             return
@@ -75,13 +76,14 @@ class Collector:
                 for values, complete in embedded_values(document):
                     self.values.append(values)
                     self.sees_all_values &= complete
-            elif named or (not (folder and folder.is_another_chart) and _looks_like_values(document)):
+            elif named or (not (folder and folder.is_another_chart) and looks_like_values(document)):
                 self.values.append(document)
             else:
                 self.report.passed_over += 1
 
     def _unreadable(self, error: DocumentError, text: str | None, *, named: bool) -> None:
-        could_be_ours = text is None or any(word in text for word in _OUR_WORDS) or _is_named_as_values(error.source)
+        is_named_as_values = "values" in Path(error.source).name.lower()
+        could_be_ours = text is None or any(word in text for word in _OUR_WORDS) or is_named_as_values
         if not (named or could_be_ours):
             self.report.passed_over += 1
         elif not named and isinstance(error, TemplateError):
@@ -91,14 +93,3 @@ class Collector:
 
     def _unreadable_folder(self, error: OSError) -> None:
         self._unreadable(DocumentError(error.filename, None, f"cannot be read: {error.strerror}"), None, named=True)
-
-
-def _is_named_as_values(path: str) -> bool:
-    return "values" in Path(path).name.lower()
-
-
-def _looks_like_values(document: Document) -> bool:
-    # A folder of manifests never needs the values model, which is slow to import.
-    from sparkwright.lint.values_files import looks_like_values
-
-    return looks_like_values(document)

@@ -21,6 +21,7 @@ class Rule(StrEnum):
     UNQUOTED = "unquoted"
     PLAINTEXT_SECRET = "plaintext-secret"
     TTL_IN_GIT = "ttl-in-git"
+    NULL_IN_GIT = "null-in-git"
     UNWATCHED = "unwatched"
     DUPLICATE = "duplicate"
     NOT_CHECKED = "not-checked"
@@ -66,6 +67,8 @@ class Report:
     passed_over: int = 0
     # Files that are only part of a manifest, such as Helm templates, and why each was left out.
     skipped: dict[str, str] = field(default_factory=dict)
+    # What the manifests need of the cluster. A note never fails a run.
+    notes: set[str] = field(default_factory=set)
 
     def count(self, severity: Severity) -> int:
         return sum(finding.severity == severity for finding in self.findings)

@@ -27,11 +27,9 @@ def files_under(folder: str, on_error: Callable[[OSError], None]) -> Iterator[st
                 entered.add(real)
                 wanted.append(name)
         folders[:] = wanted
-        # Path is slow, so it tidies the folder's name once, and not each file's.
-        prefix = str(Path(parent, "_")).removesuffix("_")
         for name in sorted(files):
             if name.lower().endswith(_SUFFIXES) and not name.startswith("."):
-                file = prefix + name
+                file = str(Path(parent, name))
                 # A pipe is left out, as opening it would wait for ever; a broken link is reported.
                 if os.path.isfile(file) or not os.path.exists(file):  # noqa: PTH110, PTH113
                     yield file
@@ -58,17 +56,11 @@ class Folder:
             self.holds_templates = parent.holds_templates or (parent.is_chart and path.name == "templates")
 
 
-class Layout:
-    def __init__(self) -> None:
-        self._folders: dict[str, Folder] = {}
-
-    def folder_of(self, path: str) -> Folder:
-        """The folder that holds `path`, which is absolute."""
-        folder = os.path.dirname(path)  # noqa: PTH120 - a Path for each file is slow.
-        if folder not in self._folders:
-            is_root = Path(folder) == Path(folder).parent
-            self._folders[folder] = Folder(Path(folder), None if is_root else self.folder_of(folder))
-        return self._folders[folder]
+def folder_at(path: Path, known: dict[Path, Folder]) -> Folder:
+    """`path` is absolute. `known` keeps each folder that has been read."""
+    if path not in known:
+        known[path] = Folder(path, None if path == path.parent else folder_at(path.parent, known))
+    return known[path]
 
 
 def _mapping_in(path: Path) -> dict[str, Any]:

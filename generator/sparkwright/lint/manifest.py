@@ -1,28 +1,27 @@
 """Every check of one Spark manifest."""
 
 from collections.abc import Iterator
-from datetime import UTC, datetime
-from functools import cache
-from importlib import import_module
-from types import ModuleType
+from datetime import datetime
 
-from sparkwright.lint.envelope import as_stored, check_envelope
 from sparkwright.lint.findings import Rule
+from sparkwright.lint.metadata import as_stored, check_metadata, written_name
+from sparkwright.lint.nulls import find_nulls
 from sparkwright.lint.operator import Operator
 from sparkwright.lint.passwords import find_passwords
-from sparkwright.lint.storage import check_storable
+from sparkwright.lint.size import check_storable
 from sparkwright_sidecar.api.base import Json
-from sparkwright_sidecar.api.kinds import APPLICATION, SCHEDULE, Kind
+from sparkwright_sidecar.api.kinds import APPLICATION, CLUSTER, CONNECT, SCHEDULE, Kind
 from sparkwright_sidecar.api.labels import is_git_managed
 from sparkwright_sidecar.api.problems import FieldPath, Problem
+from sparkwright_sidecar.spark.application import offline as application
+from sparkwright_sidecar.spark.cluster import offline as cluster
+from sparkwright_sidecar.spark.connect import offline as connect
+from sparkwright_sidecar.spark.schedule import offline as schedule
 
 DEFAULT_NAMESPACE = "default"
-
-
-@cache
-def offline(kind: Kind) -> ModuleType:
-    """The sidecar's own `check` and `preview` for a kind, loaded when the kind is first met."""
-    return import_module(f"sparkwright_sidecar.spark.{kind.controller}.offline")
+# The reconciler's own code for each kind.
+_CHECKS = {APPLICATION: application.check, SCHEDULE: schedule.check, CLUSTER: cluster.check, CONNECT: connect.check}
+_PREVIEWS = {APPLICATION: application.preview, CLUSTER: cluster.preview, CONNECT: connect.preview}
 
 
 def check_manifest(
@@ -31,11 +30,11 @@ def check_manifest(
     """`namespace` is where a manifest that names none will go, if that is known."""
     stored = _stored(obj, kind, namespace)
     refused: set[FieldPath] = set()
-    for problem in check_envelope(obj):
+    for problem in check_metadata(obj):
         refused.add(problem.path)
         yield Rule.METADATA, problem
     invalid: set[FieldPath] = set()
-    for problem in offline(kind).check(stored, operator.settings):
+    for problem in map(Problem.for_lint, _CHECKS[kind](stored, operator.settings)):
         if problem.path not in refused:
             if problem.severity == "error":
                 invalid.add(problem.path)
@@ -43,6 +42,8 @@ def check_manifest(
     for rule, problem in check_storable(obj, kind):
         if problem.path not in invalid:
             yield rule, problem
+    if in_git or is_git_managed(stored["metadata"]):
+        yield from ((Rule.NULL_IN_GIT, problem) for problem in find_nulls(obj, kind) if problem.path not in invalid)
     for problem in find_passwords(obj):
         yield Rule.PLAINTEXT_SECRET, problem
     if ("metadata", "namespace") not in refused:
@@ -56,22 +57,12 @@ def check_manifest(
 def preview_manifest(
     obj: Json, kind: Kind, operator: Operator, *, namespace: str | None = None, now: datetime | None = None
 ) -> list[Json]:
-    arguments = [now or datetime.now(UTC)] if kind is SCHEDULE else []
-    objects: list[Json] = offline(kind).preview(_stored(obj, kind, namespace), operator.settings, *arguments)
-    return objects
+    stored, settings = _stored(obj, kind, namespace), operator.settings
+    return schedule.preview(stored, settings, now) if kind is SCHEDULE else _PREVIEWS[kind](stored, settings)
 
 
 def next_runs(obj: Json, operator: Operator, *, namespace: str | None, now: datetime, count: int) -> list[datetime]:
-    times: list[datetime] = offline(SCHEDULE).next_runs(
-        _stored(obj, SCHEDULE, namespace), operator.settings, now, count
-    )
-    return times
-
-
-def written_name(obj: Json, field: str) -> str | None:
-    metadata = obj.get("metadata")
-    name = metadata.get(field) if isinstance(metadata, dict) else None
-    return name if name and isinstance(name, str) else None
+    return schedule.next_runs(_stored(obj, SCHEDULE, namespace), operator.settings, now, count)
 
 
 def is_complete(obj: Json, *name_fields: str) -> bool:

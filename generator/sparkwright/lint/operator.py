@@ -2,14 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
+from sparkwright.values.model import Values
 from sparkwright_sidecar.api.kinds import Kind
 from sparkwright_sidecar.api.problems import Problem, suggest
 from sparkwright_sidecar.api.settings import Settings
-
-if TYPE_CHECKING:
-    from sparkwright.values.model import Values
 
 
 @dataclass(frozen=True)
@@ -20,7 +17,7 @@ class Operator:
     controllers: frozenset[str] | None = None
 
     @classmethod
-    def of(cls, values: "Values", others: Sequence["Values"] = ()) -> "Operator":
+    def of(cls, values: Values, others: Sequence[Values] = ()) -> "Operator":
         """`others` are further installs or environments; an object is watched if any of them watches it."""
         installs = (values, *others)
         lists = [install.job_namespaces() for install in installs]

@@ -26,6 +26,7 @@ def as_json(report: Report) -> str:
         "valuesFiles": report.values_files,
         "passedOver": report.passed_over,
         "skipped": report.skipped,
+        "notes": sorted(report.notes),
     }
     return json.dumps(document, indent=2) + "\n"
 
@@ -50,7 +51,7 @@ def summary(report: Report) -> str:
         lines.append(f"Passed over {counted(report.passed_over, 'other document')}.")
     for what, count in Counter(report.skipped.values()).items():
         lines.append(f"Skipped {counted(count, 'file')} of {what}.")
-    return "\n".join(lines)
+    return "\n".join([*lines, *sorted(report.notes)])
 
 
 def _for_github(text: str) -> str:

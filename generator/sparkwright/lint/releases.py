@@ -13,27 +13,18 @@ def embedded_values(document: Document) -> Iterator[tuple[Document, bool]]:
     obj = document.data
     group = str(obj.get("apiVersion")).partition("/")[0]
     if (group, obj.get("kind")) == ("helm.toolkit.fluxcd.io", "HelmRelease"):
-        chart = _at(obj, ("spec", "chart", "spec", "chart")) or _at(obj, ("spec", "chartRef", "name"))
-        more = _at(obj, ("spec", "valuesFrom")) or _at(obj, ("spec", "chart", "spec", "valuesFiles"))
+        chart = document.get(("spec", "chart", "spec", "chart")) or document.get(("spec", "chartRef", "name"))
+        more = document.get(("spec", "valuesFrom")) or document.get(("spec", "chart", "spec", "valuesFiles"))
         yield from _block(document, chart, ("spec", "values"), complete=not more)
     elif (group, obj.get("kind")) == ("argoproj.io", "Application"):
-        several = _at(obj, ("spec", "sources"))
+        several = document.get(("spec", "sources"))
         paths: list[FieldPath] = [("spec", "sources", i) for i in range(len(several) if type(several) is list else 0)]
         for path in [("spec", "source"), *paths]:
-            chart = _at(obj, (*path, "chart")) or _at(obj, (*path, "path"))
-            more = any(_at(obj, (*path, "helm", key)) for key in ("valueFiles", "parameters"))
+            chart = document.get((*path, "chart")) or document.get((*path, "path"))
+            more = any(document.get((*path, "helm", key)) for key in ("valueFiles", "parameters"))
             yield from _block(document, chart, (*path, "helm", "valuesObject"), complete=not more)
 
 
 def _block(document: Document, chart: Any, path: FieldPath, *, complete: bool) -> Iterator[tuple[Document, bool]]:
-    if str(chart).rstrip("/").rpartition("/")[2] == OUR_CHART and _at(document.data, path) is not None:
+    if str(chart).rstrip("/").rpartition("/")[2] == OUR_CHART and document.get(path) is not None:
         yield document.part(path), complete
-
-
-def _at(data: Any, path: FieldPath) -> Any:
-    for step in path:
-        try:
-            data = data[step]
-        except (LookupError, TypeError):
-            return None
-    return data

@@ -1,19 +1,20 @@
-"""One run of the linter, from paths to a report.
-
-The values model is a large part of start-up, so it is imported only where values are met.
-"""
+"""One run of the linter, from paths to a report."""
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from sparkwright.documents import Document
+from sparkwright.lint import values_files
 from sparkwright.lint.collecting import Collector
 from sparkwright.lint.findings import Finding, Report, Rule
 from sparkwright.lint.identity import identify
-from sparkwright.lint.manifest import check_manifest, display_name, written_name
+from sparkwright.lint.manifest import check_manifest, display_name
+from sparkwright.lint.metadata import written_name
 from sparkwright.lint.operator import Operator
-from sparkwright.lint.spelling import as_written, find_respelt
+from sparkwright.lint.unquoted_scalars import as_written, find_respelt
+from sparkwright.lint.versions import version_notes
+from sparkwright.values.loading import read_values_files, values_from
 from sparkwright_sidecar.api.kinds import Kind
 from sparkwright_sidecar.api.problems import Problem
 
@@ -29,24 +30,17 @@ def lint(
 ) -> Report:
     """Check files, folders or `-`. The options are those of `sparkwright lint`; bad `values` raise InputError."""
     report = Report()
-    operator, given = Operator(), []
-    if values:
-        from sparkwright.values.loading import read_values_files, values_from
-
-        given = read_values_files(values)
-        operator = Operator.of(values_from(given))
+    given = read_values_files(values)
+    operator = Operator.of(values_from(given)) if values else Operator()
     collector = Collector(report, exclude)
     for path in dict.fromkeys(map(str, paths)):
         collector.add(path, named=not skip_unrelated)
-    if collector.values:
-        from sparkwright.lint import values_files
-
-        report.values_files = len({document.source for document in collector.values})
-        for document in collector.values:
-            bases = [*given, *values_files.bases_of(document, collector.values)]
-            report.findings += _locate(values_files.check_values_file(document, bases), document)
-        if not values:
-            operator = values_files.operator_of(collector.values, complete=collector.sees_all_values)
+    report.values_files = len({document.source for document in collector.values})
+    for document in collector.values:
+        bases = [*given, *values_files.bases_of(document, collector.values)]
+        report.findings += _locate(values_files.check_values_file(document, bases), document)
+    if not values:
+        operator = values_files.operator_of(collector.values, complete=collector.sees_all_values)
 
     first_by_identity: dict[tuple[object, ...], Document] = {}
     for document in collector.objects:
@@ -56,19 +50,12 @@ def lint(
             report.passed_over += not findings
             continue
         report.manifests += 1
+        report.notes.update(version_notes(document.data, kind, operator.settings))
         report.findings += _check_duplicate(document, first_by_identity, namespace)
 
     kept = (finding for finding in report.findings if not (finding.rule in ignore and finding.can_be_ignored))
     report.findings = sorted(dict.fromkeys(kept), key=lambda finding: (finding.file, finding.line))
     return report
-
-
-def load_operator(files: Sequence[str | Path]) -> Operator:
-    if not files:
-        return Operator()
-    from sparkwright.values.loading import load_values
-
-    return Operator.of(load_values(files))
 
 
 def check_document(

@@ -2,7 +2,7 @@
 
 import json
 
-from sparkwright.lint.envelope import Metadata
+from sparkwright.lint.metadata import Metadata
 from sparkwright.values.schema import values_schema
 from sparkwright_sidecar.api.base import Json
 from sparkwright_sidecar.api.crd import INT_OR_STRING, PRESERVE_UNKNOWN, structural_schema

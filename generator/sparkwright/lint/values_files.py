@@ -1,4 +1,4 @@
-"""Tells the operator's values from other YAML, and checks them. Loaded only when a candidate is met."""
+"""Tells the operator's values from other YAML, and checks them."""
 
 import difflib
 from collections.abc import Iterator, Sequence
@@ -8,12 +8,10 @@ from sparkwright.documents import Document
 from sparkwright.lint.findings import Rule
 from sparkwright.lint.operator import Operator
 from sparkwright.lint.passwords import find_passwords
+from sparkwright.values.loading import check_values
 from sparkwright.values.model import Values
-from sparkwright.values.shape import merge
-from sparkwright.values.validation import validate_values
 from sparkwright.values.warnings import warnings_of
-from sparkwright_sidecar.api.base import Json
-from sparkwright_sidecar.api.problems import InvalidSpec, Problem
+from sparkwright_sidecar.api.problems import Problem
 
 _KEYS = [field.alias or name for name, field in Values.model_fields.items()]
 _BASE_NAMES = ("values", "base", "common")
@@ -47,11 +45,11 @@ def check_values_file(document: Document, others: Sequence[Document]) -> Iterato
 
 def operator_of(documents: Sequence[Document], *, complete: bool) -> Operator:
     """The operator that values files describe, each taken as one environment. Invalid ones have no say."""
-    environments = [_validated([*bases_of(document, documents), document])[0] for document in documents]
+    environments = [check_values(*bases_of(document, documents), document)[0] for document in documents]
     valid = [values for values in environments if values is not None]
     if not valid:
         return Operator()
-    operator = Operator.of(_validated(documents)[0] or valid[0], valid)
+    operator = Operator.of(check_values(*documents)[0] or valid[0], valid)
     # A broken or unseen file may be the one that names a namespace.
     return operator if complete and len(valid) == len(environments) else Operator(operator.settings)
 
@@ -69,19 +67,8 @@ def bases_of(document: Document, documents: Sequence[Document]) -> list[Document
 
 
 def _problems(documents: Sequence[Document]) -> list[Problem]:
-    values, errors = _validated(documents)
+    values, errors = check_values(*documents)
     return errors if values is None else list(warnings_of(values))
-
-
-def _validated(documents: Sequence[Document]) -> tuple[Values | None, list[Problem]]:
-    written: Json = {}
-    for document in documents:
-        if isinstance(document.data, dict):
-            written = merge(written, document.data)
-    try:
-        return validate_values(written), []
-    except InvalidSpec as invalid:
-        return None, invalid.problems
 
 
 def _resembles(key: str, known: list[str], cutoff: float) -> bool:

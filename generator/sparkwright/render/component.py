@@ -1,14 +1,12 @@
 """A Kustomize Component that adds the reconciler to a Deployment that exists."""
 
-import re
-
 from sparkwright.documents.writing import dump_yaml
 from sparkwright.errors import InputError
 from sparkwright.render.kustomize import KUSTOMIZATION, patch_target
 from sparkwright.render.manifests import identity, manifest_files, render_outlines
 from sparkwright.values.model import Health, Metrics, ServiceAccount, Values
-from sparkwright.values.types import SUBDOMAIN
 from sparkwright_sidecar.api.base import Json
+from sparkwright_sidecar.spark.names import is_dns_subdomain
 
 # The host most likely has 8080 and 8081, under the names `metrics` and `health`.
 HEALTH_PORT, METRICS_PORT = 18081, 18080
@@ -38,7 +36,7 @@ _HOSTS_OWN = (
 
 def component_files(values: Values, name: str, namespace: str, host: str) -> dict[str, str]:
     """`host` is the name of the Deployment and `namespace` its namespace."""
-    if not re.fullmatch(SUBDOMAIN, host):
+    if not is_dns_subdomain(host):
         raise InputError(f"--attach-to: {host!r} is not the name of a Deployment")
     _refuse_hosts_own(values)
     objects = render_outlines(_for_guest(values), name, namespace)

@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator
 from jinja2 import nodes
 
 from sparkwright.render.go_expressions import OutsideSubset, Scope, operand, pipeline, refuse
-from sparkwright.render.templates import CONTEXT_TEMPLATE, TEMPLATES, constants, environment, object_templates
+from sparkwright.render.templates import CONTEXT_TEMPLATE, constants, environment, read_template, templates_like
 from sparkwright.values.model import Values
 from sparkwright.values.shape import after_null
 from sparkwright.values.validation import UNSAFE_CHARACTERS
@@ -26,7 +26,7 @@ def chart_templates() -> dict[str, str]:
     scope = {name: f"$ctx.{name}" for name in names}
     files = {"_context.tpl": context, "_values.tpl": _values_definition(), "_partials.tpl": _partials(scope)}
     files["checks.yaml"] = _LOAD_CONTEXT + _translate_file(CHECKS_TEMPLATE, scope)
-    for name in object_templates():
+    for name in templates_like("*.yaml.j2"):
         body = _action("if $ctx.values.enabled") + _translate_file(name, scope) + _action("end")
         files[name.removesuffix(".j2")] = _LOAD_CONTEXT + body
     return files
@@ -38,13 +38,9 @@ def translate(source: str, scope: Scope) -> str:
 
 def _translate_file(name: str, scope: Scope) -> str:
     try:
-        return translate(_source(name), scope)
+        return translate(read_template(name), scope)
     except OutsideSubset as error:
         raise OutsideSubset(f"templates/{name}, {error}") from None
-
-
-def _source(name: str) -> str:
-    return (TEMPLATES / name).read_text(encoding="utf-8")
 
 
 def _action(text: str) -> str:
@@ -109,7 +105,7 @@ def _partial_name(path: str) -> str:
 
 
 def _partials(scope: Scope) -> str:
-    paths = sorted(path.relative_to(TEMPLATES).as_posix() for path in TEMPLATES.glob("*/*.yaml.j2"))
+    paths = templates_like("*/*.yaml.j2")
     return "\n".join(
         _define(_partial_name(path), _action("$ctx := .") + _translate_file(path, scope)) for path in paths
     )
@@ -122,7 +118,7 @@ def _context_definition() -> tuple[str, list[str]]:
         "release": 'dict "name" $.Release.Name "namespace" $.Release.Namespace',
         **{name: f"`{json.dumps(value)}` | mustFromJson" for name, value in constants().items()},
     }
-    assignments = environment().parse(_source(CONTEXT_TEMPLATE)).find_all(nodes.Assign)
+    assignments = environment().parse(read_template(CONTEXT_TEMPLATE)).find_all(nodes.Assign)
     names = [*given, *(each.target.name for each in assignments if isinstance(each.target, nodes.Name))]
     entries = textwrap.fill(" ".join(f'"{name}" ${name}' for name in names), 110, subsequent_indent="    ")
     body = (
@@ -136,4 +132,4 @@ def _context_definition() -> tuple[str, list[str]]:
 def _values_definition() -> str:
     unsafe = "".join(each if each == "-" else f"\\x{{{ord(each):x}}}" for each in UNSAFE_CHARACTERS)
     fallbacks = json.dumps(after_null(Values), indent=2)
-    return _source("chart/_values.tpl").replace("@FALLBACKS@", fallbacks).replace("@UNSAFE@", unsafe)
+    return read_template("chart/_values.tpl").replace("@FALLBACKS@", fallbacks).replace("@UNSAFE@", unsafe)

@@ -14,16 +14,13 @@ _HEADER = """\
 """
 
 
-def base_files(objects: Sequence[Json]) -> dict[str, str]:
-    files = manifest_files(objects)
-    return {KUSTOMIZATION: _kustomization(resources=list(files)), **files}
-
-
 def tree_files(base: Sequence[Json], overlays: Mapping[str, Sequence[Json]]) -> dict[str, str]:
     """The base alone, or base/ and overlays/NAME/. Either way the top folder builds the base."""
+    manifests = manifest_files(base)
+    base_files = {KUSTOMIZATION: _kustomization(resources=list(manifests)), **manifests}
     if not overlays:
-        return base_files(base)
-    folders = {"base": base_files(base)} | {f"overlays/{name}": _overlay(base, each) for name, each in overlays.items()}
+        return base_files
+    folders = {"base": base_files} | {f"overlays/{name}": _overlay(base, each) for name, each in overlays.items()}
     nested = {f"{folder}/{name}": text for folder, files in folders.items() for name, text in files.items()}
     return {KUSTOMIZATION: _kustomization(resources=["base"]), **nested}
 

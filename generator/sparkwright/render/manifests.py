@@ -1,6 +1,5 @@
 """Values to Kubernetes objects."""
 
-import re
 from collections.abc import Iterable
 from copy import deepcopy
 from functools import cache
@@ -9,12 +8,13 @@ import yaml
 
 from sparkwright.documents.writing import dump_yaml
 from sparkwright.errors import InputError
-from sparkwright.render.templates import read_file, run_templates
+from sparkwright.render.templates import read_template, run_templates
 from sparkwright.values.model import Values
-from sparkwright.values.types import LABEL, NAMESPACE_RULE, SUBDOMAIN
+from sparkwright.values.types import NAMESPACE_RULE
 from sparkwright_sidecar.api.base import Json
 from sparkwright_sidecar.api.crd import build_crd
 from sparkwright_sidecar.api.kinds import KINDS
+from sparkwright_sidecar.spark.names import is_dns_label, is_dns_subdomain
 
 DEFAULT_NAME = "sparkwright"
 DEFAULT_NAMESPACE = "spark-operator"
@@ -35,9 +35,9 @@ def render_objects(values: Values, name: str = DEFAULT_NAME, namespace: str = DE
 
 def render_outlines(values: Values, name: str, namespace: str) -> list[Json]:
     """The objects, with each CRD still lacking its spec. `object_text` adds it."""
-    if len(name) > LONGEST_NAME or not re.fullmatch(SUBDOMAIN, name):
+    if len(name) > LONGEST_NAME or not is_dns_subdomain(name):
         raise InputError(f"--name: {name!r} must be at most {LONGEST_NAME} lower-case letters, digits, '-' and '.'")
-    if not re.fullmatch(LABEL, namespace):
+    if not is_dns_label(namespace):
         raise InputError(f"--namespace: {namespace!r} must be {NAMESPACE_RULE}")
     objects = filter(None, yaml.load_all(run_templates(values.to_json(), name, namespace), yaml.CSafeLoader))
     return sorted(objects, key=_order)
@@ -46,7 +46,7 @@ def render_outlines(values: Values, name: str, namespace: str) -> list[Json]:
 def object_text(obj: Json) -> str:
     # Building the CRDs takes longer than all the rest, so `make generate` stores their specs.
     lacks_spec = obj["kind"] == CRD and "spec" not in obj
-    return dump_yaml(obj) + (read_file(f"crds/{_plural(obj)}.yaml") if lacks_spec else "")
+    return dump_yaml(obj) + (read_template(f"files/crds/{_plural(obj)}.yaml") if lacks_spec else "")
 
 
 def manifest_stream(objects: Iterable[Json]) -> str:

@@ -1,11 +1,10 @@
 """A rendered tree on disk. A record of the files written tells ours from everyone else's."""
 
 import difflib
-import shutil
-import tempfile
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path, PurePosixPath
+from tempfile import TemporaryDirectory
 
 from sparkwright.errors import InputError
 
@@ -28,7 +27,7 @@ def write_tree(directory: Path, files: Mapping[str, str]) -> Changes:
                 "move it away, or render into another folder"
             )
         if changes:
-            _apply(directory, changes)
+            apply_changes(directory, changes)
         return changes
 
 
@@ -49,6 +48,10 @@ def tree_diff(directory: Path, files: Mapping[str, str]) -> str:
     return "".join(line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n" for line in lines)
 
 
+def with_record(files: Mapping[str, str]) -> dict[str, str]:
+    return {**files, RECORD: _RECORD_HEADER + "".join(f"{name}\n" for name in sorted(files))}
+
+
 @contextmanager
 def _reporting(directory: Path) -> Iterator[None]:
     try:
@@ -58,7 +61,7 @@ def _reporting(directory: Path) -> Iterator[None]:
 
 
 def _changes(directory: Path, files: Mapping[str, str]) -> Changes:
-    wanted = {**files, RECORD: _RECORD_HEADER + "".join(f"{name}\n" for name in sorted(files))}
+    wanted = with_record(files)
     texts = {name: (_read(directory, name), wanted.get(name)) for name in sorted({*wanted, *_recorded(directory)})}
     return {name: (old, new) for name, (old, new) in texts.items() if old != new}
 
@@ -82,30 +85,25 @@ def _recorded(directory: Path) -> Iterator[str]:
             yield name
 
 
-def _apply(directory: Path, changes: Changes) -> None:
+def apply_changes(directory: Path, changes: Changes) -> None:
     """Write everything aside first; then only renames remain, and those can be taken back."""
     existed = directory.exists()
     directory.mkdir(parents=True, exist_ok=True)
-    staging = Path(tempfile.mkdtemp(prefix=".sparkwright-", dir=directory))
-    renames: list[tuple[Path, Path]] = []
-    done: list[tuple[Path, Path]] = []
     try:
-        for index, (name, (old, new)) in enumerate(changes.items()):
-            if old is not None:
-                renames.append((directory / name, staging / f"old-{index}"))
-            if new is not None:
-                (staging / f"new-{index}").write_text(new, encoding="utf-8", newline="\n")
-                renames.append((staging / f"new-{index}", directory / name))
-        for source, target in renames:
-            target.parent.mkdir(parents=True, exist_ok=True)
-            source.rename(target)
-            done.append((source, target))
-    except BaseException:
-        for source, target in reversed(done):
-            target.rename(source)
-        raise
+        with TemporaryDirectory(prefix=".sparkwright-", dir=directory) as staging, ExitStack() as undo:
+            renames = []
+            for index, (name, (old, new)) in enumerate(changes.items()):
+                if old is not None:
+                    renames.append((directory / name, Path(staging, f"old-{index}")))
+                if new is not None:
+                    Path(staging, f"new-{index}").write_text(new, encoding="utf-8", newline="\n")
+                    renames.append((Path(staging, f"new-{index}"), directory / name))
+            for source, target in renames:
+                target.parent.mkdir(parents=True, exist_ok=True)
+                source.rename(target)
+                undo.callback(target.rename, source)
+            undo.pop_all()
     finally:
-        shutil.rmtree(staging)
         _remove_empty_folders(directory, changes, existed)
 
 

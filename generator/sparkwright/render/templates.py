@@ -10,7 +10,6 @@ from typing import Any, NoReturn
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from sparkwright.errors import InputError
-from sparkwright.render.template_cache import TemplateCache
 from sparkwright_sidecar import __version__
 from sparkwright_sidecar.api.base import Json
 from sparkwright_sidecar.api.kinds import KINDS
@@ -48,12 +47,12 @@ def constants() -> Json:
     }
 
 
-def object_templates() -> list[str]:
-    return sorted(path.name for path in TEMPLATES.glob("*.yaml.j2"))
+def templates_like(pattern: str) -> list[str]:
+    return sorted(path.relative_to(TEMPLATES).as_posix() for path in TEMPLATES.glob(pattern) if path.is_file())
 
 
-def read_file(name: str) -> str:
-    return (TEMPLATES / "files" / name).read_text(encoding="utf-8")
+def read_template(name: str) -> str:
+    return (TEMPLATES / name).read_text(encoding="utf-8")
 
 
 def _fail(message: str) -> NoReturn:
@@ -85,7 +84,6 @@ class _Environment(Environment):
 def environment() -> Environment:
     result = _Environment(
         loader=FileSystemLoader(TEMPLATES),
-        bytecode_cache=TemplateCache(Path(__file__)),
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
@@ -95,7 +93,8 @@ def environment() -> Environment:
     )
     result.filters = dict(FILTERS)
     # Natively a CRD's spec is joined on afterwards, which spares a parse of its thousands of lines.
-    result.globals = {"fail": _fail, "file": read_file, "crd_spec": lambda plural: Verbatim()}
+    result.globals = {"fail": _fail, "crd_spec": lambda plural: Verbatim()}
+    result.globals["file"] = lambda name: read_template(f"files/{name}")
     return result
 
 
@@ -105,4 +104,4 @@ def run_templates(values: Json, name: str, namespace: str) -> str:
         return ""
     context = {"values": values, "release": {"name": name, "namespace": namespace}, **constants()}
     context |= vars(environment().get_template(CONTEXT_TEMPLATE).make_module(context))
-    return "".join(environment().get_template(template).render(context) for template in object_templates())
+    return "".join(environment().get_template(each).render(context) for each in templates_like("*.yaml.j2"))

@@ -4,11 +4,10 @@ import json
 import secrets
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
-from sparkwright.cluster.client import ApiError, Client, Unreachable
-from sparkwright.sandbox.credentials import write_certificate, write_key, write_kubeconfig
+from sparkwright.live.client import ApiError, Client, Unreachable
 from sparkwright.sandbox.process import LOOPBACK, Process, free_port, scratch_directory
 from sparkwright.sandbox.toolchain import tool
 
@@ -29,43 +28,32 @@ _CONTROLLERS = (
 )
 
 
-@dataclass(frozen=True)
 class PlaneFiles:
     """All that another process needs to use a control plane."""
 
-    directory: Path
-
-    @property
-    def kubeconfig(self) -> Path:
-        return self.directory / "kubeconfig"
-
-    @property
-    def certificate(self) -> Path:
-        return self.directory / "tls.crt"
-
-    @property
-    def key(self) -> Path:
-        return self.directory / "tls.key"
-
-    @property
-    def audit_log(self) -> Path:
-        return self.directory / "audit.log"
+    def __init__(self, directory: Path) -> None:
+        self.directory = directory
+        self.kubeconfig = directory / "kubeconfig"
+        # The API server makes these on its first start. The certificate is followed by its authority's.
+        self.certificate, self.key = directory / "apiserver.crt", directory / "apiserver.key"
 
 
 class ControlPlane:
-    def __init__(self, directory: Path, *, audit: bool, api_server_flags: Sequence[str]) -> None:
+    def __init__(self, directory: Path, api_server_flags: Sequence[str] = ()) -> None:
         self.files = PlaneFiles(directory)
         self._port = free_port()
-        self._api_server_flags = [*(self._audit_flags() if audit else ()), *api_server_flags]
+        self._api_server_flags = api_server_flags
         self._processes: dict[str, Process] = {}
 
         self.admin_token = token = secrets.token_hex(16)
         (directory / "tokens.csv").write_text(f"{token},admin,admin,system:masters\n")
-        write_key(directory / "service-accounts.key")
-        write_certificate(self.files.certificate, write_key(self.files.key))
         server = f"https://{LOOPBACK}:{self._port}"
         write_kubeconfig(self.files.kubeconfig, server=server, authority=self.files.certificate, token=token)
-        self.client = Client.connect(self.files.kubeconfig)
+
+    @cached_property
+    def client(self) -> Client:
+        """Only once the API server has started."""
+        return Client.connect(self.files.kubeconfig)
 
     def start_etcd(self) -> None:
         self._start(
@@ -89,16 +77,15 @@ class ControlPlane:
             f"--advertise-address={LOOPBACK}",
             f"--secure-port={self._port}",
             "--endpoint-reconciler-type=none",  # Endpoints may not hold a loopback address.
-            f"--tls-cert-file={self.files.certificate}",
-            f"--tls-private-key-file={self.files.key}",
+            f"--cert-dir={self.files.directory}",
             "--token-auth-file=tokens.csv",
             "--anonymous-auth=false",
             "--authorization-mode=RBAC",
             "--enable-admission-plugins=OwnerReferencesPermissionEnforcement",
             "--allow-privileged",
             "--service-account-issuer=https://kubernetes.default.svc",
-            "--service-account-key-file=service-accounts.key",
-            "--service-account-signing-key-file=service-accounts.key",
+            f"--service-account-key-file={self.files.key}",
+            f"--service-account-signing-key-file={self.files.key}",
             "--service-cluster-ip-range=10.96.0.0/16",
             "--feature-gates=WatchList=false",  # Needs a newer etcd than conda-forge has.
             *self._api_server_flags,
@@ -135,32 +122,33 @@ class ControlPlane:
 
     def _api_server_is_ready(self) -> bool:
         with suppress(ApiError, Unreachable):
-            return b"".join(self.client.lines("/readyz")) == b"ok"
+            # The key is written after the certificate, which the client needs whole.
+            return self.files.key.exists() and b"".join(self.client.lines("/readyz")) == b"ok"
         return False
-
-    def _audit_flags(self) -> list[str]:
-        policy = {
-            "apiVersion": "audit.k8s.io/v1",
-            "kind": "Policy",
-            "omitStages": ["RequestReceived"],
-            "rules": [{"level": "Metadata", "userGroups": ["system:serviceaccounts"]}],
-        }
-        (self.files.directory / "audit-policy.json").write_text(json.dumps(policy))
-        return [
-            "--audit-policy-file=audit-policy.json",
-            f"--audit-log-path={self.files.audit_log}",
-            "--audit-log-maxsize=100000",  # In MB. By default it moves to a new file at 100, and readers lose it.
-        ]
 
 
 @contextmanager
-def control_plane(*, audit: bool = False, api_server_flags: Sequence[str] = ()) -> Iterator[ControlPlane]:
-    """A ready API server. With `audit`, it logs every request that a ServiceAccount makes."""
+def control_plane(*, api_server_flags: Sequence[str] = ()) -> Iterator[ControlPlane]:
+    """A ready API server."""
     with scratch_directory() as directory:
-        plane = ControlPlane(directory, audit=audit, api_server_flags=api_server_flags)
+        plane = ControlPlane(directory, api_server_flags)
         try:
             plane.start_etcd()
             plane.start_api_server()
             yield plane
         finally:
             plane.stop()
+
+
+def write_kubeconfig(path: Path, *, server: str, authority: Path, token: str, namespace: str = "default") -> Path:
+    config = {
+        "apiVersion": "v1",
+        "kind": "Config",
+        "current-context": "sandbox",
+        "clusters": [{"name": "sandbox", "cluster": {"server": server, "certificate-authority": str(authority)}}],
+        "users": [{"name": "sandbox", "user": {"token": token}}],
+        "contexts": [{"name": "sandbox", "context": {"cluster": "sandbox", "user": "sandbox", "namespace": namespace}}],
+    }
+    path.touch(mode=0o600)
+    path.write_text(json.dumps(config, indent=2))
+    return path

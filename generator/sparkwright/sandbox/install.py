@@ -2,20 +2,21 @@
 
 import time
 from collections.abc import Iterable
-from contextlib import suppress
 
-from sparkwright.cluster.client import ApiError, Client, Json
+from sparkwright.live.client import ApiError, Client, Query
+from sparkwright.live.failures import if_possible
 from sparkwright.sandbox.process import StartupError
+from sparkwright_sidecar.api.base import Json
 
 _CRD_SECONDS = 120
 
 
 def ensure_namespace(client: Client, name: str, labels: dict[str, str] | None = None) -> None:
     metadata = {"name": name, "labels": labels or {}}
-    _create_if_absent(client, {"apiVersion": "v1", "kind": "Namespace", "metadata": metadata})
+    create_if_absent(client, {"apiVersion": "v1", "kind": "Namespace", "metadata": metadata})
     # Pods are refused until this exists, and the controller manager makes it a moment later.
     account = {"apiVersion": "v1", "kind": "ServiceAccount", "metadata": {"name": "default", "namespace": name}}
-    _create_if_absent(client, account)
+    create_if_absent(client, account)
 
 
 def is_crd(obj: Json) -> bool:
@@ -44,15 +45,13 @@ def install(client: Client, objects: Iterable[Json], namespace: str) -> list[Jso
 def _is_served(client: Client, crd: Json) -> bool:
     spec = crd["spec"]
     version = next(version["name"] for version in spec["versions"] if version["served"])
-    with suppress(ApiError):
-        client.list(f"{spec['group']}/{version}/{spec['names']['kind']}", "default")
-        return True
-    return False
+    return if_possible(lambda: client.list(f"{spec['group']}/{version}/{spec['names']['kind']}", "default")) is not None
 
 
-def _create_if_absent(client: Client, obj: Json) -> None:
+def create_if_absent(client: Client, obj: Json, query: Query | None = None) -> Json | None:
     try:
-        client.create(obj)
+        return client.create(obj, query=query)
     except ApiError as error:
         if error.reason != "AlreadyExists":
             raise
+        return None

@@ -1,26 +1,20 @@
 """The user's manifests: read and checked before anything starts, then applied."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 from pathlib import Path
 
-from sparkwright.cluster.client import ApiError, Client, Json
-from sparkwright.cluster.requests import STRICT
 from sparkwright.documents import Document, DocumentError, read_documents
 from sparkwright.errors import InputError
 from sparkwright.lint.collecting import Collector
 from sparkwright.lint.findings import Report
 from sparkwright.lint.manifest import is_complete
 from sparkwright.lint.output import describe
-from sparkwright.sandbox.install import ensure_namespace, install_crds, is_crd
+from sparkwright.live.client import ApiError, Client
+from sparkwright.live.requests import STRICT
+from sparkwright.sandbox.install import create_if_absent, ensure_namespace, install_crds, is_crd
 from sparkwright.text import escaped
+from sparkwright_sidecar.api.base import Json
 from sparkwright_sidecar.api.labels import GROUP
-
-
-@dataclass(frozen=True)
-class Refusal:
-    document: Document
-    reason: str
 
 
 def read_manifests(paths: Iterable[str], say: Callable[[str], None]) -> list[Document]:
@@ -32,10 +26,8 @@ def read_manifests(paths: Iterable[str], say: Callable[[str], None]) -> list[Doc
         documents += found
     for document in documents:
         if not (isinstance(document.data, dict) and is_complete(document.data, "name", "generateName")):
-            raise InputError(
-                f"{document.source}:{document.line_of()}: a manifest needs apiVersion, kind and metadata.name, each a "
-                "string; give a values file with -f"
-            )
+            needs = "a manifest needs apiVersion, kind and metadata.name, each a string"
+            raise InputError(f"{document.where}: {needs}; give a values file with -f")
     return documents
 
 
@@ -43,14 +35,14 @@ def is_spark_object(obj: Json) -> bool:
     return bool(obj["apiVersion"].startswith(f"{GROUP}/"))
 
 
-def apply_manifests(client: Client, documents: Iterable[Document], namespace: str) -> tuple[list[Json], list[Refusal]]:
-    """The objects as stored, and those that the API server refused. `namespace` is for those that name none."""
+def apply_manifests(client: Client, documents: Iterable[Document], namespace: str) -> tuple[list[Json], list[str]]:
+    """The objects as stored, and a line for each that was refused. `namespace` is for those that name none."""
     stored, refusals = [], []
     for document in sorted(documents, key=lambda each: _order(each.data)):
         try:
             stored.append(_apply(client, document.data, namespace))
         except ApiError as error:
-            refusals.append(Refusal(document, str(error)))
+            refusals.append(f"{document.where}: refused by the API server: {error}")
     return stored, refusals
 
 
@@ -82,11 +74,6 @@ def _apply(client: Client, obj: Json, namespace: str) -> Json:
     namespace = obj["metadata"].get("namespace") or namespace
     ensure_namespace(client, namespace)
     obj = obj | {"metadata": obj["metadata"] | {"namespace": namespace}}
-    try:
-        stored = client.create(obj, query=STRICT)
-    except ApiError as error:
-        if error.reason != "AlreadyExists":
-            raise
-        stored = client.apply(obj, query=STRICT)
+    stored = create_if_absent(client, obj, STRICT) or client.apply(obj, query=STRICT)
     install_crds(client, [obj])
     return stored

@@ -3,14 +3,14 @@
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 
-from sparkwright.cluster.client import ApiError, Client, Json
-from sparkwright.cluster.objects import state_of
+from sparkwright.live.client import Client
 from sparkwright.sandbox.manifests import is_spark_object
-from sparkwright_sidecar.api.conditions import STALLED, WAITING, true_condition
+from sparkwright_sidecar.api.base import Json, format_time
 from sparkwright_sidecar.api.labels import SUBMISSION_GATE
+from sparkwright_sidecar.views.base import AnyView
+from sparkwright_sidecar.views.kinds import ScheduleView, view_of
 
 _PATIENCE_SECONDS = 60
 _QUIET_SECONDS = 1
@@ -39,9 +39,11 @@ class Outcome:
 def await_outcomes(client: Client, objects: Sequence[Json], is_watched: Callable[[str], bool]) -> list[Outcome]:
     """Look until the operator has answered every object and nothing changes any more."""
     deadline = time.monotonic() + _PATIENCE_SECONDS
+    # A controller that is off has no CRD.
+    kinds = sorted(filter(client.serves, {*_CHILD_KINDS, *(obj["kind"] for obj in objects if is_spark_object(obj))}))
     previous = None
     while True:
-        everything = _list_all(client, {*_CHILD_KINDS, *(obj["kind"] for obj in objects if is_spark_object(obj))})
+        everything = [obj for kind in kinds for obj in client.list(kind)]
         live = {obj["metadata"]["uid"]: obj for obj in everything}
         children = defaultdict(list)
         for obj in everything:
@@ -52,14 +54,6 @@ def await_outcomes(client: Client, objects: Sequence[Json], is_watched: Callable
             return outcomes
         previous = outcomes
         time.sleep(_QUIET_SECONDS)
-
-
-def _list_all(client: Client, kinds: set[str]) -> list[Json]:
-    objects: list[Json] = []
-    for kind in sorted(kinds):
-        with suppress(ApiError):  # A controller that is off has no CRD.
-            objects += client.list(kind)
-    return objects
 
 
 def _outcome(
@@ -74,30 +68,28 @@ def _outcome(
         return Outcome((f"{title}: left alone, as the operator does not watch its namespace; {advice}",), fine=False)
     if (obj := live.get(metadata["uid"])) is None:
         return Outcome((f"{title}: deleted",))
-    status = obj.get("status", {})
-    if status.get("observedGeneration", -1) < obj["metadata"]["generation"]:
+    view = view_of(obj)
+    if not (view.is_observed or view.failed_request):
         return Outcome((f"{title}: the operator has not answered",), settled=False, fine=False)
 
     family = list(_descendants(obj, children))
     return Outcome(
         (
-            f"{title}: {state_of(obj) or 'not started'}",
-            *(f"  {note}" for note in _notes(status)),
+            f"{title}: {view.state or 'not started'}",
+            *(f"  {note}" for note in _notes(view)),
             *(f"{'  ' * depth}{child['kind']} {child['metadata']['name']}" for depth, child in family),
         ),
         settled=not any(
             {"name": SUBMISSION_GATE} in child.get("spec", {}).get("schedulingGates", []) for _, child in family
         ),
-        fine=not true_condition(status, STALLED),
+        fine=not view.stalled,
     )
 
 
-def _notes(status: Json) -> Iterator[str]:
-    for kind in (STALLED, WAITING):
-        if condition := true_condition(status, kind):
-            yield f"{kind} ({condition.get('reason')}): {condition.get('message', '')}"
-    if status.get("nextRun"):
-        yield f"Next run: {status['nextRun']}"
+def _notes(view: AnyView) -> Iterator[str]:
+    yield from (f"{each.type} ({each.reason}): {each.message}" for each in (view.stalled, view.waiting) if each)
+    if isinstance(view, ScheduleView) and view.status.next_run:
+        yield f"Next run: {format_time(view.status.next_run)}"
 
 
 def _descendants(parent: Json, children: dict[str, list[Json]], depth: int = 1) -> Iterator[tuple[int, Json]]:

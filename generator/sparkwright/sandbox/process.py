@@ -4,6 +4,7 @@ Each has a guard: a shell that reads from a pipe which only this process can wri
 however this process ends, and the guard then cleans up.
 """
 
+import os
 import random
 import signal
 import socket
@@ -12,12 +13,12 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 LOOPBACK = "127.0.0.1"
 STOP_SIGNALS = (signal.SIGHUP, signal.SIGINT, signal.SIGTERM)
-_STARTUP_SECONDS = 180
+_STARTUP_SECONDS, _STOP_SECONDS = 180, 30
 
 
 class StartupError(Exception):
@@ -27,7 +28,7 @@ class StartupError(Exception):
 def _guard(cleanup: str, *arguments: str) -> subprocess.Popen[bytes]:
     # In a process group of its own, so that Ctrl-C reaches only the parent, which then stops things in order.
     return subprocess.Popen(
-        ["/bin/sh", "-c", f"trap '' HUP INT TERM; read _; {cleanup}", "guard", *arguments],
+        ["/bin/sh", "-c", f"trap '' HUP INT TERM; read line; {cleanup}", "guard", *arguments],
         stdin=subprocess.PIPE,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
@@ -64,16 +65,14 @@ class Process:
     def send(self, number: signal.Signals) -> None:
         self._child.send_signal(number)
 
-    def stop(self, grace_seconds: float = 30) -> int:
+    def stop(self) -> int:
         """SIGTERM, then SIGKILL if that is not enough. Returns the exit status."""
         self.send(signal.SIGTERM)
         self.send(signal.SIGCONT)
-        try:
-            return self._child.wait(grace_seconds)
-        except subprocess.TimeoutExpired:
-            return -signal.SIGKILL
-        finally:
-            self.kill()
+        with suppress(subprocess.TimeoutExpired):
+            self._child.wait(_STOP_SECONDS)
+        self.kill()
+        return self._child.returncode
 
     def kill(self) -> None:
         self._child.kill()
@@ -97,17 +96,20 @@ class Process:
 
 def run_in_foreground(command: Sequence[str], env: Mapping[str, str]) -> int:
     """Run a user's command on our terminal, passing signals on to it. Returns its status as a shell would."""
-    child = subprocess.Popen(command, env=env)
-    guard = _guard('kill -s KILL "$1"', str(child.pid))
-
-    def pass_on(number: int, _frame: object) -> None:
-        # A terminal has already sent its Ctrl-C to the child.
-        if number != signal.SIGINT or not sys.stdin.isatty():
-            child.send_signal(number)
-
-    previous = {number: signal.signal(number, pass_on) for number in STOP_SIGNALS}
+    # The command may be at work, and we may be signalled or killed, before Popen has returned. So the handlers and the
+    # guard come first, and the child itself tells the guard its ID.
+    received: list[int] = []
+    previous = {each: signal.signal(each, lambda number, _: received.append(number)) for each in STOP_SIGNALS}
+    guard = _guard('read _; kill -s KILL "$line"')
+    assert guard.stdin is not None
+    pipe = guard.stdin.fileno()
     try:
-        status = child.wait()
+        child = subprocess.Popen(command, env=env, preexec_fn=lambda: os.write(pipe, b"%d\n" % os.getpid()))
+        while (status := child.poll()) is None:
+            time.sleep(0.05)
+            # A terminal has already sent its Ctrl-C to the child.
+            if received and ((number := received.pop(0)) != signal.SIGINT or not sys.stdin.isatty()):
+                child.send_signal(number)
     finally:
         guard.kill()
         guard.communicate()
@@ -132,9 +134,6 @@ def free_port() -> int:
     """A loopback port below the range that outgoing connections use, so it stays free while its server restarts."""
     while True:
         port = random.SystemRandom().randrange(10000, 32768)
-        with socket.socket() as probe:
-            try:
-                probe.bind((LOOPBACK, port))
-            except OSError:
-                continue
+        with socket.socket() as probe, suppress(OSError):
+            probe.bind((LOOPBACK, port))
             return port

@@ -5,12 +5,12 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from sparkwright.cluster.client import Client, Json, kind_of
-from sparkwright.sandbox.control_plane import control_plane
-from sparkwright.sandbox.credentials import write_kubeconfig
+from sparkwright.live.client import Client, kind_of
+from sparkwright.live.installs import Install, installs_in, reach_of
+from sparkwright.sandbox.control_plane import control_plane, write_kubeconfig
 from sparkwright.sandbox.install import install, install_crds
 from sparkwright.sandbox.sidecar import Sidecar, reconciler_deployment
-from sparkwright.values.model import Values
+from sparkwright_sidecar.api.base import Json
 
 
 @dataclass(frozen=True)
@@ -18,18 +18,15 @@ class Sandbox:
     client: Client
     kubeconfig: Path
     sidecar: Sidecar
-    values: Values
+    install: Install
 
     def is_watched(self, namespace: str) -> bool:
-        listed, selector = self.values.job_namespaces(), self.values.spark_job_namespace_selector
-        if namespace in listed or not (listed or selector):
-            return True
-        return bool(selector and self.client.list("Namespace", labels=selector, fields=f"metadata.name={namespace}"))
+        return reach_of(self.client, self.install).covers(namespace)
 
 
 @contextmanager
-def sandbox(values: Values, objects: list[Json], namespace: str, say: Callable[[str], None]) -> Iterator[Sandbox]:
-    """`objects` are those rendered from `values` for `namespace`. The kubeconfig's namespace is the first for jobs."""
+def sandbox(objects: list[Json], namespace: str, say: Callable[[str], None]) -> Iterator[Sandbox]:
+    """`objects` are those rendered for `namespace`. The kubeconfig's namespace is the first for jobs."""
     say("Starting a control plane")
     with control_plane() as plane:
         files = plane.files
@@ -40,17 +37,18 @@ def sandbox(values: Values, objects: list[Json], namespace: str, say: Callable[[
         for kind in sorted({obj["kind"] for obj in objects if obj not in served}):
             say(f"Leaving out the {kind}: its CRD belongs to another project")
         deployment = reconciler_deployment(install(plane.client, served, namespace))
+        operator = next(installs_in(deployment))
         sidecar = Sidecar(plane.client, deployment, files.directory, authority=files.certificate)
         kubeconfig = write_kubeconfig(
             files.directory / "user.kubeconfig",
             server=plane.client.server,
             authority=files.certificate,
             token=plane.admin_token,
-            namespace=next(iter(values.job_namespaces()), "default"),
+            namespace=next(iter(operator.listed), "default"),
         )
         say("Starting the reconciler with its rendered arguments and ServiceAccount")
         try:
             sidecar.start()
-            yield Sandbox(Client.connect(kubeconfig), kubeconfig, sidecar, values)
+            yield Sandbox(Client.connect(kubeconfig), kubeconfig, sidecar, operator)
         finally:
             sidecar.kill()

@@ -1,4 +1,4 @@
-"""The reconciler as a local process, with the arguments and the rights that its Deployment gives it."""
+"""The reconciler as a local process, with the arguments and the permissions that its Deployment gives it."""
 
 import os
 import re
@@ -7,10 +7,11 @@ import urllib.request
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
-from sparkwright.cluster.client import Client, Json
-from sparkwright.cluster.installs import CONTAINER
-from sparkwright.sandbox.credentials import write_kubeconfig
+from sparkwright.live.client import Client
+from sparkwright.live.installs import CONTAINER
+from sparkwright.sandbox.control_plane import write_kubeconfig
 from sparkwright.sandbox.process import LOOPBACK, Process, free_port
+from sparkwright_sidecar.api.base import Json
 
 _TOKEN_SECONDS = 30 * 24 * 3600
 _VARIABLE = re.compile(r"\$\$|\$\(([^)]+)\)")

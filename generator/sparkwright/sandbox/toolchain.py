@@ -11,7 +11,7 @@ from pathlib import Path
 from sparkwright.errors import InputError
 from sparkwright.sandbox.cache import cache_root, cached_directory
 
-KUBERNETES_VERSION = "1.34.3"
+KUBERNETES_VERSION = os.environ.get("SPARKWRIGHT_KUBERNETES_VERSION") or "1.34.3"
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,9 @@ TOOLS = {
     "kubectl": Tool("kubernetes-client", KUBERNETES_VERSION, "bin/kubectl"),
     "kubelet": Tool("kubernetes-node", KUBERNETES_VERSION, "bin/kubelet"),
     "kustomize": Tool("kustomize", "5.8.1", "bin/kustomize"),
+    "nss_wrapper": Tool("nss_wrapper", "1.1.16", "lib/libnss_wrapper.so"),
     "prometheus": Tool("prometheus", "2.34.0", "bin/prometheus"),
+    "redis": Tool("redis-server", "8.6.2", "bin/redis-server"),
 }
 
 
@@ -86,3 +88,6 @@ async def _install(wanted: Tool, channel: str, prefix: Path) -> None:
         virtual_packages=rattler.VirtualPackage.detect(),
     )
     await rattler.install(records, prefix, cache_dir=downloads / "packages", show_progress=sys.stderr.isatty())
+    # rattler's thread wakes this one while it is itself still inside Python. If the interpreter exits before that
+    # thread has left, the process crashes; and rattler offers no way to join it.
+    await asyncio.sleep(0.2)

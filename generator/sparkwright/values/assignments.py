@@ -2,11 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from copy import deepcopy
 from typing import Any
 
 from sparkwright.errors import InputError
-from sparkwright_sidecar.api.base import Json
 from sparkwright_sidecar.api.problems import FieldPath
 
 MOST_STEPS = 30
@@ -34,22 +32,17 @@ def parse_assignments(text: str, *, typed: bool = True) -> Iterator[tuple[FieldP
         position = found.end()
 
 
-def assign(data: Json, path: FieldPath, value: Any) -> Json:
-    """A copy of `data` with `value` at `path`."""
-    result: Json = _assigned(deepcopy(data), path, value)
-    return result
-
-
-def _assigned(holder: Any, path: FieldPath, value: Any) -> Any:
+def assign(holder: Any, path: FieldPath, value: Any) -> Any:
+    """`holder` with `value` at `path`. What is on the way there is copied, not changed."""
     if not path:
         return value
     step = path[0]
     if isinstance(step, str):
         mapping = holder if isinstance(holder, dict) else {}
-        return {**mapping, step: _assigned(mapping.get(step), path[1:], value)}
-    items = holder if isinstance(holder, list) else []
+        return {**mapping, step: assign(mapping.get(step), path[1:], value)}
+    items = list(holder) if isinstance(holder, list) else []
     items += [None] * (step + 1 - len(items))
-    items[step] = _assigned(items[step], path[1:], value)
+    items[step] = assign(items[step], path[1:], value)
     return items
 
 

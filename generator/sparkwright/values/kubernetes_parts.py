@@ -50,7 +50,7 @@ def kubernetes_problems(values: Json) -> Iterator[Problem]:
     except InvalidSpec as invalid:
         yield from invalid.problems
         return
-    yield from core.unknown_fields(parts, ())
+    yield from map(Problem.for_lint, core.unknown_fields(parts, ()))
     limits = parts.resources.get("limits", {})
     for name, request in parts.resources.get("requests", {}).items():
         if name in limits and parse_quantity(request) > parse_quantity(limits[name]):

@@ -1,8 +1,8 @@
 """Values files and `--set` flags to `Values`, with each problem traced to where it was written."""
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import reduce
 from os import PathLike, fspath
-from typing import Any
 
 from sparkwright.documents import Document, read_documents
 from sparkwright.errors import InputError
@@ -12,11 +12,9 @@ from sparkwright.values.shape import merge
 from sparkwright.values.validation import validate_values
 from sparkwright.values.warnings import warnings_of
 from sparkwright_sidecar.api.base import Json
-from sparkwright_sidecar.api.problems import FieldPath, InvalidSpec, Problem
+from sparkwright_sidecar.api.problems import QUOTE_IT, FieldPath, InvalidSpec, Problem
 
 MOST_PROBLEMS_SHOWN = 20
-QUOTE_IT = "put it in quotes"
-NOT_A_MAPPING = "values must be a mapping of keys, such as `replicas: 2`"
 
 
 def load_values(
@@ -26,25 +24,25 @@ def load_values(
     return values_from(read_values_files(files), sets, string_sets)
 
 
-def check_values(document: Document) -> list[Problem]:
-    """Every problem of one file, taken over the defaults."""
-    if not isinstance(document.data, dict):
-        return [Problem((), NOT_A_MAPPING)]
+def check_values(*documents: Document) -> tuple[Values | None, list[Problem]]:
+    """The values of these files over the defaults, or else every problem."""
     try:
-        validate_values(document.data)
+        return validate_values(merged(documents)), []
     except InvalidSpec as invalid:
-        return invalid.problems
-    return []
+        return None, invalid.problems
+
+
+def merged(documents: Iterable[Document]) -> Json:
+    return reduce(merge, (document.data for document in documents if isinstance(document.data, dict)), {})
 
 
 def read_values_files(files: Iterable[str | PathLike[str]]) -> list[Document]:
-    documents = [document for file in files for document in read_documents(fspath(file)) if document.data is not None]
+    documents = [document for file in files for document in read_documents(fspath(file))]
     for document in documents:
-        where = f"{document.source}:{document.line_of(())}"
         if not isinstance(document.data, dict):
-            raise InputError(f"{where}: {NOT_A_MAPPING}")
+            raise InputError(f"{document.where}: values must be a mapping of keys, such as `replicas: 2`")
         if {"apiVersion", "kind"} <= document.data.keys():
-            raise InputError(f"{where}: this is a {document.data['kind']} manifest, not a values file")
+            raise InputError(f"{document.where}: this is a {document.data['kind']} manifest, not a values file")
     return documents
 
 
@@ -55,9 +53,7 @@ def values_from(
     *,
     warn: Callable[[str], object] | None = None,
 ) -> Values:
-    written: Json = {}
-    for document in documents:
-        written = merge(written, document.data)
+    written = merged(documents)
     assigned: list[FieldPath] = []
     for text, typed in [*((text, True) for text in sets), *((text, False) for text in string_sets)]:
         for path, value in parse_assignments(text, typed=typed):
@@ -80,20 +76,11 @@ def _locate(problem: Problem, documents: Sequence[Document], assigned: list[Fiel
     """The problem, headed by the last source that wrote its key, or else the most of its path."""
     if any(path[: len(problem.path)] == problem.path[: len(path)] for path in assigned):
         return f"--set {problem}".replace(QUOTE_IT, "use --set-string")
-    writer = max(reversed(documents), key=lambda document: _steps_written(document.data, problem.path), default=None)
-    if writer is None or not (steps := _steps_written(writer.data, problem.path)):
+    writer = max(reversed(documents), key=lambda document: document.steps_written(problem.path), default=None)
+    if writer is None or not writer.steps_written(problem.path):
         return str(problem)
     told = str(problem)
-    if told.endswith(QUOTE_IT) and (written := writer.text_of(problem.path)):
+    if problem.wrong_quoting == "unquoted" and (written := writer.text_of(problem.path)):
         # The message has 1.1 or false where the file has 1.10 or no.
         told += f': "{written}"'
-    return f"{writer.source}:{writer.line_of(problem.path[:steps])}: {told}"
-
-
-def _steps_written(data: Any, path: FieldPath) -> int:
-    for count, step in enumerate(path):
-        try:
-            data = data[step]
-        except (LookupError, TypeError):
-            return count
-    return len(path)
+    return f"{writer.source}:{writer.line_of(problem.path)}: {told}"

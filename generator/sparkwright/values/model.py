@@ -5,25 +5,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
+from sparkwright.values import types
 from sparkwright.values.shape import with_defaults
-from sparkwright.values.types import (
-    Annotations,
-    Count,
-    Digest,
-    Duration,
-    Labels,
-    Name,
-    Namespace,
-    Namespaces,
-    OptionalName,
-    OwnLabels,
-    Port,
-    Positive,
-    Repository,
-    Selector,
-    ShortName,
-    Tag,
-)
 from sparkwright_sidecar.api.base import Json, Model
 from sparkwright_sidecar.api.problems import Problem
 from sparkwright_sidecar.api.settings import Settings
@@ -36,14 +19,14 @@ def _section(model: type[Model], description: str) -> Any:
 
 
 class Image(Model):
-    repository: Repository = Field("sparkwright", description="The image's name, with its registry.")
-    tag: Tag = Field("", description="Empty means the version of sparkwright that made the chart.")
-    digest: Digest = Field("", description="Pins the image. The tag, if set, is then only for the reader.")
+    repository: types.Repository = Field("sparkwright", description="The image's name, with its registry.")
+    tag: types.Tag = Field("", description="Empty means the version of sparkwright that made the chart.")
+    digest: types.Digest = Field("", description="Pins the image. The tag, if set, is then only for the reader.")
     pull_policy: Literal["Always", "IfNotPresent", "Never"] = Field("IfNotPresent", description="When to pull it.")
 
 
 class PullSecret(Model):
-    name: Name = Field(description="A Secret in the operator's namespace.")
+    name: types.Name = Field(description="A Secret in the operator's namespace.")
 
 
 class EnvVar(Model):
@@ -61,27 +44,27 @@ class Toleration(Model):
 
 
 class Probe(Model):
-    initial_delay_seconds: Count = Field(0, description="Wait before the first probe.")
-    period_seconds: Positive = Field(10, description="Time between probes.")
-    timeout_seconds: Positive = Field(1, description="Time that an answer may take.")
-    failure_threshold: Positive = Field(3, description="Failures in a row that count as a failure.")
+    initial_delay_seconds: types.Count = Field(0, description="Wait before the first probe.")
+    period_seconds: types.Positive = Field(10, description="Time between probes.")
+    timeout_seconds: types.Positive = Field(1, description="Time that an answer may take.")
+    failure_threshold: types.Positive = Field(3, description="Failures in a row that count as a failure.")
 
 
 class ReadinessProbe(Probe):
-    success_threshold: Positive | None = Field(None, description="Successes in a row that count as ready again.")
+    success_threshold: types.Positive | None = Field(None, description="Successes in a row that count as ready again.")
 
 
 class RestartingProbe(Probe):
     success_threshold: Annotated[int, Field(ge=1, le=1)] | None = Field(None, description="Kubernetes allows only 1.")
-    termination_grace_period_seconds: Positive | None = Field(None, description="Time to stop after a failure.")
+    termination_grace_period_seconds: types.Positive | None = Field(None, description="Time to stop after a failure.")
 
 
 class LivenessProbe(RestartingProbe):
-    initial_delay_seconds: Count = Field(30, description="Wait before the first probe.")
+    initial_delay_seconds: types.Count = Field(30, description="Wait before the first probe.")
 
 
 class StartupProbe(RestartingProbe):
-    failure_threshold: Positive = Field(30, description="Failures in a row that count as a failure.")
+    failure_threshold: types.Positive = Field(30, description="Failures in a row that count as a failure.")
 
 
 class Probes(Model):
@@ -97,38 +80,38 @@ class Crds(Model):
 
 class JobServiceAccount(Model):
     create: bool = Field(True, description="Render it in each named job namespace.")
-    name: Name = Field("spark-operator-spark", description="What jobs give as `driver.serviceAccount`.")
-    annotations: Annotations = Field({}, description="For example, a cloud identity.")
+    name: types.Name = Field("spark-operator-spark", description="What jobs give as `driver.serviceAccount`.")
+    annotations: types.Annotations = Field({}, description="For example, a cloud identity.")
     automount_service_account_token: bool = Field(True, description="A driver needs its token to make executors.")
 
 
 class JobRbac(Model):
     create: bool = Field(True, description="Render the Role and RoleBinding that let a driver make its executors.")
-    namespaces: list[Namespace] = Field(
+    namespaces: list[types.Namespace] = Field(
         [], description="More namespaces for the account and Role, for selector and all-namespace installs."
     )
-    annotations: Annotations = Field({}, description="Annotations of the Role and RoleBinding.")
+    annotations: types.Annotations = Field({}, description="Annotations of the Role and RoleBinding.")
 
 
 class Spark(Model):
     service_account: JobServiceAccount = _section(JobServiceAccount, "The ServiceAccount that drivers run as.")
-    rbac: JobRbac = _section(JobRbac, "The rights of that ServiceAccount.")
+    rbac: JobRbac = _section(JobRbac, "The permissions of that ServiceAccount.")
 
 
 class ServiceAccount(Model):
     create: bool = Field(True, description="Render it. If not, one of that name must exist.")
-    name: OptionalName = Field("", description="Empty means the Deployment's name.")
-    annotations: Annotations = Field({}, description="Its annotations.")
+    name: types.OptionalName = Field("", description="Empty means the Deployment's name.")
+    annotations: types.Annotations = Field({}, description="Its annotations.")
 
 
 class Rbac(Model):
     create: bool = Field(True, description="Render the operator's roles and bindings.")
-    annotations: Annotations = Field({}, description="Their annotations.")
+    annotations: types.Annotations = Field({}, description="Their annotations.")
 
 
 class KubeApi(Model):
     qps: float = Field(200, gt=0, le=1_000_000, description="Requests a second, sustained.")
-    burst: Positive = Field(400, description="Requests that may go at once after a quiet spell.")
+    burst: types.Positive = Field(400, description="Requests that may go at once after a quiet spell.")
 
 
 class Logging(Model):
@@ -138,67 +121,67 @@ class Logging(Model):
 
 class LeaderElection(Model):
     enabled: bool = Field(True, description="Let one replica work while the others stand by.")
-    lease_duration_seconds: Positive = Field(15, description="How long a dead leader keeps the Lease.")
+    lease_duration_seconds: types.Positive = Field(15, description="How long a dead leader keeps the Lease.")
 
 
 class Health(Model):
-    port: Port = Field(8081, description="Port of /healthz and /readyz.")
+    port: types.Port = Field(8081, description="Port of /healthz and /readyz.")
 
 
 class Metrics(Model):
     enabled: bool = Field(True, description="Serve Prometheus metrics.")
-    port: Port = Field(8080, description="Port of /metrics.")
+    port: types.Port = Field(8080, description="Port of /metrics.")
 
 
 class PodMonitor(Model):
     enabled: bool = Field(False, description="Render a PodMonitor. Needs the Prometheus operator's CRDs.")
-    interval: Duration = Field("30s", description="Time between scrapes.")
-    labels: Labels = Field({}, description="Labels by which your Prometheus selects it.")
+    interval: types.Duration = Field("30s", description="Time between scrapes.")
+    labels: types.Labels = Field({}, description="Labels by which your Prometheus selects it.")
 
 
 class PrometheusRule(Model):
     enabled: bool = Field(False, description="Render the alert rules. They read what the PodMonitor scrapes.")
-    labels: Labels = Field({}, description="Labels by which your Prometheus selects them.")
+    labels: types.Labels = Field({}, description="Labels by which your Prometheus selects them.")
     alert_labels: dict[str, str] = Field({}, description="Labels added to every alert, for routing.")
 
 
 class GrafanaDashboard(Model):
     enabled: bool = Field(False, description="Render the dashboard as a ConfigMap.")
-    labels: Labels = Field({"grafana_dashboard": "1"}, description="Labels by which Grafana's sidecar finds it.")
-    annotations: Annotations = Field({}, description="For example, the folder to put it in.")
+    labels: types.Labels = Field({"grafana_dashboard": "1"}, description="Labels by which Grafana's sidecar finds it.")
+    annotations: types.Annotations = Field({}, description="For example, the folder to put it in.")
 
 
 class PodDisruptionBudget(Model):
     enabled: bool = Field(True, description="Keep a replica up through a drain. Rendered only for two or more.")
-    max_unavailable: Positive = Field(1, description="Replicas that may be evicted at once.")
+    max_unavailable: types.Positive = Field(1, description="Replicas that may be evicted at once.")
 
 
 class Install(Model):
-    spark_job_namespaces: Namespaces = Field(
+    spark_job_namespaces: types.Namespaces = Field(
         ["default"],
         description='Namespaces whose Spark resources are run: a list, or one string ("a" or "a,b"). '
-        '"", [""] and [] mean all namespaces. A list needs no cluster-wide right.',
+        '"", [""] and [] mean all namespaces. A list needs no cluster-wide RBAC.',
     )
-    spark_job_namespace_selector: Selector = Field(
+    spark_job_namespace_selector: types.Selector = Field(
         "",
         description="A label selector that adds namespaces to the list as they come and go. "
-        "With it, an empty list means the selector alone. Needs cluster-wide rights.",
+        "With it, an empty list means the selector alone. Needs cluster-wide RBAC.",
     )
     controllers: list[ControllerName] = Field(
         ["application", "schedule", "cluster", "connect"],
         min_length=1,
-        description="The controllers to run. CRDs and rights are rendered for these alone.",
+        description="The controllers to run. CRDs and RBAC are rendered for these alone.",
     )
-    replicas: Count = Field(1, description="Operator pods. One leads; the others are warm standbys.")
+    replicas: types.Count = Field(1, description="Operator pods. One leads; the others are warm standbys.")
     image: Image = _section(Image, "The operator's image.")
     image_pull_secrets: list[PullSecret] = Field([], description="Secrets to pull it with, as `- name: NAME`.")
     probes: Probes = _section(Probes, "The probes of the reconciler container.")
     crds: Crds = _section(Crds, "The CustomResourceDefinitions.")
     spark: Spark = _section(Spark, "What jobs need in their namespaces. It survives uninstall and pruning.")
     service_account: ServiceAccount = _section(ServiceAccount, "The operator's own ServiceAccount.")
-    rbac: Rbac = _section(Rbac, "The operator's own rights.")
+    rbac: Rbac = _section(Rbac, "The operator's own RBAC.")
 
-    workers: Positive = Field(32, description="Objects that each controller reconciles at once.")
+    workers: types.Positive = Field(32, description="Objects that each controller reconciles at once.")
     kube_api: KubeApi = _section(KubeApi, "The limit on the operator's requests to the API server.")
     logging: Logging = _section(Logging, "The operator's log.")
     leader_election: LeaderElection = _section(LeaderElection, "Election through a Lease named as the Deployment.")
@@ -208,14 +191,16 @@ class Install(Model):
     prometheus_rule: PrometheusRule = _section(PrometheusRule, "Alerts.")
     grafana_dashboard: GrafanaDashboard = _section(GrafanaDashboard, "A Grafana dashboard.")
 
-    name_override: ShortName = Field("", description="Replaces `sparkwright` in names and labels. Set it at install.")
-    fullname_override: ShortName = Field("", description="Replaces the whole name of the Deployment and its kin.")
-    common_labels: OwnLabels = Field({}, description="Labels for every object and the operator's pods.")
-    common_annotations: Annotations = Field({}, description="Annotations for every object.")
-    deployment_annotations: Annotations = Field({}, description="Annotations of the Deployment.")
-    revision_history_limit: Count = Field(10, description="Old ReplicaSets to keep.")
-    pod_labels: OwnLabels = Field({}, description="Labels of the operator's pods.")
-    pod_annotations: Annotations = Field({}, description="Annotations of the operator's pods.")
+    name_override: types.ShortName = Field(
+        "", description="Replaces `sparkwright` in names and labels. Set it at install."
+    )
+    fullname_override: types.ShortName = Field("", description="Replaces the whole name of the Deployment and its kin.")
+    common_labels: types.OwnLabels = Field({}, description="Labels for every object and the operator's pods.")
+    common_annotations: types.Annotations = Field({}, description="Annotations for every object.")
+    deployment_annotations: types.Annotations = Field({}, description="Annotations of the Deployment.")
+    revision_history_limit: types.Count = Field(10, description="Old ReplicaSets to keep.")
+    pod_labels: types.OwnLabels = Field({}, description="Labels of the operator's pods.")
+    pod_annotations: types.Annotations = Field({}, description="Annotations of the operator's pods.")
     resources: Json = Field(
         {"requests": {"cpu": "100m", "memory": "160Mi"}, "limits": {"cpu": "1", "memory": "512Mi"}},
         description="Resources of the reconciler. It is one thread, so it cannot use more than one CPU.",
@@ -228,7 +213,7 @@ class Install(Model):
         {"allowPrivilegeEscalation": False, "readOnlyRootFilesystem": True, "capabilities": {"drop": ["ALL"]}},
         description="The reconciler's security context. The defaults pass the `restricted` Pod Security level.",
     )
-    node_selector: Labels = Field({}, description="Node selector of the operator's pods.")
+    node_selector: types.Labels = Field({}, description="Node selector of the operator's pods.")
     tolerations: list[Toleration] = Field([], description="Tolerations of the operator's pods.")
     affinity: Json = Field({}, description="Affinity of the operator's pods.")
     topology_spread_constraints: list[Json] = Field(
@@ -236,7 +221,7 @@ class Install(Model):
         description="Replaces the default, which spreads two or more replicas over nodes and zones if it can. "
         "One with no `labelSelector` selects the operator's pods.",
     )
-    priority_class_name: OptionalName = Field("", description="PriorityClass of the operator's pods.")
+    priority_class_name: types.OptionalName = Field("", description="PriorityClass of the operator's pods.")
     host_users: bool | None = Field(None, description="False runs the pods in a user namespace.")
     pod_disruption_budget: PodDisruptionBudget = _section(PodDisruptionBudget, "The operator's disruption budget.")
     env: list[EnvVar] = Field([], description="More environment variables for the reconciler.")

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from copy import deepcopy
-from typing import Any
 
 from pydantic import BaseModel
 from pydantic.fields import FieldInfo
@@ -25,7 +24,7 @@ def with_defaults(model: type[BaseModel], data: Json) -> Json:
             result[key] = with_defaults(section, data.get(key, {}))
         elif data.get(key) is not None:
             result[key] = data[key]
-        elif (default := _default(field)) is not None:
+        elif (default := field.get_default(call_default_factory=True)) is not None:
             result[key] = default
     return result
 
@@ -34,7 +33,7 @@ def after_null(model: type[BaseModel]) -> Json:
     """What a null leaves of each key: nothing of a free mapping, and the default of anything else."""
     result: Json = {}
     for key, field, section in fields_of(model):
-        default = after_null(section) if section else _default(field)
+        default = after_null(section) if section else field.get_default(call_default_factory=True)
         if default is not None:
             result[key] = {} if isinstance(default, dict) and not section else default
     return result
@@ -59,7 +58,3 @@ def merge(base: Json, override: Json) -> Json:
         both_mappings = isinstance(value, dict) and isinstance(base.get(key), dict)
         result[key] = merge(base[key], value) if both_mappings else value
     return result
-
-
-def _default(field: FieldInfo) -> Any:
-    return field.get_default(call_default_factory=True)

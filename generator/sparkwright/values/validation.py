@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from sparkwright.values.model import Values
 from sparkwright.values.shape import after_null, fields_of, merge, resolve_nulls, with_defaults
 from sparkwright_sidecar.api.base import Json
-from sparkwright_sidecar.api.problems import FieldPath, InvalidSpec, Problem, format_path, parse, suggest
+from sparkwright_sidecar.api.problems import QUOTE_IT, FieldPath, InvalidSpec, Problem, format_path, parse, suggest
 
 # Helm writes these into its output unescaped, where YAML cannot hold them or reads them as something else.
 UNSAFE_CHARACTERS = "\x7f-\x9f\ufeff\ufffe\uffff"
@@ -81,5 +81,5 @@ def _portable(value: Any, path: FieldPath, problems: list[Problem]) -> Any:
     if isinstance(value, str) and (unsafe := _UNSAFE.search(value)):
         problems.append(Problem(path, f"holds U+{ord(unsafe[0]):04X}, which Helm cannot pass on; remove it"))
     elif isinstance(value, int | float) and (abs(value) > LARGEST_NUMBER or math.isnan(value)):
-        problems.append(Problem(path, "Helm cannot hold this number exactly; put it in quotes"))
+        problems.append(Problem(path, f"Helm cannot hold this number exactly; {QUOTE_IT}", wrong_quoting="unquoted"))
     return value

@@ -117,7 +117,10 @@ class DriverSpec(RoleSpec):
 
 class ExecutorSpec(RoleSpec):
     instances: int | None = Field(
-        None, ge=1, le=_INT32, description="How many executors. Default 1 without dynamic allocation."
+        None,
+        ge=0,
+        le=_INT32,
+        description="How many executors. Default 1 without dynamic allocation. 0, which Kueue writes, counts as unset.",
     )
     delete_on_termination: bool | None = Field(None, description="Delete an executor's pod when it ends. Default true.")
 
@@ -216,7 +219,8 @@ class DriverIngressOptions(ExposureOptions):
 
 
 class ApplicationSpec(Model):
-    type: Literal["Java", "Scala", "Python", "R"] | None = Field(
+    # A Go client that passes the object on, as Kueue's webhook does, writes "" for a missing one.
+    type: Literal["Java", "Scala", "Python", "R", ""] | None = Field(
         None, description="The job's language. Spark itself goes by the main file's extension."
     )
     spark_version: str = Field(description="The version of Spark in the image, such as 4.0.1.")

@@ -1,15 +1,12 @@
 """What every typed model shares."""
 
 from datetime import UTC, datetime
-from typing import Annotated, Any
+from typing import Any
 
-from pydantic import BaseModel, ConfigDict, WithJsonSchema
+from pydantic import BaseModel, ConfigDict
 from pydantic.alias_generators import to_camel
 
 Json = dict[str, Any]
-
-Timestamp = Annotated[str, WithJsonSchema({"type": "string", "format": "date-time"})]
-"""An RFC 3339 time as the API server stores it."""
 
 
 class Model(BaseModel):
@@ -31,12 +28,6 @@ class Model(BaseModel):
     def to_json(self) -> Json:
         """The document form, without the fields that are None."""
         return self.model_dump(by_alias=True, exclude_none=True)
-
-
-class StatusModel(Model):
-    """Part of a status. Open, since another operator or a later release may have written it."""
-
-    model_config = ConfigDict(extra="ignore")
 
 
 def format_time(moment: datetime) -> str:

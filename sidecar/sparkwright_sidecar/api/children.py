@@ -4,8 +4,8 @@ from enum import StrEnum
 
 from pydantic import Field
 
-from sparkwright_sidecar.api.base import StatusModel
-from sparkwright_sidecar.api.conditions import Status
+from sparkwright_sidecar.api.base import Json
+from sparkwright_sidecar.api.status import Status, StatusModel
 
 
 class State(StrEnum):
@@ -19,12 +19,17 @@ class State(StrEnum):
     FAILED = "Failed"
 
 
-class ChildRecord(StatusModel):
-    declared: str | None = Field(None, description="Hash of what was last written.")
-    stored: str | None = Field(None, description="Hash of what the API server made of it. Any other is an edit.")
+class ChildHashes(StatusModel):
+    declared: str = Field("", description="Hash of what was last written.")
+    stored: str = Field("", description="Hash of what the API server made of it. Any other is an edit.")
 
 
 class ParentStatus(Status):
-    children: dict[str, ChildRecord] | None = Field(
-        None, description="The objects kept as declared, by Kind/name, with the hashes that reveal an edit."
+    children: dict[str, ChildHashes] = Field(
+        default_factory=dict,
+        description="The objects kept as declared, by Kind/name, with the hashes that reveal an edit.",
     )
+
+    def to_json(self) -> Json:
+        """With the counts that are 0 and the lists that are empty, which `kubectl get` and scripts read."""
+        return self.model_dump(by_alias=True, exclude_none=True)

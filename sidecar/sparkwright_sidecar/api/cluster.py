@@ -2,15 +2,20 @@
 
 from pydantic import Field
 
-from sparkwright_sidecar.api.base import Json, Model, StatusModel
+from sparkwright_sidecar.api.base import Json, Model
 from sparkwright_sidecar.api.children import ParentStatus
 from sparkwright_sidecar.api.core import PodTemplate, SecretKeyRef
+from sparkwright_sidecar.api.status import Count, StatusModel
 
 
 class Recovery(Model):
     size: str | None = Field(None, description="Size of the claim that is made for it. Default: 1Gi.")
     storage_class_name: str | None = Field(None, description="Class of that claim. Default: the cluster's default.")
     claim_name: str | None = Field(None, description="A claim of your own, used instead. It is never deleted.")
+    set_fs_group: bool | None = Field(
+        None,
+        description="Give the pod fsGroup 185 unless its template has one. Default: true. On OpenShift, use false.",
+    )
 
 
 class Master(Model):
@@ -82,19 +87,19 @@ class ClusterSpec(Model):
 
 
 class WorkerGroupStatus(StatusModel):
-    name: str | None = Field(None, description="The group.")
-    deployment_name: str | None = Field(None, description="Its Deployment: the target for an autoscaler.")
-    desired: int | None = Field(None, description="Workers that the spec or an autoscaler asks for.")
-    ready: int | None = Field(None, description="Workers that have registered with the master.")
-    updated: int | None = Field(None, description="Workers that run the current template.")
-    cores: int | None = Field(None, description="Cores that each worker offers.")
-    memory: str | None = Field(None, description="Memory that each worker offers.")
+    name: str = Field("", description="The group.")
+    deployment_name: str = Field("", description="Its Deployment: the target for an autoscaler.")
+    desired: Count = Field(0, description="Workers that the spec or an autoscaler asks for.")
+    ready: int = Field(0, description="Workers that have registered with the master.")
+    updated: int = Field(0, description="Workers that run the current template.")
+    cores: int = Field(0, description="Cores that each worker offers.")
+    memory: str = Field("", description="Memory that each worker offers.")
 
 
 class ClusterStatus(ParentStatus):
     state: str | None = Field(None, description="Provisioning, Ready, NotReady, Suspending, Suspended or Failed.")
     master_url: str | None = Field(None, alias="masterURL", description="What a client passes as --master.")
     ui_address: str | None = Field(None, description="URL of the master's UI: the Ingress's, else the Service's.")
-    desired_workers: int | None = Field(None, description="Workers asked for, over all groups.")
-    ready_workers: int | None = Field(None, description="Workers that have registered, over all groups.")
-    worker_groups: list[WorkerGroupStatus] | None = Field(None, description="Counts and sizes by group.")
+    desired_workers: int = Field(0, description="Workers asked for, over all groups.")
+    ready_workers: int = Field(0, description="Workers that have registered, over all groups.")
+    worker_groups: list[WorkerGroupStatus] = Field(default_factory=list, description="Counts and sizes by group.")

@@ -3,9 +3,10 @@
 from pydantic import Field
 
 from sparkwright_sidecar.api.application import DynamicAllocation
-from sparkwright_sidecar.api.base import Model, StatusModel, Timestamp
+from sparkwright_sidecar.api.base import Model
 from sparkwright_sidecar.api.children import ParentStatus
 from sparkwright_sidecar.api.core import PodTemplate, SecretKeyRef, Service
+from sparkwright_sidecar.api.status import StatusModel, Timestamp
 
 SERVER_POD_READY = "ServerPodReady"
 
@@ -55,7 +56,7 @@ class ServerStatus(StatusModel):
 
 class ConnectStatus(ParentStatus):
     state: str | None = Field(None, description="Provisioning, Ready, NotReady or Failed.")
-    server: ServerStatus | None = Field(None, description="Where the server is.")
-    executors: dict[str, int] | None = Field(None, description="Executor pods by phase, in lower case.")
+    server: ServerStatus = Field(default_factory=ServerStatus, description="Where the server is.")
+    executors: dict[str, int] = Field(default_factory=dict, description="Executor pods by phase, in lower case.")
     start_time: Timestamp | None = Field(None, description="When the operator first acted on it.")
-    last_update_time: Timestamp | None = Field(None, description="When the status last changed.")
+    last_update_time: Timestamp | None = Field(None, description="When the status, conditions aside, last changed.")

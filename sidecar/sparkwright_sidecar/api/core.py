@@ -1,21 +1,22 @@
 """Kubernetes' own types inside a spec. They stay plain dicts, schemaless in the CRDs, and are checked here.
 
-A wrong type, a missing required field or a misspelt key is an error. A key that resembles no known one may belong to
-a later Kubernetes, so it is passed on, and `unknown_fields` warns of it.
+The checks go by `core_types.json`, which `make generate` writes. A wrong type or a missing required field is an error.
+An unknown key may belong to a later Kubernetes, even if it resembles a known one, so it is passed on with a warning.
 """
 
 import difflib
 import functools
+import json
 import re
 import typing
 from dataclasses import dataclass
+from importlib import resources
 from typing import Annotated, Any
 
 from pydantic import BaseModel, Field, GetCoreSchemaHandler, ValidationError
 from pydantic_core import CoreSchema, InitErrorDetails, core_schema
 
 from sparkwright_sidecar.api.base import Json, Model
-from sparkwright_sidecar.api.core_types import KUBERNETES_VERSION, TABLE
 from sparkwright_sidecar.api.problems import FieldPath, Problem
 
 QUANTITY = re.compile(
@@ -29,30 +30,28 @@ _SCALARS: dict[str, tuple[tuple[type, ...], str]] = {
     "port": ((int, str), "int_type"),
     "mapping": ((dict,), "dict_type"),
 }
-_ALIASES = {"ResourceList": "{quantity}"}
+_TYPO = 'unknown field; did you mean "{}"?'
 _SIMILARITY_OF_A_TYPO = 0.75
 # Guessing is slow, and one object must not hold up the others.
 _MOST_GUESSES = 20
 
 
 @functools.cache
-def core_types() -> dict[str, tuple[dict[str, str], tuple[str, ...]]]:
-    """For each type, the types of its fields and the names of the required ones."""
-    types = {}
-    for entry in TABLE.strip().replace("\n    ", " ").splitlines():
-        name, *words = entry.split()
-        fields = [word.partition(":") for word in words]
-        types[name] = (
-            {key.rstrip("!"): _ALIASES.get(type_, type_) or "str" for key, _, type_ in fields},
-            tuple(key[:-1] for key, _, _ in fields if key.endswith("!")),
-        )
+def _table() -> Any:
+    return json.loads(resources.files(__package__).joinpath("core_types.json").read_bytes())
+
+
+def core_types() -> dict[str, Json]:
+    """For each type, `fields` with their types, and the `required` names."""
+    types: dict[str, Json] = _table()["types"]
     return types
 
 
 class _Inspection:
     def __init__(self, type_: str, value: Any) -> None:
         self.errors: list[InitErrorDetails] = []
-        self.unknown: list[FieldPath] = []
+        self.unknown: dict[FieldPath, str | None] = {}
+        """Each unknown key, and the known one that it resembles."""
         self._visit(type_, value, ())
 
     def _visit(self, type_: str, value: Any, path: FieldPath) -> None:
@@ -81,19 +80,22 @@ class _Inspection:
             self._visit_fields(type_, value, path)
 
     def _visit_fields(self, type_: str, value: Json, path: FieldPath) -> None:
-        fields, required = core_types()[type_]
+        known = core_types()[type_]
+        fields, missing = known["fields"], [key for key in known["required"] if key not in value]
         for key, item in value.items():
             if field_type := fields.get(key):
                 if field_type != "str" or type(item) is not str:
                     self._visit(field_type, item, (*path, key))
-            elif len(self.errors) + len(self.unknown) < _MOST_GUESSES and (meant := _misspelling_of(key, fields)):
-                self._explain(f'unknown field; did you mean "{meant}"?', item, (*path, key))
-                required = tuple(name for name in required if name != meant)
+                continue
+            meant = _misspelling_of(key, fields) if len(self.errors) + len(self.unknown) < _MOST_GUESSES else None
+            if meant in missing:
+                # No Kubernetes would take it, and the misspelling says more than "is required".
+                self._explain(_TYPO.format(meant), item, (*path, key))
+                missing.remove(meant)
             else:
-                self.unknown.append((*path, key))
-        for key in required:
-            if key not in value:
-                self._report("missing", value, (*path, key))
+                self.unknown[*path, key] = meant
+        for key in missing:
+            self._report("missing", value, (*path, key))
 
     def _report(self, kind: str, value: Any, path: FieldPath) -> None:
         self.errors.append({"type": kind, "loc": path, "input": value})
@@ -103,7 +105,7 @@ class _Inspection:
 
 
 def _misspelling_of(key: str, fields: dict[str, str]) -> str | None:
-    # A later Kubernetes often extends a name, as with restartPolicyRules. That is no slip of the finger.
+    # A later Kubernetes often extends a name, as with restartPolicyRules. That is no typo.
     by_lower_case = {name.lower(): name for name in fields if abs(len(name) - len(key)) <= 3}
     nearest = difflib.get_close_matches(key[:100].lower(), by_lower_case, n=1, cutoff=_SIMILARITY_OF_A_TYPO)
     return by_lower_case[nearest[0]] if nearest else None
@@ -111,7 +113,7 @@ def _misspelling_of(key: str, fields: dict[str, str]) -> str | None:
 
 @dataclass(frozen=True)
 class Core:
-    """Marks a dict as a type of `core_types.TABLE`. A null fails, so `parse` reads the document again without it."""
+    """Marks a dict as a type of `core_types`. A null fails, so `parse` reads the document again without it."""
 
     type_name: str
 
@@ -135,7 +137,7 @@ PersistentVolumeClaim = Annotated[Json, Core("PersistentVolumeClaim")]
 PodDnsConfig = Annotated[Json, Core("PodDNSConfig")]
 PodSecurityContext = Annotated[Json, Core("PodSecurityContext")]
 PodTemplate = Annotated[Json, Core("PodTemplateSpec")]
-ResourceList = Annotated[Json, Core(_ALIASES["ResourceList"])]
+ResourceList = Annotated[Json, Core("{quantity}")]
 ResourceRequirements = Annotated[Json, Core("ResourceRequirements")]
 SecurityContext = Annotated[Json, Core("SecurityContext")]
 Service = Annotated[Json, Core("Service")]
@@ -151,10 +153,6 @@ class SecretKeyRef(Model):
 
 def unknown_fields(model: BaseModel, path: FieldPath) -> list[Problem]:
     """A warning for each key of an embedded Kubernetes type that the table does not have."""
-    message = (
-        f"is not a field here in Kubernetes {KUBERNETES_VERSION}; check its indentation. "
-        "It is passed on, and the API server drops what it does not know"
-    )
     problems = []
     values = vars(model)
     for name, alias, core in _nested_fields(type(model)):
@@ -165,10 +163,19 @@ def unknown_fields(model: BaseModel, path: FieldPath) -> list[Problem]:
             here = (*path, alias) if index is None else (*path, alias, index)
             if core:
                 unknown = _Inspection(core.type_name, item).unknown
-                problems += [Problem((*here, *steps), message, "warning") for steps in unknown]
+                problems += [_unknown_field((*here, *steps), meant) for steps, meant in unknown.items()]
             elif isinstance(item, BaseModel):
                 problems += unknown_fields(item, here)
     return problems
+
+
+def _unknown_field(path: FieldPath, meant: str | None) -> Problem:
+    advice = f'did you mean "{meant}"?' if meant else "check its indentation."
+    message = (
+        f"is not a field here in Kubernetes {_table()['version']}; {advice} "
+        "It is passed on, and the API server drops what it does not know"
+    )
+    return Problem(path, message, "warning", _TYPO.format(meant) if meant else "")
 
 
 @functools.cache

@@ -1,10 +1,15 @@
 """The four custom resources."""
 
-import pkgutil
 from dataclasses import dataclass
 
+from sparkwright_sidecar.api.application import ApplicationSpec
+from sparkwright_sidecar.api.application_status import ApplicationStatus
 from sparkwright_sidecar.api.base import Json, Model
+from sparkwright_sidecar.api.cluster import ClusterSpec, ClusterStatus
+from sparkwright_sidecar.api.connect import ConnectSpec, ConnectStatus
 from sparkwright_sidecar.api.labels import GROUP
+from sparkwright_sidecar.api.schedule import ScheduleSpec, ScheduleStatus
+from sparkwright_sidecar.api.status import Status
 
 
 @dataclass(frozen=True)
@@ -13,9 +18,8 @@ class Kind:
     version: str
     short_name: str
     controller: str
-    # Named, not imported, so that a command loads only the models it needs.
-    spec: str
-    status: str
+    spec_model: type[Model]
+    status_model: type[Status]
 
     @property
     def plural(self) -> str:
@@ -25,38 +29,11 @@ class Kind:
     def api_version(self) -> str:
         return f"{GROUP}/{self.version}"
 
-    @property
-    def spec_model(self) -> type[Model]:
-        return _model(self.spec)
 
-    @property
-    def status_model(self) -> type[Model]:
-        return _model(self.status)
-
-
-def _model(name: str) -> type[Model]:
-    model: type[Model] = pkgutil.resolve_name(f"{__package__}.{name}")
-    return model
-
-
-APPLICATION = Kind(
-    "SparkApplication",
-    "v1beta2",
-    "sparkapp",
-    "application",
-    "application:ApplicationSpec",
-    "application_status:ApplicationStatus",
-)
-SCHEDULE = Kind(
-    "ScheduledSparkApplication",
-    "v1beta2",
-    "scheduledsparkapp",
-    "schedule",
-    "schedule:ScheduleSpec",
-    "schedule:ScheduleStatus",
-)
-CLUSTER = Kind("SparkCluster", "v1alpha1", "sparkcluster", "cluster", "cluster:ClusterSpec", "cluster:ClusterStatus")
-CONNECT = Kind("SparkConnect", "v1alpha1", "sparkconn", "connect", "connect:ConnectSpec", "connect:ConnectStatus")
+APPLICATION = Kind("SparkApplication", "v1beta2", "sparkapp", "application", ApplicationSpec, ApplicationStatus)
+SCHEDULE = Kind("ScheduledSparkApplication", "v1beta2", "scheduledsparkapp", "schedule", ScheduleSpec, ScheduleStatus)
+CLUSTER = Kind("SparkCluster", "v1alpha1", "sparkcluster", "cluster", ClusterSpec, ClusterStatus)
+CONNECT = Kind("SparkConnect", "v1alpha1", "sparkconn", "connect", ConnectSpec, ConnectStatus)
 
 KINDS = (APPLICATION, SCHEDULE, CLUSTER, CONNECT)
 

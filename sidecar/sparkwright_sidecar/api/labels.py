@@ -1,4 +1,4 @@
-"""Label and annotation keys, and the marks that other tools leave on an object."""
+"""Label and annotation keys, and those that other tools leave on an object."""
 
 from collections.abc import Mapping
 
@@ -24,6 +24,10 @@ SPARK_ROLE = "spark-role"
 SPARK_APP_SELECTOR = "spark-app-selector"
 SPARK_EXECUTOR_ID = "spark-exec-id"
 
+# Kueue's labels: of a job in a queue, and of that job's Workload.
+KUEUE_QUEUE = "kueue.x-k8s.io/queue-name"
+KUEUE_JOB_UID = "kueue.x-k8s.io/job-uid"
+
 # Annotations.
 RERUN = f"{GROUP}/rerun"
 RUN_NOW = f"{GROUP}/run-now"
@@ -47,11 +51,11 @@ _MANAGED_BY = "app.kubernetes.io/managed-by"
 _ARGO_CD_MANAGER = "argocd-controller"
 
 
-def without_tracking(marks: Mapping[str, str] | None) -> dict[str, str]:
+def without_tracking(entries: Mapping[str, str] | None) -> dict[str, str]:
     """Labels or annotations that a child may inherit: none by which a tool tracks the parent."""
     return {
         key: value
-        for key, value in (marks or {}).items()
+        for key, value in (entries or {}).items()
         if not (key.startswith(_TRACKING_PREFIXES) or key == _LAST_APPLIED or (key, value) == (_MANAGED_BY, "Helm"))
     }
 

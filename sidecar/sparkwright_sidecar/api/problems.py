@@ -4,7 +4,7 @@ import difflib
 import json
 import typing
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal, TypeVar
 
 from pydantic import BaseModel, ValidationError
@@ -12,6 +12,8 @@ from pydantic_core import ErrorDetails
 
 FieldPath = tuple[str | int, ...]
 ModelT = TypeVar("ModelT", bound=BaseModel)
+
+QUOTE_IT = "put it in quotes"
 
 _EXPECTED = {
     "string_type": "a string",
@@ -31,6 +33,13 @@ class Problem:
     path: FieldPath
     message: str
     severity: Literal["error", "warning"] = "error"
+    lint_error: str = ""
+    """Set on a warning that is most likely a mistake. `lint` refuses it in these words, while it is cheap to mend."""
+    wrong_quoting: Literal["", "unquoted", "quoted"] = field(default="", compare=False)
+    """Text was expected and YAML made something else of it, or the other way round."""
+
+    def for_lint(self) -> "Problem":
+        return Problem(self.path, self.lint_error) if self.lint_error else self
 
     def __str__(self) -> str:
         return f"{format_path(self.path)}: {self.message}" if self.path else self.message
@@ -42,6 +51,11 @@ class InvalidSpec(Exception):
     def __init__(self, problems: Iterable[Problem]) -> None:
         self.problems = list(problems)
         super().__init__("; ".join(map(str, self.problems)))
+
+    @property
+    def errors(self) -> str:
+        """Without the warnings."""
+        return "; ".join(str(problem) for problem in self.problems if problem.severity == "error")
 
 
 def format_path(path: Sequence[str | int]) -> str:
@@ -98,8 +112,9 @@ def _explain(model: type[BaseModel], data: Any, details: ErrorDetails, root: Fie
     if kind in _EXPECTED:
         message = f"must be {_EXPECTED[kind]}, not {_describe(value)}"
         if kind == "string_type" and isinstance(value, bool | int | float):
-            message += "; put it in quotes"
-        return Problem((*root, *path), message)
+            return Problem((*root, *path), f"{message}; {QUOTE_IT}", wrong_quoting="unquoted")
+        is_quoted = kind in ("int_type", "float_type", "bool_type") and isinstance(value, str)
+        return Problem((*root, *path), message, wrong_quoting="quoted" if is_quoted else "")
     if kind == "value_error":
         return Problem((*root, *path), details["msg"].removeprefix("Value error, "))
     rule = details["msg"].removeprefix("Input ")
@@ -119,11 +134,11 @@ def _steps_in(data: Any, location: FieldPath) -> FieldPath:
 
 def _field_names(model: type[BaseModel], path: FieldPath) -> list[str]:
     for step in path:
-        for name, field in model.model_fields.items():
-            if step == (field.alias or name):
-                model = _model_within(field.annotation) or model
+        for name, info in model.model_fields.items():
+            if step == (info.alias or name):
+                model = _model_within(info.annotation) or model
                 break
-    return [field.alias or name for name, field in model.model_fields.items()]
+    return [info.alias or name for name, info in model.model_fields.items()]
 
 
 def _model_within(annotation: Any) -> type[BaseModel] | None:

@@ -6,8 +6,9 @@ from typing import Literal
 from pydantic import Field
 
 from sparkwright_sidecar.api.application import ApplicationSpec
-from sparkwright_sidecar.api.base import Model, StatusModel, Timestamp
-from sparkwright_sidecar.api.conditions import Status
+from sparkwright_sidecar.api.base import Model
+from sparkwright_sidecar.api.conditions import STALLED
+from sparkwright_sidecar.api.status import Condition, Status, StatusModel, Timestamp
 
 _YEAR = 366 * 24 * 3600
 
@@ -22,14 +23,6 @@ class Trigger(StrEnum):
 
     SCHEDULE = "schedule"
     RUN_NOW = "run-now"
-
-
-class WaitReason(StrEnum):
-    """Reasons of the Waiting condition: why a run that is due has not started."""
-
-    ACTIVE = "PreviousRunActive"
-    STOPPING = "PreviousRunStopping"
-    REFUSED = "RunRefused"
 
 
 class SkipReason(StrEnum):
@@ -77,7 +70,7 @@ class ScheduleSpec(Model):
     )
 
 
-class Timing(StatusModel):
+class TimingStatus(StatusModel):
     schedule: str | None = Field(None, description="The schedule last seen.")
     time_zone: str | None = Field(None, description="The zone last seen.")
     since: Timestamp | None = Field(None, description="When these took effect. `@every` counts from here.")
@@ -85,22 +78,28 @@ class Timing(StatusModel):
 
 
 class RunNow(StatusModel):
-    token: str | None = Field(None, description="The last `spec.runNowToken` seen.")
-    annotation: str | None = Field(None, description="The last run-now annotation seen.")
+    token: str = Field("", description="The last `spec.runNowToken` seen.")
+    annotation: str = Field("", description="The last run-now annotation seen.")
     request_time: Timestamp | None = Field(None, description="When an extra run was last asked for.")
     pending: bool | None = Field(None, description="Whether that run has yet to start.")
 
 
 class ScheduleStatus(Status):
-    schedule_state: str | None = Field(None, description="Scheduled or FailedValidation.")
-    reason: str | None = Field(None, description="What is invalid, or what holds up a run that is due.")
+    schedule_state: str = Field("", description="Scheduled or FailedValidation.")
+    reason: str = Field("", description="What is invalid, or what holds up a run that is due.")
     next_run: Timestamp | None = Field(None, description="When the next tick's run is due. Absent while suspended.")
     last_run: Timestamp | None = Field(None, description="When the last run was started.")
-    last_run_name: str | None = Field(None, description="The last run.")
-    last_run_uid: str | None = Field(None, alias="lastRunUID", description="The only held run that may be released.")
+    last_run_name: str = Field("", description="The last run.")
+    last_run_uid: str = Field("", alias="lastRunUID", description="The only held run that may be released.")
     last_tick: Timestamp | None = Field(None, description="The last tick that got a run.")
-    active_run_names: list[str] | None = Field(None, description="Runs that have not finished, newest first.")
-    past_successful_run_names: list[str] | None = Field(None, description="Completed runs kept, newest first.")
-    past_failed_run_names: list[str] | None = Field(None, description="Failed runs kept, newest first.")
-    timing: Timing | None = Field(None, description="Which ticks count, and how far they have been dealt with.")
-    run_now: RunNow | None = Field(None, description="The last request for an extra run.")
+    active_run_names: list[str] = Field(default_factory=list, description="Runs that have not finished, newest first.")
+    past_successful_run_names: list[str] = Field(default_factory=list, description="Completed runs kept, newest first.")
+    past_failed_run_names: list[str] = Field(default_factory=list, description="Failed runs kept, newest first.")
+    timing: TimingStatus | None = Field(None, description="Which ticks count, and how far they have been dealt with.")
+    run_now: RunNow = Field(default_factory=RunNow, description="The last request for an extra run.")
+
+    def set_conditions(self, conditions: list[Condition]) -> None:
+        """Kubeflow's `reason` repeats the one that holds the schedule up."""
+        self.conditions = conditions
+        trouble = self.true_condition(STALLED) or self.waiting
+        self.reason = trouble.message if trouble else ""

@@ -45,24 +45,32 @@ class Ui(Model):
 
 
 class BatchSchedulers(Model):
-    volcano: bool = Field(False, description="Allow `batchScheduler: volcano`. Adds rights on its PodGroups.")
+    volcano: bool = Field(False, description="Allow `batchScheduler: volcano`. Adds permissions on its PodGroups.")
     yunikorn: bool = Field(False, description="Allow `batchScheduler: yunikorn`.")
     kube_scheduler_names: list[str] = Field(
-        [], description="Schedulers that run the scheduler-plugins coscheduler. Adds rights on its PodGroups."
+        [], description="Schedulers that run the scheduler-plugins coscheduler. Adds permissions on its PodGroups."
     )
     default: str = Field("", description="Batch scheduler for a job that names none. It must be allowed above.")
 
 
 class DriverPodDisruptionBudget(Model):
-    enabled: bool = Field(False, description="Honour a job's `driverPodDisruptionBudget`. Adds rights on budgets.")
+    enabled: bool = Field(False, description="Honour a job's `driverPodDisruptionBudget`. Adds permissions on budgets.")
 
 
 class ConfigChanges(Model):
     config_maps: bool = Field(
-        False, description="Watch ConfigMaps for jobs that set `restartOnConfigChange`. Adds the right to list them."
+        False, description="Watch ConfigMaps for jobs that set `restartOnConfigChange`. Adds permission to list them."
     )
     secrets: bool = Field(
-        False, description="Watch Secrets for jobs that set `restartOnConfigChange`. Adds the right to read Secrets."
+        False, description="Watch Secrets for jobs that set `restartOnConfigChange`. Adds permission to read Secrets."
+    )
+
+
+class Kueue(Model):
+    enabled: bool = Field(
+        False,
+        description="Send a Kueue job that must run again back to its queue, by deleting its finished Workload. "
+        "Adds permission to list and delete Workloads.",
     )
 
 
@@ -78,6 +86,12 @@ class Settings(Model):
     )
     config_changes: ConfigChanges = Field(
         default_factory=ConfigChanges, description="What the operator may watch to restart a job on a change."
+    )
+    kueue: Kueue = Field(default_factory=Kueue, description="Jobs in Kueue's queues.")
+    ignore_edits_by: list[str] = Field(
+        [],
+        description="Field managers of controllers that write to jobs' specs. Neither their write nor a sync that "
+        "undoes it starts a run. Kueue is known without this.",
     )
     max_running_applications_per_namespace: int = Field(
         0, ge=0, description="Applications that may run at once in a namespace; the rest wait. 0 sets no limit."

@@ -4,7 +4,7 @@ import logging
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Generic, Protocol, TypeVar
+from typing import Generic, TypeVar
 
 import orjson
 
@@ -13,19 +13,18 @@ from sparkwright_sidecar.kube.resources import Json, Key, Resource
 log = logging.getLogger(__name__)
 
 ALL_NAMESPACES = ""
-_LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
 
 
-class Record(Protocol):
-    @property
-    def key(self) -> Key: ...
-    @property
-    def uid(self) -> str: ...
-    @property
-    def version(self) -> int: ...
+@dataclass(slots=True)
+class ObjectRef:
+    """That an object exists, and at which version. Every record in a cache extends it."""
+
+    key: Key
+    uid: str
+    version: int
 
 
-R = TypeVar("R", bound=Record)
+R = TypeVar("R", bound=ObjectRef)
 
 
 def identity(obj: Json) -> tuple[Key, str, int]:
@@ -36,21 +35,19 @@ def identity(obj: Json) -> tuple[Key, str, int]:
 
 
 def pack(obj: Json) -> bytes:
-    """The object without its bulky bookkeeping, as JSON: a fifth of the memory of dicts."""
+    """The object without `managedFields`, as JSON: a fifth of the memory of dicts.
+
+    Every annotation stays, kubectl's bulky one too: a status write must send them all back.
+    """
     metadata = {field: value for field, value in obj["metadata"].items() if field != "managedFields"}
-    if _LAST_APPLIED in metadata.get("annotations", ()):
-        metadata["annotations"] = {key: text for key, text in metadata["annotations"].items() if key != _LAST_APPLIED}
     # The copy drops the spare room in orjson's buffer.
     return bytes(memoryview(orjson.dumps({**obj, "metadata": metadata})))
 
 
 @dataclass(slots=True)
-class Stored:
+class Stored(ObjectRef):
     """A whole object, for the kinds that need no slimmer record."""
 
-    key: Key
-    uid: str
-    version: int
     packed: bytes
 
     def load(self) -> Json:
@@ -63,17 +60,8 @@ def store(obj: Json) -> Stored:
     return Stored(*identity(obj), pack(obj))
 
 
-@dataclass(slots=True)
-class Mention:
-    """Only that an object exists, and at which version."""
-
-    key: Key
-    uid: str
-    version: int
-
-
-def mention(obj: Json) -> Mention:
-    return Mention(*identity(obj))
+def object_ref(obj: Json) -> ObjectRef:
+    return ObjectRef(*identity(obj))
 
 
 @dataclass(frozen=True)
@@ -127,7 +115,7 @@ class Cache(Generic[R]):
         return namespace in self.positions or ALL_NAMESPACES in self.positions
 
     def remember(self, obj: Json, author: object = None) -> R:
-        """Take in the reply to a write or a live read, so that the next pass need not wait for the watch.
+        """Take in the reply to a write or a live read, so that the next reconcile need not wait for the watch.
 
         The object must match the source's selector: no event would ever remove one that does not.
         """

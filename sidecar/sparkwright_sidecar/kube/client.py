@@ -74,11 +74,13 @@ class Api:
     async def replace(self, obj: Json, *, dry_run: bool = False) -> Json:
         return await self._json("PUT", resource_of(obj).path(*key_of(obj)) + _DRY_RUN * dry_run, obj)
 
-    async def write_status(self, obj: Json, status: Json) -> Json:
+    async def write_status(self, obj: Json, status: Json, *, dry_run: bool = False) -> Json:
         """Replace the status of a custom resource, only if it still has the UID and version of `obj`."""
-        metadata = {field: obj["metadata"][field] for field in ("namespace", "name", "uid", "resourceVersion")}
+        # The server stores none of this. But it counts a label or annotation that is left out as removed, and takes
+        # it from its owner in managedFields, whose next server-side apply could then no longer remove it.
+        metadata = {field: value for field, value in obj["metadata"].items() if field != "managedFields"}
         body = {"apiVersion": obj["apiVersion"], "kind": obj["kind"], "metadata": metadata, "status": status}
-        return await self._json("PUT", resource_of(obj).path(*key_of(obj), "status"), body)
+        return await self._json("PUT", resource_of(obj).path(*key_of(obj), "status") + _DRY_RUN * dry_run, body)
 
     async def patch(self, resource: Resource, key: Key, patch: Json, form: str = MERGE_PATCH) -> Json:
         return await self._json("PATCH", resource.path(*key), patch, form)

@@ -2,60 +2,40 @@
 
 import asyncio
 import logging
-import os
 import ssl
 import time
-from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 from urllib.request import getproxies
 
-from kubernetes import config
-from kubernetes.client.configuration import Configuration
 from kubernetes.client.rest import should_bypass_proxies
+
+from sparkwright_sidecar.kube.kubeconfig import CredentialsError, load_configuration
 
 log = logging.getLogger(__name__)
 
-_OWN_NAMESPACE = Path("/var/run/secrets/kubernetes.io/serviceaccount/namespace")
 _REFRESH_SECONDS = 30.0
 _RELOAD_PAUSE_SECONDS = 1.0
 _LOOPBACK = "localhost,127.0.0.0/8,::1"
-
-
-class CredentialsError(Exception):
-    pass
-
-
-@dataclass(frozen=True)
-class _Loaded:
-    configuration: Any
-    tls: ssl.SSLContext
-    namespace: str
 
 
 class Credentials:
     """`KUBECONFIG` if it is set, else the pod's ServiceAccount, else the default kubeconfig."""
 
     def __init__(self) -> None:
-        self._loaded = _load()
+        self._configuration, self.tls, self.namespace = _load()
         self._reloaded_at = 0.0
         self._lock = asyncio.Lock()
-        self.server: str = self._loaded.configuration.host.rstrip("/")
-        self.proxy: str | None = _proxy(self._loaded.configuration)
-        self.server_name: str | None = self._loaded.configuration.tls_server_name
-        self.namespace = self._loaded.namespace
-        self.authorization = _authorization(self._loaded.configuration)
-
-    @property
-    def tls(self) -> ssl.SSLContext:
-        return self._loaded.tls
+        self.server: str = self._configuration.host.rstrip("/")
+        self.proxy: str | None = _proxy(self._configuration)
+        self.server_name: str | None = self._configuration.tls_server_name
+        self.authorization = _authorization(self._configuration)
 
     async def keep_fresh(self) -> None:
         """Pick up a rotated token before the old one ends. An exec plugin blocks, hence the thread."""
         while True:
             await asyncio.sleep(_REFRESH_SECONDS)
             try:
-                self.authorization = await asyncio.to_thread(_authorization, self._loaded.configuration)
+                self.authorization = await asyncio.to_thread(_authorization, self._configuration)
             except Exception as error:
                 log.warning("cannot refresh the credentials: %s", error)
 
@@ -65,8 +45,8 @@ class Credentials:
             if time.monotonic() - self._reloaded_at < _RELOAD_PAUSE_SECONDS:
                 return
             try:
-                self._loaded = await asyncio.to_thread(_load)
-                self.authorization = await asyncio.to_thread(_authorization, self._loaded.configuration)
+                self._configuration, self.tls, _ = await asyncio.to_thread(_load)
+                self.authorization = await asyncio.to_thread(_authorization, self._configuration)
             except Exception as error:
                 log.warning("cannot reload the credentials: %s", error)
             self._reloaded_at = time.monotonic()
@@ -92,33 +72,15 @@ def _proxy(configuration: Any) -> str | None:
     return proxy if separator else f"http://{proxy}"
 
 
-def _load() -> _Loaded:
-    configuration = Configuration()
-    try:
-        if "KUBERNETES_SERVICE_HOST" in os.environ and not os.environ.get("KUBECONFIG"):
-            config.load_incluster_config(client_configuration=configuration)
-            namespace = _OWN_NAMESPACE.read_text().strip()
-        else:
-            namespace = _load_kubeconfig(configuration)
-        loaded = _Loaded(configuration, _tls_context(configuration), namespace)
-    except Exception as error:  # The loaders let YAML, key and file errors through.
-        raise CredentialsError(f"cannot load credentials ({error}); run in a pod, or set KUBECONFIG") from error
-    # The package only logs a plugin's failure. Anonymous requests would then get 403 for ever, and never a 401.
+def _load() -> tuple[Any, ssl.SSLContext, str]:
+    configuration, namespace = load_configuration(as_operator=True)
+    # Anonymous requests would get 403 for ever, and never a 401.
     if configuration.host.startswith("https:") and not (configuration.api_key or configuration.cert_file):
         raise CredentialsError("the kubeconfig's user yields no token or certificate; check it, or its exec plugin")
-    return loaded
-
-
-def _load_kubeconfig(configuration: Any) -> str:
-    """Returns the namespace of its context."""
-    files = os.environ.get("KUBECONFIG") or config.KUBE_CONFIG_DEFAULT_LOCATION
-    config.load_kube_config(files, client_configuration=configuration, persist_config=False)
-    context = config.list_kube_config_contexts(files)[1]["context"]
-    # The loader passes over `as`, which would leave the operator with more rights than it was meant to have.
-    for user in config.kube_config.KubeConfigMerger(files).config.safe_get("users") or ():
-        if user["name"] == context.get("user") and (user.safe_get("user") or {}).get("as"):
-            raise ValueError("the kubeconfig's user acts `as` another, which is not supported")
-    return context.get("namespace") or "default"
+    try:
+        return configuration, _tls_context(configuration), namespace
+    except OSError as error:
+        raise CredentialsError(f"cannot load credentials ({error}); check the certificate and key files") from error
 
 
 def _tls_context(configuration: Any) -> ssl.SSLContext:

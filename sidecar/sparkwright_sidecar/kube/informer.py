@@ -65,7 +65,7 @@ class Informer:
             except ApiError as error:
                 problem = error
                 if isinstance(error, Forbidden | NotFound):
-                    # Without its CRD or its rights, anything may have happened meanwhile.
+                    # Without its CRD or its permissions, anything may have happened meanwhile.
                     must_list = True
                     self.heard_at = time.monotonic()
             if self._opened_at is not None and time.monotonic() - self._opened_at > _ROUTINE_SECONDS:

@@ -44,7 +44,7 @@ class WorkQueue:
             self._available.release()
 
     def add_at(self, key: Key, due: float) -> None:
-        """Add it at that Unix time. A key has one timer, the earliest, and each pass clears it."""
+        """Add it at that Unix time. A key has one timer, the earliest, and each reconcile clears it."""
         if due >= self._due.get(key, float("inf")):
             return
         self._due[key] = due

@@ -1,11 +1,10 @@
 """Where the API server keeps each kind of object."""
 
 import re
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from sparkwright_sidecar.api.base import Json as Json
 from sparkwright_sidecar.kube.errors import Invalid
-
-Json = dict[str, Any]
 
 # Names come from users' specs. One with a slash or a dot segment would address another namespace.
 _PATH_SEGMENT = re.compile(r"[A-Za-z0-9][A-Za-z0-9._:-]*")
@@ -30,7 +29,8 @@ class Resource(NamedTuple):
 
     def path(self, namespace: str, name: str | None = None, subresource: str = "") -> str:
         """The URL path. An empty namespace means all of them, or a kind that has none."""
-        path = "/api/v1" if self.api_version == "v1" else f"/apis/{self.api_version}"
+        group_and_version = "/".join(map(_segment, self.api_version.split("/")))
+        path = "/api/v1" if self.api_version == "v1" else f"/apis/{group_and_version}"
         if namespace:
             path += f"/namespaces/{_segment(namespace)}"
         path += f"/{self.plural}"

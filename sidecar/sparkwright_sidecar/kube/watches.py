@@ -5,7 +5,7 @@ import logging
 from collections.abc import Callable, Coroutine, Sequence
 from typing import Any
 
-from sparkwright_sidecar.kube.cache import ALL_NAMESPACES, Cache, Change, Mention, R, Source, mention
+from sparkwright_sidecar.kube.cache import ALL_NAMESPACES, Cache, Change, ObjectRef, R, Source, object_ref
 from sparkwright_sidecar.kube.client import Api
 from sparkwright_sidecar.kube.informer import Informer
 from sparkwright_sidecar.kube.resources import NAMESPACES
@@ -16,7 +16,7 @@ Spawn = Callable[[str, Coroutine[Any, Any, None]], asyncio.Task[None]]
 
 
 class Watches:
-    """One informer for each source in each namespace, so that a list needs no cluster-wide right."""
+    """One informer for each source in each namespace, so that a list needs no cluster-wide permission."""
 
     def __init__(self, api: Api, namespaces: Sequence[str], selector: str, watch_seconds: int, spawn: Spawn) -> None:
         self._api = api
@@ -45,11 +45,11 @@ class Watches:
         for namespace in self._listed:
             self._add(namespace)
         if self._selector:
-            selected = Cache(Source(NAMESPACES, mention, self._selector, metadata_only=True))
+            selected = Cache(Source(NAMESPACES, object_ref, self._selector, metadata_only=True))
             selected.subscribe(self._on_namespace)
             self._run(Informer(self._api, selected, ALL_NAMESPACES, self._watch_seconds, lambda _: None))
 
-    def _on_namespace(self, change: Change[Mention]) -> None:
+    def _on_namespace(self, change: Change[ObjectRef]) -> None:
         namespace = change.record.key.name
         if namespace in self._listed:
             return

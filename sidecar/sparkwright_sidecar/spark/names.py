@@ -42,6 +42,12 @@ def is_label_key(key: str) -> bool:
     return bool(name) and is_label_value(name) and (not slash or is_dns_subdomain(prefix))
 
 
+def label_mistake(key: str, value: str = "") -> str | None:
+    if not is_label_key(key):
+        return f"is not a valid key: an optional DNS name and a slash, then {LABEL_RULE}"
+    return None if is_label_value(value) else f"is not a valid label value: {LABEL_RULE}"
+
+
 def dashed(text: str) -> str:
     """Lower case, with one dash for each run of other characters than letters and digits."""
     return _NOT_ALPHANUMERIC.sub("-", text.lower())

@@ -1,12 +1,12 @@
 """Spark properties whose values are in Secrets.
 
 The kubelet puts each value in an environment variable, and the container's shell hands it to Spark. So no object
-holds it, and the operator needs no right to read Secrets.
+holds it, and the operator needs no permission to read Secrets.
 """
 
 import re
 import shlex
-from collections.abc import Mapping
+from collections.abc import Container, Iterator, Mapping
 
 from sparkwright_sidecar.api.base import Json
 from sparkwright_sidecar.api.core import SecretKeyRef
@@ -57,24 +57,19 @@ def redaction_regex(refs: SecretRefs, current: str | None = None) -> str:
     return "|".join([current or _SPARKS_REDACTION, *(re.escape(key) for key in sorted(refs))])
 
 
-def check_secret_refs(refs: SecretRefs | None, path: FieldPath) -> list[Problem]:
-    """What is wrong with the references themselves, whatever kind holds them."""
-    problems = []
-    for key, ref in (refs or {}).items():
+def check_secret_refs(refs: SecretRefs, shaping: Container[str] = ()) -> Iterator[Problem]:
+    """What is wrong with any kind's `sparkConfSecretRefs`. `shaping` are the properties that the operator must read."""
+    for key, ref in refs.items():
+        path = ("spec", "sparkConfSecretRefs", key)
         if not _PROPERTY.fullmatch(key):
-            problems.append(
-                Problem((*path, key), 'must be a Spark property: "spark." and a name without spaces or "="')
-            )
-        problems += check_secret_key(ref, (*path, key))
-    return problems
+            yield Problem(path, 'must be a Spark property: "spark." and a name without spaces or "="')
+        elif key in shaping:
+            yield Problem(path, "shapes the pods, so it must be in spec.sparkConf")
+        yield from check_secret_key(ref, path)
 
 
-def check_secret_key(ref: SecretKeyRef, path: FieldPath) -> list[Problem]:
-    problems = []
+def check_secret_key(ref: SecretKeyRef, path: FieldPath) -> Iterator[Problem]:
     if not is_dns_subdomain(ref.name):
-        problems.append(Problem((*path, "name"), f"must name a Secret in this namespace: {DNS_SUBDOMAIN_RULE}"))
+        yield Problem((*path, "name"), f"must name a Secret in this namespace: {DNS_SUBDOMAIN_RULE}")
     if not _SECRET_KEY.fullmatch(ref.key):
-        problems.append(
-            Problem((*path, "key"), "must be a key of a Secret: letters, digits, dashes, underscores, dots")
-        )
-    return problems
+        yield Problem((*path, "key"), "must be a key of a Secret: letters, digits, dashes, underscores, dots")

@@ -110,6 +110,9 @@ spec:
                       claimName:
                         description: A claim of your own, used instead. It is never deleted.
                         type: string
+                      setFsGroup:
+                        description: 'Give the pod fsGroup 185 unless its template has one. Default: true. On OpenShift, use false.'
+                        type: boolean
               workerGroups:
                 description: Groups of like workers. Each is scaled and rolled on its own.
                 type: array

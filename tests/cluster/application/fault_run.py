@@ -5,7 +5,7 @@ import threading
 import time
 from contextlib import ExitStack, contextmanager, suppress
 
-from sparkwright.cluster.client import ApiError
+from sparkwright.live.client import ApiError
 from tests.cluster.application.fault_cases import WRITES, Case
 from tests.support.faults import After, LoseReply, Reject
 from tests.support.jobs import GROUP, submission_of, uid_of

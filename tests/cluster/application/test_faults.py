@@ -1,6 +1,6 @@
 """A fault at each write of each path: one driver for each submission, a stable ID, no orphan, the true end.
 
-This is a quarter of the matrix, which still puts each fault at each write once. tests/e2e runs all of it.
+This is a quarter of the matrix, which still puts each fault at each write once. tests/release runs all of it.
 """
 
 import threading

@@ -145,3 +145,30 @@ def test_a_ui_service_that_cannot_be_made_blocks_nothing_and_takes_nothing_over(
     client.delete(theirs)
     jobs.until(lambda app: app["status"]["driverInfo"]["webUIAddress"])
     assert jobs.find("Service", "ui-svc")["metadata"]["ownerReferences"][0]["uid"] == uid_of(driver)
+
+
+PASSING = {
+    "new CRDs": (
+        Reject(403, message="cannot set blockOwnerDeletion in this case because cannot find RESTMapping for Kind X"),
+        "ApiServerFault",
+    ),
+    "a restarted server": (Reject(403, message="pods is forbidden: not yet ready to handle request"), "ApiServerFault"),
+    "a PodGroup to come": (
+        Reject(400, message="denied the request: failed to get PodGroup for pod"),
+        "PodGroupMissing",
+    ),
+}
+
+
+def test_a_refusal_that_passes_by_itself_is_a_wait(jobs, operator):
+    waiting = {}
+    for number, (refusal, reason) in enumerate(PASSING.values()):
+        job = jobs.named(number)
+        waiting[job] = operator.proxy.inject(refusal, times=None, verb="create", resource="pods", about=job.name)
+        job.create()
+        job.waiting(reason)
+    for rule in waiting.values():
+        rule.remove()
+    for job in waiting:
+        job.driver()
+        assert job.get()["status"]["submissionAttempts"] == 1

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from sparkwright.cluster.client import ApiError
+from sparkwright.live.client import ApiError
 from sparkwright.render.manifests import render_objects
 from sparkwright.values.validation import validate_values
 from sparkwright_sidecar.api.crd import build_crd

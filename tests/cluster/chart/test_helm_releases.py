@@ -4,8 +4,8 @@ import shutil
 
 import pytest
 
-from sparkwright.cluster.client import ApiError
 from sparkwright.documents.writing import dump_yaml
+from sparkwright.live.client import ApiError
 from sparkwright_sidecar.api.crd import build_crd
 from sparkwright_sidecar.api.kinds import APPLICATION, KINDS
 from tests.support.objects import application

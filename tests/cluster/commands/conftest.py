@@ -2,7 +2,7 @@
 
 import pytest
 
-from sparkwright.sandbox.credentials import write_kubeconfig
+from sparkwright.sandbox.control_plane import write_kubeconfig
 from tests.support.command_line import CommandLine
 from tests.support.jobs import Jobs
 from tests.support.log_node import log_node
@@ -43,8 +43,8 @@ def cli(cluster, operator, namespace):
 
 
 @pytest.fixture
-def cli_with_rights(cluster, client, namespace, tmp_path):
-    """The command line of a user who has only these rights, by resource, and only in the namespace."""
+def cli_with_permissions(cluster, client, namespace, tmp_path):
+    """The command line of a user who has only these permissions, by resource, and only in the namespace."""
 
     def make(**verbs_by_resource):
         metadata = {"name": unique_name("user"), "namespace": namespace}

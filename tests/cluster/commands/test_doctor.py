@@ -5,11 +5,15 @@ from contextlib import contextmanager
 
 import pytest
 
+from sparkwright.live.doctor.platforms import check_openshift, check_yunikorn
+from sparkwright.live.installs import find_installs
 from sparkwright.render.manifests import render_objects
 from sparkwright.sandbox.install import install
 from sparkwright.values.validation import validate_values
+from sparkwright_sidecar.views.kinds import view_of
 from tests.support.cluster import local_cluster
 from tests.support.command_line import CommandLine
+from tests.support.long_running import spark_cluster
 from tests.support.objects import application, merged
 from tests.support.waiting import eventually
 
@@ -62,12 +66,12 @@ def edited(client, obj, patch):
 
 
 def kubeflow_controller(namespace, watched):
-    marks = {"app.kubernetes.io/name": "spark-operator"}
+    pod_labels = {"app.kubernetes.io/name": "spark-operator"}
     arguments = ["controller", "start", f"--namespaces={watched}", "--controller-threads=10"]
     container = {"name": "spark-operator-controller", "image": "example.com/controller:2", "args": arguments}
-    template = {"metadata": {"labels": marks}, "spec": {"containers": [container]}}
+    template = {"metadata": {"labels": pod_labels}, "spec": {"containers": [container]}}
     metadata = {"name": "spark-operator-controller", "namespace": namespace}
-    spec = {"selector": {"matchLabels": marks}, "template": template}
+    spec = {"selector": {"matchLabels": pod_labels}, "template": template}
     return {"apiVersion": "apps/v1", "kind": "Deployment", "metadata": metadata, "spec": spec}
 
 
@@ -93,7 +97,7 @@ def test_a_sound_install_passes(cli, operator):
     assert findings(cli, "error", "-n", "default") == ["release: sparkwright is not installed in namespace default"]
 
 
-def test_missing_rights_are_named_with_their_namespace(cluster, cli, operator):
+def test_missing_permissions_are_named_with_their_namespace(cluster, cli, operator):
     client, (first, second) = cluster.client, operator.job_namespaces
     role = next(
         obj
@@ -106,8 +110,8 @@ def test_missing_rights_are_named_with_their_namespace(cluster, cli, operator):
         edited(client, role, [{"op": "remove", "path": f"/rules/{of_secrets}"}]),
         edited(client, binding, [{"op": "remove", "path": "/subjects"}]),
     ):
-        rights, accounts = eventually(lambda: len(found := findings(cli, "error")) == 2 and found)
-    assert rights.endswith(f"may not get/list/watch secrets in {second}")
+        permissions, accounts = eventually(lambda: len(found := findings(cli, "error")) == 2 and found)
+    assert permissions.endswith(f"may not get/list/watch secrets in {second}")
     assert f"spark-operator-spark in {first} may not get/list/watch/create/delete pods" in accounts
     eventually(lambda: not findings(cli, "error"))
 
@@ -182,3 +186,43 @@ def test_a_namespace_that_no_operator_watches(cluster, cli, operator, name):
         assert cause["evidence"][0].endswith(f"watches {', '.join(operator.job_namespaces)}")
         assert cause["advice"].startswith("add default to the operator's sparkJobNamespaces")
         assert "unwatched: some Spark objects are run by no operator: 1 in default" in findings(cli, "warning")
+
+
+def yunikorn(image, container="scheduler"):
+    pod = {"spec": {"containers": [{"name": container, "image": image}]}}
+    return merged(kubeflow_controller("default", ""), {"metadata": {"name": "yunikorn"}, "spec": {"template": pod}})
+
+
+def levels(checks):
+    return [check.level for check in checks]
+
+
+def test_yunikorn_before_1_7(cluster, cli):
+    client, pinned = cluster.client, f"example.com/scheduler@sha256:{'0' * 64}"
+    for deployment, expected in (
+        (yunikorn("apache/yunikorn:scheduler-1.6.3"), ["warning"]),
+        (yunikorn("example.com:5000/yunikorn:scheduler-plugin-amd64-1.10.0-rc1"), ["ok"]),
+        (yunikorn("apache/yunikorn:scheduler-amd64-latest"), ["unknown"]),
+        (yunikorn(pinned, "yunikorn-scheduler-k8s"), ["unknown"]),
+        (yunikorn("apache/yunikorn:admission-1.6.3"), []),
+    ):
+        with present(client, deployment):
+            assert levels(check_yunikorn(client, [])) == expected
+
+    rendered = render_objects(validate_values({"batchSchedulers": {"yunikorn": True}}), "gang", "default")
+    with present(client, next(obj for obj in rendered if obj["kind"] == "Deployment")):
+        assert levels(check_yunikorn(client, find_installs(client))) == ["unknown"]
+        with present(client, yunikorn("apache/yunikorn:scheduler-1.6.3")):
+            assert any("is YuniKorn 1.6, which ignores scheduling gates" in each for each in findings(cli, "error"))
+
+
+def test_a_recovery_volume_on_openshift(cluster, cli, name):
+    client, namespace = cluster.client, cluster.new_namespace()
+    manifest = spark_cluster(name, namespace, master={"recovery": {}})
+    with present(client, manifest):
+        assert levels(check_openshift(client, [view_of(cluster.refresh(manifest))])) == []
+        metadata = {"annotations": {"openshift.io/sa.scc.uid-range": "1000120000/10000"}}
+        client.patch(client.get("Namespace", namespace), {"metadata": metadata})
+        assert any(each.endswith(f"the master of {namespace}/{name}") for each in findings(cli, "warning"))
+        client.patch(manifest, {"spec": {"master": {"recovery": {"setFsGroup": False}}}})
+        assert levels(check_openshift(client, [view_of(cluster.refresh(manifest))])) == []

@@ -10,7 +10,7 @@ from click.shell_completion import ShellComplete
 
 from sparkwright.cli.main import main
 from sparkwright.documents.writing import dump_yaml
-from sparkwright.sandbox.credentials import write_kubeconfig
+from sparkwright.sandbox.control_plane import write_kubeconfig
 from sparkwright.sandbox.process import LOOPBACK, free_port
 from sparkwright.sandbox.toolchain import tool
 from tests.support.command_line import CommandLine
@@ -42,9 +42,9 @@ def test_bad_credentials_get_one_line(cluster, client, tmp_path):
     assert "there is no such file" in CommandLine(tmp_path / "absent").error("status")
 
 
-def test_a_missing_right_gets_one_line(cli_with_rights):
-    for line in errors_of(cli_with_rights(configmaps=["get"])):
-        assert line.startswith('error: missing right: User "system:serviceaccount:')
+def test_a_missing_permission_gets_one_line(cli_with_permissions):
+    for line in errors_of(cli_with_permissions(configmaps=["get"])):
+        assert line.startswith('error: missing permission: User "system:serviceaccount:')
 
 
 @pytest.mark.parametrize("command", WITH_A_NAME)

@@ -10,7 +10,9 @@ from datetime import datetime, timedelta
 import pytest
 import yaml
 
+from tests.support.command_line import CommandLine
 from tests.support.jobs import RETRY_ONCE
+from tests.support.objects import application
 from tests.support.schedules import scheduled
 from tests.support.waiting import eventually
 
@@ -126,11 +128,23 @@ def test_a_terminal_gets_our_colours_and_no_other_control_code(cli, namespace, n
     assert on_a_terminal(NO_COLOR="1").isprintable()
 
 
-def test_a_user_with_few_rights_sees_what_they_may(cli_with_rights, jobs, name):
+def test_a_user_with_few_permissions_sees_what_they_may(cli_with_permissions, jobs, name):
     jobs.running()
-    user = cli_with_rights(sparkapplications=["get", "list"])
+    user = cli_with_permissions(sparkapplications=["get", "list"])
     result = eventually(lambda: (done := user.run("status")).exit_code == 0 and done)
     assert f"app/{name}" in result.stdout
     assert "scheduledsparkapplications, sparkclusters, sparkconnects" in result.stderr
     assert "Not shown, as you may not list them: events, pods." in user.out("status", name)
     assert list(user.causes(name)) == ["Fine"]
+
+
+@pytest.mark.parametrize("odd", [".", "..", "a/b", "Not A Name"])
+def test_names_in_a_hand_edited_status_give_no_traceback(cluster, client, name, odd):
+    namespace = cluster.new_namespace()
+    status = {"applicationState": {"state": "RUNNING"}, "submissionID": odd, "driverInfo": {"podName": odd}}
+    client.patch(client.create(application(name, namespace)), {"status": status}, subresource="status")
+    schedule = client.create(scheduled(name, namespace, "@yearly"))
+    client.patch(schedule, {"status": {"lastRunName": odd}}, subresource="status")
+    for command in ("status", "why", "logs", "ui"):
+        for target in (f"app/{name}", f"schedule/{name}"):
+            assert CommandLine(cluster.kubeconfig, namespace).run(command, target).exit_code in (0, 2)

@@ -102,14 +102,16 @@ def test_suspend_and_resume_a_schedule_that_git_manages(cluster, cli, namespace,
     cluster.wait_for(schedule, lambda live: live["status"]["nextRun"])
 
 
-def test_ui_gives_the_ingress_or_says_why_there_is_no_way_in(cluster, start_operator, cli, cli_with_rights, jobs, name):
+def test_ui_gives_the_ingress_or_says_why_there_is_no_way_in(
+    cluster, start_operator, cli, cli_with_permissions, jobs, name
+):
     jobs.create()
     jobs.state("SUBMITTED")
     assert cli.error("ui", name).endswith(f"has a UI only while it runs, and pod {name}-driver is Pending")
     jobs.run_next()
-    user = cli_with_rights(sparkapplications=["get"], pods=["get"])
+    user = cli_with_permissions(sparkapplications=["get"], pods=["get"])
     eventually(lambda: 'resource "pods/portforward"' in user.error("ui", name))
-    assert user.error("ui", name).startswith("error: missing right: ")
+    assert user.error("ui", name).startswith("error: missing permission: ")
 
     operator = start_operator({"ui": {"ingress": {"urlFormat": "https://{{$appName}}.example.com"}}})
     exposed = Jobs(cluster, operator.job_namespaces[0], name)

@@ -115,10 +115,10 @@ def test_a_timeout_says_when_no_operator_has_answered(cluster, name):
     assert result.stderr.count("no operator has answered yet; see `sparkwright why") == 1
 
 
-def test_a_run_that_cannot_be_watched_has_an_unknown_result(cli_with_rights, jobs, manifest):
-    result = cli_with_rights(sparkapplications=["get", "create"]).run("submit", "-", "--wait", stdin=manifest())
+def test_a_run_that_cannot_be_watched_has_an_unknown_result(cli_with_permissions, jobs, manifest):
+    result = cli_with_permissions(sparkapplications=["get", "create"]).run("submit", "-", "--wait", stdin=manifest())
     assert result.exit_code == 3
-    assert "goes on, but cannot be waited for: missing right" in result.stderr
+    assert "goes on, but cannot be waited for: missing permission" in result.stderr
     jobs.run_next()
 
 

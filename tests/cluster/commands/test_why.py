@@ -1,7 +1,10 @@
 from tests.support.command_line import CommandLine
+from tests.support.faults import Reject
 from tests.support.jobs import Jobs
-from tests.support.objects import IMAGE
+from tests.support.long_running import spark_cluster, spark_connect
+from tests.support.objects import IMAGE, application
 from tests.support.schedules import scheduled
+from tests.support.waiting import eventually
 
 TRACEBACK = """Traceback (most recent call last):
   File "/app/etl.py", line 12, in <module>
@@ -66,7 +69,7 @@ def test_a_missing_service_account(cli, jobs, namespace, name):
     assert cause["summary"] == f"The ServiceAccount nobody does not exist in namespace {namespace}."
 
 
-def test_a_driver_without_rights(cli, jobs, name):
+def test_a_driver_without_permissions(cli, jobs, name):
     jobs.running(driver={"serviceAccount": "default"})
     cause = cli.causes(name)["DriverForbidden"]
     assert cause["evidence"] == ["it may not get/list/watch/create/delete pods", "it may not create configmaps"]
@@ -102,3 +105,41 @@ def test_a_schedule_answers_for_its_last_run(cluster, client, cli, namespace, na
     assert "Its next run is at" in cli.causes(name)["Fine"]["summary"]
     cli.out("run-now", name)
     assert cli.cause(name, "ServiceAccountMissing")["summary"].startswith(f"Its last run, {name}-")
+
+
+def test_a_status_that_cannot_be_written_is_known_from_its_event(cluster, client, name):
+    namespace = cluster.new_namespace()
+    metadata = client.create(application(name, namespace))["metadata"]
+    event = {"apiVersion": "v1", "kind": "Event", "metadata": {"name": name, "namespace": namespace}}
+    about = {"kind": "SparkApplication", "namespace": namespace, "name": name, "uid": metadata["uid"]}
+    client.create(event | {"involvedObject": about, "reason": "SparkApplicationBlocked", "message": "drops status.run"})
+    assert CommandLine(cluster.kubeconfig, namespace).causes(name)["Blocked"]["evidence"] == ["drops status.run"]
+
+
+def test_a_running_job_whose_status_is_refused_is_blocked_until_it_is_stored(cluster, name):
+    with cluster.operator(proxy=True, lease=False) as operator:
+        jobs = Jobs(cluster, *operator.job_namespaces, name)
+        cli, driver = CommandLine(cluster.kubeconfig, *operator.job_namespaces), jobs.running()
+        with operator.proxy.inject(Reject(403), times=None, subresource="status", about=name):
+            jobs.kubelet.succeed(driver)
+            assert "cannot write the status" in cli.cause(name, "Blocked")["evidence"][0]
+        jobs.state("COMPLETED")
+        assert list(cli.causes(name)) == ["Fine"]
+
+
+def test_a_crd_that_drops_the_conditions_is_known_from_the_event(private_cluster):
+    cluster = private_cluster()
+    client, namespace = cluster.client, cluster.new_namespace()
+    field = "/spec/versions/0/schema/openAPIV3Schema/properties/status/properties/conditions"
+    trial = {"status": {"conditions": [{"type": "Trial", "status": "True"}]}}
+    manifests = [application("a", namespace), scheduled("b", namespace, "@yearly")]
+    objects = list(map(client.create, [*manifests, spark_cluster("c", namespace), spark_connect("d", namespace)]))
+    for obj in objects:
+        crd = client.get("CustomResourceDefinition", f"{obj['kind'].lower()}s.sparkoperator.k8s.io")
+        client.patch(crd, [{"op": "remove", "path": field}], patch_type="json")
+        eventually(lambda obj=obj: "conditions" not in client.patch(obj, trial, subresource="status")["status"])
+    with cluster.operator({"sparkJobNamespaces": [namespace]}):
+        for obj in objects:
+            cause = CommandLine(cluster.kubeconfig, namespace).cause(obj["metadata"]["name"], "Blocked")
+            assert f"the {obj['kind']} CRD drops status.conditions" in cause["evidence"][0]
+            assert "upgrade" in cause["advice"]

@@ -1,65 +1,35 @@
-"""A stand-in for a release of Kubeflow's chart 2.x: its names and layout, and objects as its operator leaves them."""
+"""Replays what Kubeflow's real chart and operator stored, as tests/interop/test_kubeflow_helm.py recorded it."""
+
+import json
 
 import yaml
 
-from tests.support.objects import JOB_ACCOUNT, application
+from tests.support.moving_in import JOBS, RELEASE
+from tests.support.objects import JOB_ACCOUNT
+from tests.support.recordings import recorded
 
 GROUP = "sparkoperator.k8s.io"
-KINDS = {"SparkApplication": "v1beta2", "ScheduledSparkApplication": "v1beta2", "SparkConnect": "v1alpha1"}
-
-_VALUES = """
-spark: {jobNamespaces: [default], serviceAccount: {create: true}, rbac: {create: true}}
-controller: {replicas: 1}
-"""
-_JOB_RBAC = """
-{{- range .Values.spark.jobNamespaces }}
-{{- $name := printf "%s-spark" $.Release.Name }}
-{{- if $.Values.spark.serviceAccount.create }}
----
-apiVersion: v1
-kind: ServiceAccount
-metadata: {name: {{ $name }}, namespace: {{ . }}, labels: {app.kubernetes.io/name: spark-operator}}
-{{- end }}
-{{- if $.Values.spark.rbac.create }}
----
-apiVersion: rbac.authorization.k8s.io/v1
-kind: Role
-metadata: {name: {{ $name }}, namespace: {{ . }}}
-rules: [{apiGroups: [""], resources: [pods], verbs: [get, create]}]
----
-apiVersion: rbac.authorization.k8s.io/v1
-kind: RoleBinding
-metadata: {name: {{ $name }}, namespace: {{ . }}}
-roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: {{ $name }}}
-subjects: [{kind: ServiceAccount, name: {{ $name }}, namespace: {{ . }}}]
-{{- end }}
-{{- end }}
-"""
-# The webhook has no rule, since nothing here would answer it.
-_OPERATOR = """
-apiVersion: apps/v1
-kind: Deployment
-metadata: {name: {{ .Release.Name }}-controller}
-spec:
-  replicas: 0
-  selector: {matchLabels: {app: controller}}
-  template:
-    metadata: {labels: {app: controller}}
-    spec: {containers: [{name: controller, image: registry.example.com/controller}]}
----
-apiVersion: admissionregistration.k8s.io/v1
-kind: MutatingWebhookConfiguration
-metadata: {name: {{ .Release.Name }}-webhook}
-"""
+# The recording has this for every time.
+RECORDED_TIME = "2026-01-01T00:00:00Z"
+_API_GROUPS = {
+    "Deployment": "apps/v1",
+    "Role": "rbac.authorization.k8s.io/v1",
+    "Configuration": "admissionregistration.k8s.io/v1",
+}
 
 
 def write_chart(directory):
+    """A chart with the real one's objects, labels and switches. Its operator's objects are empty shells."""
+    release = recorded("kubeflow")["release"]
+    templates = [_template(title, name) for name, titles in release["components"].items() for title in titles]
+    for title in sorted(set().union(*release["switches"].values())):
+        needs = " ".join(f".Values.{switch}" for switch, titles in release["switches"].items() if title in titles)
+        templates += ["{{ if and true ", needs, " }}\n", _template(title), "{{ end }}\n"]
     files = {
         "Chart.yaml": "{apiVersion: v2, name: spark-operator, version: 2.0.0}",
-        "values.yaml": _VALUES,
-        "templates/spark.yaml": _JOB_RBAC,
-        "templates/operator.yaml": _OPERATOR,
-        "crds/all.yaml": yaml.safe_dump_all(_crd(kind, version) for kind, version in KINDS.items()),
+        "values.yaml": "spark: {jobNamespaces: [default], serviceAccount: {create: true}, rbac: {create: true}}",
+        "templates/all.yaml": "".join(templates),
+        "crds/all.yaml": yaml.safe_dump_all(map(_crd, release["crds"])),
     }
     for name, text in files.items():
         (directory / name).parent.mkdir(parents=True, exist_ok=True)
@@ -67,18 +37,48 @@ def write_chart(directory):
     return directory
 
 
-def _crd(kind, version):
+def _template(title, component=None):
+    kind, namespace, name = title.replace("/", " ").split()
+    labels = {"app.kubernetes.io/name": "spark-operator", "app.kubernetes.io/instance": RELEASE}
+    labels |= {"app.kubernetes.io/component": component} if component else {}
+    namespace = "{{ . }}" if namespace == JOBS else namespace
+    obj = {
+        "apiVersion": next((group for word, group in _API_GROUPS.items() if word in kind), "v1"),
+        "kind": kind,
+        "metadata": {"name": name, "namespace": namespace, "labels": labels},
+    }
+    text = f"---\n{json.dumps(obj | _body(kind, name, namespace, labels))}\n"
+    return f"{{{{ range .Values.spark.jobNamespaces }}}}\n{text}{{{{ end }}}}\n" if "{{" in namespace else text
+
+
+def _body(kind, name, namespace, labels):
+    release = recorded("kubeflow")["release"]
+    if kind == "Deployment":
+        pod = {"serviceAccountName": name, "containers": [{"name": name, "image": "registry.example.com/kubeflow"}]}
+        return {
+            "spec": {"selector": {"matchLabels": labels}, "template": {"metadata": {"labels": labels}, "spec": pod}}
+        }
+    if kind == "Service":
+        return {"spec": {"ports": [{"port": 9443}]}}
+    if kind.endswith("Binding"):
+        role = release["jobRoleRef"] | ({} if name == JOB_ACCOUNT else {"kind": kind[: -len("Binding")], "name": name})
+        return {"roleRef": role, "subjects": [{"kind": "ServiceAccount", "name": name, "namespace": namespace}]}
+    return {"rules": release["jobRules"]} if (kind, name) == ("Role", JOB_ACCOUNT) else {}
+
+
+def _crd(facts):
     """It prunes nothing, so what is missing later was lost by the new schema."""
-    plural = f"{kind.lower()}s"
+    (version,) = facts["versions"]
     schema = {"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": True}}
+    approval = {"api-approved.kubernetes.io": "https://example.com"}
     return {
         "apiVersion": "apiextensions.k8s.io/v1",
         "kind": "CustomResourceDefinition",
-        "metadata": {"name": f"{plural}.{GROUP}", "annotations": {"api-approved.kubernetes.io": "https://example.com"}},
+        "metadata": {"name": f"{facts['names']['plural']}.{GROUP}", "annotations": approval},
         "spec": {
             "group": GROUP,
             "scope": "Namespaced",
-            "names": {"kind": kind, "plural": plural},
+            "names": facts["names"],
             "versions": [
                 {"name": version, "served": True, "storage": True, "schema": schema, "subresources": {"status": {}}}
             ],
@@ -86,47 +86,26 @@ def _crd(kind, version):
     }
 
 
-def store(client, obj, status):
-    return client.replace(client.create(obj) | {"status": status}, subresource="status")
-
-
-def job(client, name, namespace, state):
-    """With the defaults that the webhook stores, and the empty structs that Go writes."""
-    sized = {"cores": 1, "memory": "1g"}
-    obj = application(name, namespace, driver=sized, executor=sized, deps={}, restartPolicy={"type": "Never"})
-    status = {
-        "applicationState": {"state": state},
-        "submissionID": f"submission-of-{name}",
-        "driverInfo": {"podName": f"{name}-driver"},
-        "lastSubmissionAttemptTime": "2026-01-01T00:00:00Z",
-        "terminationTime": None if state == "RUNNING" else "2026-01-01T00:10:00Z",
-        "submissionAttempts": 1,
-        "executionAttempts": 1,
-    }
-    return store(client, obj, status)
-
-
-def driver(client, app):
-    metadata = app["metadata"]
-    labels = {
-        f"{GROUP}/app-name": metadata["name"],
-        f"{GROUP}/submission-id": app["status"]["submissionID"],
-        f"{GROUP}/launched-by-spark-operator": "true",
-        "spark-role": "driver",
-        "spark-app-selector": "spark-1",
-    }
-    owner = {"apiVersion": app["apiVersion"], "kind": app["kind"], "name": metadata["name"], "uid": metadata["uid"]}
-    container = {"name": "spark-kubernetes-driver", "image": app["spec"]["image"]}
-    return client.create(
-        {
-            "apiVersion": "v1",
-            "kind": "Pod",
-            "metadata": {
-                "name": app["status"]["driverInfo"]["podName"],
-                "namespace": metadata["namespace"],
-                "labels": labels,
-                "ownerReferences": [owner | {"controller": True}],
-            },
-            "spec": {"serviceAccountName": JOB_ACCOUNT, "restartPolicy": "Never", "containers": [container]},
-        }
+def store(client, obj, status, manager="spark-operator"):
+    created = client.create(obj)
+    return client.request(
+        "PUT", client.path_of(created, "status"), created | {"status": status}, query={"fieldManager": manager}
     )
+
+
+def store_recorded_objects(cluster, time):
+    """As if all had happened at `time`. Returns Spark's own objects, by name."""
+    kubelet, stored, uids = cluster.kubelet, {}, {}
+    play = {"Running": kubelet.run, "Succeeded": kubelet.succeed, "Failed": kubelet.fail}
+    for obj in json.loads(json.dumps(recorded("kubeflow")["objects"]).replace(RECORDED_TIME, time)):
+        name = obj["metadata"]["name"]
+        for owner in obj["metadata"].get("ownerReferences", ()):
+            owner["uid"] = uids[owner["kind"], owner["name"]]
+        if "status" in obj:
+            made = stored[name] = store(cluster.client, obj, obj.pop("status"), *obj.pop("statusManagers"))
+        elif phase := obj.pop("phase", None):
+            made = play[phase](cluster.client.create(obj))
+        else:
+            made = cluster.client.create(obj)
+        uids[obj["kind"], name] = made["metadata"]["uid"]
+    return stored

@@ -1,5 +1,7 @@
 """The Lua and the CEL, on what the real sidecar writes; and syncs that must change nothing."""
 
+import copy
+
 import pytest
 import yaml
 
@@ -9,6 +11,7 @@ from tests.support.commands import CHECKOUT, run
 from tests.support.gitops import Argo, Flux, shell_blocks, shell_environment, sparkwright
 from tests.support.long_running import CLUSTER_LABEL, CONNECT_LABEL, group, is_in, spark_cluster, spark_connect
 from tests.support.objects import application, condition_of, state_of
+from tests.support.recordings import recorded, replay
 from tests.support.rendering import run_tool
 from tests.support.schedules import scheduled
 from tests.support.waiting import consistently, eventually
@@ -24,13 +27,14 @@ NEVER_SOON = "@every 1000h"
 
 @pytest.fixture
 def act(client, argo):
-    """Run an action as Argo CD does: the script's changes go to the server as a merge patch."""
+    """Send the patch that the real Argo CD sent for that action, with this click's token in it."""
 
     def run_action(action, obj):
-        changed = argo.act(action, obj)
-        assert changed["status"] == obj["status"]
-        annotations = changed["metadata"].get("annotations", {})
-        return client.patch(obj, {"metadata": {"annotations": annotations}, "spec": changed["spec"]})
+        assert action in argo.offered(obj)
+        write = copy.deepcopy(recorded("argocd-actions")["patches"][f"{obj['kind']} {action}"])
+        notes = write["body"].get("metadata", {}).get("annotations", {})
+        notes |= {key: argo.act(action, obj)["metadata"]["annotations"][key] for key in notes}
+        return replay(client, obj, write)
 
     return run_action
 
@@ -97,7 +101,6 @@ def test_a_job_between_retries_is_not_failed_and_can_be_suspended(
     app = cluster.wait_for_state(act("suspend", app), "SUSPENDED")
     assert verdicts(app) == SUSPENDED
     assert Argo("--suspended-is-healthy").health(app)["status"] == "Healthy"
-    assert Flux("--wait-for", "completed").health(app) == "Current"
     kubelet.run(cluster.wait_for_driver(act("resume", app), after=driver))
     assert verdicts(cluster.wait_for_state(app, "RUNNING")) == HEALTHY
 

@@ -1,44 +1,55 @@
-"""The commands of docs/moving-in.md, run against a live release."""
+"""The commands of docs/moving-in.md, run against what Kubeflow's chart and operator left."""
 
+import json
+from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
+from itertools import product
 from pathlib import Path
 
 import pytest
 import yaml
 
 from sparkwright.sandbox.install import ensure_namespace
-from sparkwright.sandbox.toolchain import tool
 from sparkwright_sidecar.api.base import format_time
 from tests.cluster.gitops import kubeflow
-from tests.support.commands import CHECKOUT, run
-from tests.support.gitops import shell_blocks, shell_environment
-from tests.support.objects import JOB_ACCOUNT, application, state_of
+from tests.support.moving_in import (
+    JOBS,
+    OLD_VALUES,
+    OPERATOR,
+    RELEASE,
+    SCHEDULES,
+    Steps,
+    lasting_uids,
+    see_jobs_carry_on,
+)
+from tests.support.objects import JOB_ACCOUNT, application
 from tests.support.operator import Replica
+from tests.support.recordings import recorded
 from tests.support.rendering import HELMS, run_tool
-from tests.support.schedules import scheduled
 from tests.support.waiting import eventually
 
-OPERATOR = "spark-operator"
-CRD = "CustomResourceDefinition"
 EVERY_FIELD = yaml.safe_load((Path(__file__).parent / "every_field.yaml").read_text())["items"]
 
 
-def follow_the_docs(cluster, helm, directory):
-    settings, *blocks = shell_blocks(CHECKOUT / "docs/moving-in.md", "Replace a Kubeflow release")
-    steps = "".join(blocks)
-    if helm == "helm3":
-        steps = steps.replace(" --force-conflicts\n", "\n")
-    (directory / "bin").mkdir()
-    (directory / "bin/helm").symlink_to(tool(helm))
-    (directory / "bin/kubectl").symlink_to(tool("kubectl"))
-    environment = shell_environment(directory / "bin") | {"KUBECONFIG": str(cluster.kubeconfig)}
-    run("bash", "-euo", "pipefail", "-c", f"{settings}OLD_CHART=./old\n{steps}", cwd=directory, env=environment)
+def rights_in(rules):
+    return {right for rule in rules for right in product(rule["apiGroups"], rule["resources"], rule["verbs"])}
 
 
-def lasting_uids(client):
-    crds = [client.get(CRD, f"{kind.lower()}s.{kubeflow.GROUP}") for kind in kubeflow.KINDS]
-    rights = [client.get(kind, JOB_ACCOUNT, "etl") for kind in ("ServiceAccount", "Role", "RoleBinding")]
-    return [obj["metadata"]["uid"] for obj in (*crds, *rights)]
+def see_the_controller_stop_before_its_rights_go(cluster, steps):
+    """A spark-submit that is under way needs them, and the webhook."""
+    client = cluster.client
+    (pod,) = eventually(lambda: client.list("Pod", OPERATOR, labels="app.kubernetes.io/component=controller"))
+    cluster.kubelet.run(pod)
+    with ThreadPoolExecutor() as pool:
+        removal = pool.submit(steps.run_through, 5)
+        try:
+            cluster.wait_for(pod, lambda live: live["metadata"]["deletionTimestamp"])
+            assert client.find("ServiceAccount", pod["spec"]["serviceAccountName"], OPERATOR)
+            assert client.find("RoleBinding", pod["spec"]["serviceAccountName"], JOBS)
+            assert client.list("MutatingWebhookConfiguration")
+        finally:
+            cluster.kubelet.finish_deletion(pod)
+        removal.result()
 
 
 def test_the_sample_has_as_many_fields_as_kubeflows_api():
@@ -50,32 +61,31 @@ def test_the_sample_has_as_many_fields_as_kubeflows_api():
 def test_a_live_release_is_replaced_and_nothing_restarts(private_cluster, tmp_path, helm):
     cluster = private_cluster(crds=False)
     client = cluster.client
-    for namespace in (OPERATOR, "etl", "analytics", "unwatched"):
+    for namespace in (OPERATOR, JOBS, SCHEDULES, "unwatched"):
         ensure_namespace(client, namespace)
     chart = kubeflow.write_chart(tmp_path / "old")
-    watched = "spark.jobNamespaces={etl,analytics}"
-    run_tool(helm, "install", OPERATOR, chart, "-n", OPERATOR, "--set", watched, kubeconfig=cluster.kubeconfig)
+    install = ("install", RELEASE, chart, "-n", OPERATOR, "-f", "-")
+    run_tool(helm, *install, stdin=json.dumps(OLD_VALUES), kubeconfig=cluster.kubeconfig)
     # Kubeflow's hook upgrades its CRDs with kubectl, which makes that the owner of their fields.
     run_tool(
         "kubectl", "apply", "--server-side", "--force-conflicts", "-f", chart / "crds", kubeconfig=cluster.kubeconfig
     )
-
-    running, done = kubeflow.job(client, "stream", "etl", "RUNNING"), kubeflow.job(client, "done", "etl", "COMPLETED")
-    driver = cluster.kubelet.run(kubeflow.driver(client, running))
-    last_run = datetime.now(UTC) - timedelta(minutes=20)
-    ticked = {"scheduleState": "Scheduled", "lastRun": format_time(last_run)}
-    schedule = kubeflow.store(client, scheduled("hourly", "analytics", "@every 1h"), ticked)
+    assert cluster.releases.of(JOBS) == []
+    before = kubeflow.store_recorded_objects(cluster, format_time(datetime.now(UTC) - timedelta(minutes=1)))
     samples = [
         kubeflow.store(client, obj | {"metadata": obj["metadata"] | {"namespace": "unwatched"}}, obj["status"])
         for obj in EVERY_FIELD
     ]
-    before = lasting_uids(client)
-    assert len(cluster.releases.of("etl")) == 1
+    uids = lasting_uids(client)
 
-    follow_the_docs(cluster, helm, tmp_path)
+    steps = Steps("Replace a Kubeflow release", cluster, tmp_path, helm=helm, OLD_CHART=chart)
+    steps.run_through(3)
+    see_the_controller_stop_before_its_rights_go(cluster, steps)
+    steps.run_through(6)
 
-    assert lasting_uids(client) == before
-    assert client.list("MutatingWebhookConfiguration") == []
+    assert client.list("MutatingWebhookConfiguration") == client.list("ValidatingWebhookConfiguration") == []
+    drivers_rights = rights_in(recorded("kubeflow")["release"]["jobRules"])
+    assert drivers_rights <= rights_in(client.get("Role", JOB_ACCOUNT, JOBS)["rules"])
     (deployment,) = client.list("Deployment", OPERATOR)
     # A default shows that the new schema is the one in force.
     eventually(lambda: client.create(application("probe", "unwatched"), query={"dryRun": "All"})["status"])
@@ -86,17 +96,8 @@ def test_a_live_release_is_replaced_and_nothing_restarts(private_cluster, tmp_pa
     sidecar = Replica(client, deployment, tmp_path, authority=cluster.files.certificate)
     try:
         sidecar.start()
-        adopted, finished, continued = (
-            cluster.wait_for(obj, lambda live: live["status"]["observedGeneration"] == 1)
-            for obj in (running, done, schedule)
-        )
-        assert (state_of(adopted), adopted["status"]["submissionID"]) == ("RUNNING", "submission-of-stream")
-        assert state_of(finished) == "COMPLETED"
-        assert continued["status"]["nextRun"] == format_time(last_run + timedelta(hours=1))
-        cluster.kubelet.succeed(driver)
-        assert cluster.wait_for_state(running, "COMPLETED")["spec"] == running["spec"]
-        cluster.wait_for_driver(client.create(application("new", "etl")))
+        see_jobs_carry_on(cluster, before, uids, lambda objects: list(map(client.apply, objects.values())))
+        schedule = cluster.wait_for(before["minutely"], lambda live: live["status"]["timing"])
+        assert before["minutely"]["status"]["lastRunName"] in schedule["status"]["activeRunNames"]
     finally:
         sidecar.kill()
-    assert [release.app for release in cluster.releases.of("etl")] == ["stream", "new"]
-    assert cluster.releases.of("analytics") == []

@@ -5,7 +5,8 @@ import sys
 
 import pytest
 
-from sparkwright.cluster.client import ApiError, Client
+from sparkwright.live.client import ApiError, Client
+from tests.support.audit import OF_SERVICE_ACCOUNTS
 from tests.support.commands import CHECKOUT, run
 from tests.support.faults import After
 from tests.support.objects import application
@@ -38,7 +39,7 @@ def test_the_sidecar_holds_its_rendered_rights_alone(start_operator):
 
 
 def test_the_audit_log_shows_the_sidecars_requests_and_not_the_tests(private_cluster):
-    own = private_cluster(audit=True)
+    own = private_cluster(audit=OF_SERVICE_ACCOUNTS)
     with own.operator(start=False) as operator:
         Client.connect(operator.kubeconfig).list("Pod", operator.job_namespaces[0])
         events = eventually(lambda: [event for event in own.audit_events() if event["verb"] == "list"])

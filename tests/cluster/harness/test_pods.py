@@ -2,7 +2,7 @@
 
 import pytest
 
-from sparkwright.cluster.client import ApiError
+from sparkwright.live.client import ApiError
 from tests.support.objects import IMAGE, condition_of
 
 UNGATE = {"spec": {"schedulingGates": None}}

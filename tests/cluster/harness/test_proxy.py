@@ -6,7 +6,7 @@ import threading
 import pytest
 import yaml
 
-from sparkwright.cluster.client import ApiError, Client, Unreachable
+from sparkwright.live.client import ApiError, Client, Unreachable
 from tests.support.faults import After, Before, LoseReply, Reject
 from tests.support.waiting import consistently, eventually
 

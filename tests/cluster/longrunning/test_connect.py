@@ -1,14 +1,16 @@
 """SparkConnect against a real API server."""
 
+import json
+
 import pytest
 
 from sparkwright_sidecar.api.kinds import owner_reference
-from tests.support.long_running import CONNECT_LABEL, children_of, is_in, pods_of, spark_cluster, spark_connect, uids
-from tests.support.objects import JOB_ACCOUNT, condition_of
+from tests.support.long_running import children_of, is_in, pods_of, spark_cluster, spark_connect, uids
+from tests.support.objects import condition_of, merged
+from tests.support.recordings import recorded
 from tests.support.waiting import eventually
 
 KINDS = ("ConfigMap", "Service", "Pod")
-LAUNCHED = {"sparkoperator.k8s.io/launched-by-spark-operator": "true"}
 
 
 @pytest.fixture
@@ -105,46 +107,24 @@ def test_a_server_that_kubeflow_started_is_taken_over_as_it_runs(
     cluster, client, operator, create, namespace, name, server, successor
 ):
     operator.kill()
-    obj = create(spark_connect(name, namespace))
-    selector = {**LAUNCHED, CONNECT_LABEL: name, "spark-role": "connect-server", "spark-version": "4.0.4"}
-    made = {"sparkoperator.k8s.io/created-by-spark-operator": "true", CONNECT_LABEL: name}
-    container = {"name": "spark-kubernetes-driver", "image": "apache/spark:4.0.4", "command": ["bash", "-c"]}
-    theirs = [
-        client.create(
-            {
-                "apiVersion": "v1",
-                "kind": kind,
-                "metadata": {
-                    "name": f"{name}-{suffix}",
-                    "namespace": namespace,
-                    "labels": labels,
-                    "ownerReferences": [owner_reference(obj)],
-                },
-                **content,
-            }
-        )
-        for kind, suffix, labels, content in [
-            ("ConfigMap", "conf", made, {"data": {"executor-pod-template.yaml": "null\n"}}),
-            (
-                "Service",
-                "server",
-                made,
-                {"spec": {"selector": selector, "ports": [{"name": "spark-connect-server", "port": 15002}]}},
-            ),
-            ("Pod", "server", selector, {"spec": {"serviceAccountName": JOB_ACCOUNT, "containers": [container]}}),
-        ]
-    ]
-    client.patch(obj, {"status": {"state": "Ready", "startTime": "2025-01-01T00:00:00Z"}}, subresource="status")
+    text = json.dumps(recorded("kubeflow")["objects"]).replace("notebooks", name).replace('"etl"', f'"{namespace}"')
+    written, *children = (obj for obj in json.loads(text) if obj["metadata"]["name"].startswith(name))
+    status = written.pop("status")
+    obj = create(merged(written, {"spec": {"executor": None}, "statusManagers": None}))
+    owned = {"metadata": {"ownerReferences": [owner_reference(obj)]}, "phase": None}
+    pod, service, config_map = (client.create(merged(child, owned)) for child in children)
+    client.patch(obj, {"status": status}, subresource="status")
     operator.start()
 
-    assert cluster.wait_for(obj, is_in("Ready"))["status"]["startTime"] == "2025-01-01T00:00:00Z"
+    assert cluster.wait_for(obj, is_in("Ready"))["status"]["startTime"] == status["startTime"]
     ours = children_of(client, obj, KINDS)
-    assert uids(ours.values()) == uids(theirs)
-    service = ours[f"Service/{name}-server"]["spec"]
-    assert (service["selector"], service["clusterIP"]) == (selector, theirs[1]["spec"]["clusterIP"])
+    assert uids(ours.values()) == uids([pod, service, config_map])
+    for field in ("selector", "clusterIP"):
+        assert ours[f"Service/{name}-server"]["spec"][field] == service["spec"][field]
 
-    client.patch(obj, {"spec": {"executor": {"instances": 3}}})
-    successor(theirs[2])
+    # For a job this is the default. A server's is Spark's, which is 2.
+    client.patch(obj, {"spec": {"executor": {"instances": 1}}})
+    successor(pod)
 
 
 def test_an_attached_server_waits_for_its_cluster_and_follows_a_master_that_forgot_it(

@@ -8,7 +8,7 @@ from contextlib import asynccontextmanager
 import pytest
 import yaml
 
-from sparkwright_sidecar.kube.cache import Cache, Source, mention
+from sparkwright_sidecar.kube.cache import Cache, Source, object_ref
 from sparkwright_sidecar.kube.client import Api, _decode, open_session
 from sparkwright_sidecar.kube.credentials import Credentials
 from sparkwright_sidecar.kube.errors import NotServed, Unavailable
@@ -83,7 +83,7 @@ def test_a_new_certificate_authority_is_picked_up(run, write_kubeconfig, namespa
 
 def test_a_restore_of_etcd_is_noticed(run, proxy, namespace, name):
     async def scenario(api):
-        cache = Cache(Source(CONFIG_MAPS, mention))
+        cache = Cache(Source(CONFIG_MAPS, object_ref))
         async with running(Informer(api, cache, namespace, 60, lambda _: None).run()):
             await until(lambda: proxy.open_watches(resource="configmaps"))
             # What a restore leaves: a version and an object that the server has never heard of, after an outage.

@@ -19,11 +19,12 @@ from sparkwright_sidecar.controllers.application.controller import ApplicationCo
 class Fatal(BaseException):
     pass
 
-async def reconcile(self, key):
+async def reconcile(self, record):
+    key = record.key
     if key.name == "dead-task":
         raise Fatal("sabotaged")
-    if key.name == "wedged-pass":
-        health.PASS_LIMIT_SECONDS = 0.5
+    if key.name == "wedged-reconcile":
+        health.RECONCILE_LIMIT_SECONDS = 0.5
         await asyncio.Event().wait()
     health.LOOP_LIMIT_SECONDS = 0.5
     time.sleep(3600)
@@ -46,7 +47,7 @@ def complaint(operator):
     ("bug", "words"),
     [
         ("dead-task", "the task 'application controller' has died"),
-        ("wedged-pass", "/wedged-pass has been stuck"),
+        ("wedged-reconcile", "/wedged-reconcile has been stuck"),
         ("wedged-loop", "the event loop has been stuck"),
     ],
 )

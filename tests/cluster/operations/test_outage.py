@@ -8,8 +8,6 @@ from sparkwright.sandbox.sidecar import read_local
 from tests.support.jobs import Jobs
 from tests.support.waiting import eventually
 
-OUTAGE_SECONDS = 60
-
 
 @contextmanager
 def meanwhile(interval, step):
@@ -29,7 +27,11 @@ def meanwhile(interval, step):
 
 
 def test_health_holds_and_no_change_is_missed_through_cut_watches_and_an_outage(private_cluster):
-    cluster = private_cluster()
+    """Just long enough to cost it the Lease. tests/release has a longer one."""
+    ride_out_an_outage(private_cluster(), seconds=12)
+
+
+def ride_out_an_outage(cluster, seconds):
     with cluster.operator(proxy=True) as operator, meanwhile(0.1, operator.is_healthy) as probes:
         namespace, process = operator.job_namespaces[0], operator.process
         with meanwhile(2, operator.proxy.cut_watches) as cuts:
@@ -45,10 +47,10 @@ def test_health_holds_and_no_change_is_missed_through_cut_watches_and_an_outage(
         survivor = Jobs(cluster, namespace, "survivor")
         driver = survivor.running()
         cluster.plane.stop_api_server()
-        time.sleep(OUTAGE_SECONDS)
+        time.sleep(seconds)
+        eventually(lambda: operator.metric("sparkwright_leader") == 0)
         assert "note: cannot watch" in read_local(f"{operator.health_url}/healthz")
         assert operator.is_ready()
-        assert operator.metric("sparkwright_leader") == 0
         cluster.plane.start_api_server()
 
         cluster.kubelet.succeed(driver)
@@ -58,5 +60,5 @@ def test_health_holds_and_no_change_is_missed_through_cut_watches_and_an_outage(
         late.state("SUBMITTED")
         eventually(lambda: read_local(f"{operator.health_url}/healthz") == "ok\n")
         assert operator.process is process
-    assert len(probes) > OUTAGE_SECONDS
+    assert len(probes) > seconds
     assert all(probes)

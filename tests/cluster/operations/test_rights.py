@@ -1,7 +1,9 @@
 """With every option on, the application controller needs each right that is rendered for it, and no other."""
 
 from tests.support.faults import Before, Reject
-from tests.support.jobs import OTHER_IMAGE, UNCOLLECTED, Jobs
+from tests.support.jobs import OTHER_IMAGE, UNCOLLECTED, Jobs, uid_of
+from tests.support.kueue import WORKLOAD_API, add_workload, play, sync
+from tests.support.objects import open_crd
 from tests.support.rights import assert_rights_are_exact
 from tests.support.waiting import eventually
 
@@ -12,31 +14,18 @@ EVERYTHING = {
     "batchSchedulers": {"volcano": True, "kubeSchedulerNames": ["coscheduler"]},
     "driverPodDisruptionBudget": {"enabled": True},
     "configChanges": {"configMaps": True, "secrets": True},
+    "kueue": {"enabled": True},
     "ui": {"ingress": {"urlFormat": "spark.example.com/{{$appName}}"}},
 }
 CLAIM = "spark.kubernetes.driver.volumes.persistentVolumeClaim.data"
 
 
-def pod_group_crd(group, version):
-    schema = {"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": True}}
-    return {
-        "apiVersion": "apiextensions.k8s.io/v1",
-        "kind": "CustomResourceDefinition",
-        "metadata": {"name": f"podgroups.{group}", "annotations": {"api-approved.kubernetes.io": "unapproved, a test"}},
-        "spec": {
-            "group": group,
-            "scope": "Namespaced",
-            "names": {"plural": "podgroups", "kind": "PodGroup"},
-            "versions": [{"name": version, "served": True, "storage": True, "schema": schema}],
-        },
-    }
-
-
 def test_each_right_of_the_application_controller_is_needed(private_cluster):
     cluster = private_cluster()
     client, kubelet, namespace = cluster.client, cluster.kubelet, cluster.new_namespace()
-    for group in POD_GROUPS.values():
-        client.create(pod_group_crd(*group))
+    for group, version in POD_GROUPS.values():
+        client.create(open_crd(f"{group}/{version}", "PodGroup"))
+    client.create(open_crd(WORKLOAD_API, "Workload"))
     client.create({"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "db", "namespace": namespace}})
     with cluster.operator(EVERYTHING | {"sparkJobNamespaces": [namespace]}, proxy=True) as operator:
         for scheduler, (group, version) in POD_GROUPS.items():
@@ -69,7 +58,12 @@ def test_each_right_of_the_application_controller_is_needed(private_cluster):
             )
             driver = job.driver()
             groups = f"/apis/{group}/{version}/namespaces/{namespace}/podgroups"
-            assert len(client.request("GET", groups)["items"]) == 1
+            (pod_group,) = client.request("GET", groups)["items"]
+            assert [owner["uid"] for owner in pod_group["metadata"]["ownerReferences"]] == [uid_of(driver)]
+            creations = operator.proxy.writes(
+                verb="create", about=job.name, where=lambda request: request.status == 201
+            )
+            assert creations[0].resource == "podgroups", "Volcano up to 1.11 refuses a pod that comes first"
             client.patch(driver, {"status": {"startTime": "2020-01-01T00:00:00Z"}}, subresource="status")
             kubelet.wait(driver, "ContainerCreating", None)
             job.edit(sparkUIOptions={"serviceAnnotations": {"a": "b"}, "ingressAnnotations": {"a": "b"}})
@@ -78,4 +72,19 @@ def test_each_right_of_the_application_controller_is_needed(private_cluster):
             job.state("FAILED")
             assert client.request("GET", groups)["items"] == []
             cluster.wait_until_gone(job.edit(timeToLiveSeconds=0))
+
+        refused = Jobs(cluster, namespace, "refused")
+        operator.proxy.inject(Reject(422), verb="create", resource="pods", about=refused.name)
+        refused.create(batchScheduler="volcano")
+        refused.state("FAILED")
+        assert client.list("scheduling.volcano.sh/v1beta1/PodGroup", namespace) == []
+
+        queued = Jobs(cluster, namespace, "queued")
+        sync(queued, suspend=True)
+        play(queued, "admit")
+        kubelet.succeed(queued.run_next())
+        queued.state("COMPLETED")
+        spent = add_workload(queued, "finished")
+        queued.annotate(rerun="again")
+        cluster.wait_until_gone(spent)
         assert_rights_are_exact(operator)

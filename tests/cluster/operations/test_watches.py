@@ -7,7 +7,7 @@ import pytest
 
 from tests.support.faults import Before, Reject
 from tests.support.jobs import Jobs
-from tests.support.waiting import eventually
+from tests.support.waiting import consistently, eventually
 
 
 @pytest.fixture(scope="module")
@@ -56,15 +56,15 @@ def test_a_watch_resumes_from_a_bookmark(cluster, start_operator, name):
 
 
 def test_retry_after_is_honoured(jobs, operator):
-    times = []
-    match = {"verb": "create", "resource": "pods", "about": jobs.name}
-    throttled = operator.proxy.inject(Reject(429, retry_after=2), **match)
-    operator.proxy.inject(Before(lambda: times.append(time.monotonic())), times=None, **match)
-    began = time.monotonic()
-    jobs.create()
-    jobs.state("SUBMITTED")
-    assert len(throttled.hits) == 1
-    assert times[0] - began >= 2
+    patient, prompt = jobs.named("patient"), jobs.named("prompt")
+    creates = {"verb": "create", "resource": "pods"}
+    for job, seconds in ((patient, 30), (prompt, 2)):
+        throttled = operator.proxy.inject(Reject(429, retry_after=seconds), about=job.name, **creates)
+        job.create()
+        throttled.wait()
+    prompt.state("SUBMITTED")
+    assert len(operator.proxy.seen(about=prompt.name, **creates)) == 2
+    consistently(lambda: len(operator.proxy.seen(about=patient.name, **creates)) == 1, seconds=1)
 
 
 def test_a_refused_watch_backs_off(jobs, operator):

@@ -1,5 +1,6 @@
 """A team's own chart, whose schedule is changed with `helm upgrade`."""
 
+import itertools
 import subprocess
 import time
 from datetime import UTC, datetime, timedelta
@@ -20,8 +21,6 @@ def daily_at(moment):
 
 def test_a_run_starts_at_the_new_time_and_none_at_the_old(cluster, client, releases, start_operator, tmp_path):
     """Every case waits for the same minute: Helm 3 and 4, with the sidecar up and down, and to or from that minute."""
-    up, down = (start_operator({"controllers": ["application", "schedule"]}, lease=False) for _ in range(2))
-    cases = [(helm, operator.job_namespaces[0]) for helm in HELMS for operator in (up, down)]
 
     def helm(program, namespace, command, release, schedule):
         arguments = [
@@ -37,22 +36,27 @@ def test_a_run_starts_at_the_new_time_and_none_at_the_old(cluster, client, relea
         subprocess.run([tool(program), *arguments, *values], check=True, env={"HOME": str(tmp_path)})
         return client.get("ScheduledSparkApplication", f"{program}-{release}", namespace)
 
-    started_at = datetime.now(UTC)
-    elsewhere = daily_at(started_at + timedelta(hours=12))
-    moved_here = [helm(*case, "install", "to", elsewhere) for case in cases]
-    # Time for three more rounds like that one, with a wide margin.
-    margin = 5 * (datetime.now(UTC) - started_at) + timedelta(seconds=5)
-    tick = (datetime.now(UTC) + margin).replace(second=0, microsecond=0) + MINUTE
-    moved_away = [helm(*case, "install", "from", daily_at(tick)) for case in cases]
-    for schedule in moved_away:
-        cluster.wait_for(schedule, lambda live: parse_time(live["status"]["nextRun"]) == tick)
+    # Upgrades that end after the tick prove nothing, so a machine that stalls starts over.
+    for attempt in itertools.count(1):
+        up, down = (start_operator({"controllers": ["application", "schedule"]}, lease=False) for _ in range(2))
+        cases = [(helm, operator.job_namespaces[0]) for helm in HELMS for operator in (up, down)]
+        started_at = datetime.now(UTC)
+        elsewhere = daily_at(started_at + timedelta(hours=12))
+        moved_here = [helm(*case, "install", "to", elsewhere) for case in cases]
+        # Time for three more rounds like that one, with a wide margin.
+        margin = 5 * attempt * (datetime.now(UTC) - started_at) + timedelta(seconds=5)
+        tick = (datetime.now(UTC) + margin).replace(second=0, microsecond=0) + MINUTE
+        moved_away = [helm(*case, "install", "from", daily_at(tick)) for case in cases]
+        for schedule in moved_away:
+            cluster.wait_for(schedule, lambda live, tick=tick: parse_time(live["status"]["nextRun"]) >= tick)
 
-    down.kill()
-    for case in cases:
-        helm(*case, "upgrade", "to", daily_at(tick))
-        helm(*case, "upgrade", "from", elsewhere)
-    assert datetime.now(UTC) < tick, "the upgrades took too long for this test to mean anything"
-    time.sleep((tick - datetime.now(UTC)).total_seconds() + 1)
+        down.kill()
+        for case in cases:
+            helm(*case, "upgrade", "to", daily_at(tick))
+            helm(*case, "upgrade", "from", elsewhere)
+        if (left := tick - datetime.now(UTC)) > timedelta(0):
+            break
+    time.sleep(left.total_seconds() + 1)
     down.start()
 
     for schedule in moved_here:

@@ -153,6 +153,18 @@ def test_a_refused_run_shows_in_status_and_is_tried_again(cluster, operator, sch
     schedules.run_of(schedule, tick)
 
 
+def test_past_runs_are_pruned_while_a_quota_refuses_the_next(cluster, operator, schedules, name):
+    schedule = schedules.seen(name, concurrencyPolicy="Allow")
+    runs = [schedules.run_of(schedule, *schedules.miss(schedule, 1)) for _ in range(2)]
+    refusal = Reject(403, message="exceeded quota")
+    with operator.proxy.inject(refusal, times=None, about=name, verb="create", resource="sparkapplications"):
+        schedules.miss(schedule, 1)
+        schedules.event(schedule, "RunRefused")
+        for run in runs:
+            schedules.finish(run)
+        eventually(lambda: len(schedules.runs(schedule)) == 1)
+
+
 def test_someone_elses_application_under_a_runs_name_is_left_alone(cluster, client, namespace, schedules, name):
     schedule = schedules.seen(name, suspend=True, concurrencyPolicy="Replace")
     (tick,) = schedules.miss(schedule, 1)

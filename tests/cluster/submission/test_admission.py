@@ -2,7 +2,7 @@
 
 import pytest
 
-from sparkwright.cluster.client import ApiError
+from sparkwright.live.client import ApiError
 from sparkwright_sidecar.api.labels import SUBMISSION_GATE
 from tests.support.objects import JOB_ACCOUNT, merged
 from tests.support.parity.oracle import namespace_with_accounts, run_oracle
@@ -153,7 +153,7 @@ def test_the_driver_reads_the_text_that_was_written(by_spark):
 
 def test_our_sum_for_an_executor_is_what_spark_asks_for(by_spark):
     for result in by_spark.values():
-        ours = spark_container({"spec": result["built"].app.plan.executors.pod_spec})
+        ours = spark_container({"spec": result["built"].plan.executors.pod_spec})
         assert spark_container(result["pod"])["resources"] == ours["resources"]
 
 

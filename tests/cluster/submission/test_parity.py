@@ -1,4 +1,4 @@
-"""Our pod, Service, ConfigMaps and claims equal the recorded ones of spark-submit. tests/e2e runs it live."""
+"""Our pod, Service, ConfigMaps and claims equal the recorded ones of spark-submit. tests/release runs it live."""
 
 import functools
 import json

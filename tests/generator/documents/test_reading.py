@@ -3,7 +3,7 @@ import json
 import pytest
 
 from sparkwright.documents import DocumentError, parse_documents, read_documents
-from sparkwright.documents.limits import MAX_BYTES, MAX_DEPTH
+from sparkwright.documents.document import MAX_BYTES, MAX_DEPTH
 
 CLEAN = "name: café 😀\nscript: |\n  one\n  two\nitems:\n  - 1\n  - two\n"
 DATA = {"name": "café 😀", "script": "one\ntwo\n", "items": [1, "two"]}

@@ -24,6 +24,42 @@ def test_argo_cd_gets_one_application_for_the_operator_and_one_for_the_jobs():
     assert jobs["source"]["path"] == "jobs"
 
 
+def test_argo_cd_may_prune_the_last_job_but_never_the_whole_operator():
+    made = specs("argocd", "--repo", REPO, "--jobs-path", "jobs")
+    assert made["Application/sparkwright-jobs"]["syncPolicy"]["automated"]["allowEmpty"] is True
+    assert "allowEmpty" not in made["Application/sparkwright"]["syncPolicy"]["automated"]
+
+
+@pytest.mark.parametrize("tool", ["argocd", "flux"])
+def test_a_jobs_folder_needs_a_file_that_stays(tool):
+    assert "commit jobs/.gitkeep" in sparkwright("gitops", tool, "--repo", REPO, "--jobs-path", "jobs").stderr
+    assert ".gitkeep" not in sparkwright("gitops", tool, "--repo", REPO).stderr
+
+
+@pytest.mark.parametrize(("flag", "directory"), [("", None), ("--no-recurse", None), ("--recurse", {"recurse": True})])
+def test_argo_cd_never_passes_over_subfolders_in_silence(flag, directory):
+    options = ("argocd", "--repo", REPO, "--jobs-path", "jobs", *flag.split())
+    assert specs(*options)["Application/sparkwright-jobs"]["source"].get("directory") == directory
+    assert ("subfolders" in sparkwright("gitops", *options).stderr) == (not flag)
+
+
+def test_a_namespace_that_leaves_git_stays_and_puts_nothing_out_of_sync():
+    annotations = printed("gitops", "argocd", "--repo", REPO)[0]["metadata"]["annotations"]
+    assert "Prune=false" in annotations["argocd.argoproj.io/sync-options"]
+    assert annotations["argocd.argoproj.io/compare-options"] == "IgnoreExtraneous"
+
+
+@pytest.mark.parametrize("tool", ["argocd", "flux"])
+def test_namespaces_that_are_declared_elsewhere_can_be_left_out(tool):
+    namespace, *others = printed("gitops", tool, "--repo", REPO)
+    assert (namespace["kind"], printed("gitops", tool, "--repo", REPO, "--no-namespaces")) == ("Namespace", others)
+
+
+@pytest.mark.parametrize(("jobs_path", "is_noted"), [(".", True), ("jobs", False)])
+def test_flux_notes_an_install_within_the_jobs_folder(jobs_path, is_noted):
+    assert ("two syncs" in sparkwright("gitops", "flux", "--jobs-path", jobs_path).stderr) == is_noted
+
+
 def test_helm_values_count_from_the_repositorys_root_in_both_tools():
     options = ("--repo", REPO, "--format", "helm", "--path", "chart", "-f", "prod.yaml", "--name", "spark")
     helm = specs("argocd", *options)["Application/spark"]["source"]["helm"]
@@ -86,11 +122,15 @@ def test_flux_objects_fit_fluxs_own_crds(check_with_flux, options):
         ("argocd --path deploy/prod", "add --repo"),
         (f"argocd --repo {REPO} --only config", "--repo has no effect"),
         (f"argocd --repo {REPO} --only applications --wait-for completed", "--wait-for has no effect"),
+        (f"argocd --repo {REPO} --recurse", "add --jobs-path"),
+        (f"argocd --repo {REPO} --jobs-path . --recurse", "--path is inside --jobs-path"),
+        ("argocd --only config --recurse", "--recurse has no effect"),
         ("argocd --repo spark", "must be a Git address"),
         ("argocd --repo https://me:hunter2@git.example.com/a", "holds a password"),
         ("flux --path ../elsewhere", "inside the repository"),
         ("flux --path /deploy", "inside the repository"),
         ("flux -f values.yaml", "needs --format helm"),
+        ("flux --no-namespaces --job-namespace a", "has no effect"),
         ("flux --jobs-path ./deploy", "give each its own"),
         ("flux --revision v1", "needs --repo"),
         (f"flux --repo {REPO} --revision HEAD", "cannot follow HEAD"),

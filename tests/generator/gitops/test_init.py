@@ -45,6 +45,42 @@ def test_every_path_that_argo_cd_is_given_exists_and_the_whole_tree_lints_clean(
     assert "2 manifests and 3 values files: 0 errors, 0 warnings" in sparkwright("lint", "--strict", tmp_path).stderr
 
 
+def test_argo_cd_reads_the_subfolders_that_the_check_reads(tmp_path):
+    sparkwright("init", tmp_path)
+    assert cluster_objects(tmp_path, "dev")[-1]["spec"]["source"]["directory"] == {"recurse": True}
+
+
+@pytest.mark.parametrize("tool", ["argocd", "flux"])
+def test_the_jobs_folder_outlives_its_last_job(tmp_path, tool):
+    sparkwright("init", tmp_path, "--tool", tool, "-e", "dev")
+    run("git", "init", cwd=tmp_path)
+    run("git", "add", "--all", cwd=tmp_path)
+    run("git", "rm", "--force", "jobs/dev/pi.yaml", cwd=tmp_path)
+    assert "0 errors" in sparkwright("lint", "--strict", tmp_path / "jobs/dev").stderr
+
+
+@pytest.mark.parametrize(
+    ("tool", "file", "words"),
+    [
+        ("argocd", "jobs/dev/team/a.json", None),
+        ("argocd", "jobs/a.yaml", "never synced"),
+        ("argocd", "jobs/staging/a.yaml", "never synced"),
+        ("argocd", "jobs/dev/kustomization.yaml", "Argo CD builds it only once"),
+        ("flux", "jobs/dev/team/a.yml", None),
+        ("flux", "jobs/dev/pi copy.yaml", None),
+        ("flux", "jobs/dev/kustomization.yaml", None),
+        ("flux", "jobs/dev/a.json", "never synced"),
+    ],
+)
+def test_the_check_fails_on_a_file_that_the_sync_would_not_read(tmp_path, tool, file, words):
+    sparkwright("init", tmp_path, "--tool", tool, "-e", "dev")
+    (tmp_path / file).parent.mkdir(exist_ok=True)
+    (tmp_path / file).write_text("{}")
+    checked = subprocess.run(["make", "--dry-run", "check"], cwd=tmp_path, capture_output=True, text=True)
+    assert (checked.returncode == 0) == (words is None), checked.stderr
+    assert words is None or f"{file}: {words}" in checked.stderr
+
+
 def test_flux_builds_the_operator_and_the_jobs(tmp_path, check_with_flux):
     root = tmp_path / "repository"
     sparkwright("init", root, "--tool", "flux", "--image", "registry.example.com:5000/sparkwright:1.10")

@@ -95,8 +95,8 @@ def test_config_maps_become_objects_of_their_own():
 
 
 def test_a_live_object_loses_what_the_server_and_its_tools_added():
-    marks = {"uid": "1", "labels": {"team": "a", "kustomize.toolkit.fluxcd.io/name": "jobs"}}
-    result = imported(merged(job(), {"metadata": marks, "status": {"currentState": {"a": 1}}}))
+    metadata = {"uid": "1", "labels": {"team": "a", "kustomize.toolkit.fluxcd.io/name": "jobs"}}
+    result = imported(merged(job(), {"metadata": metadata, "status": {"currentState": {"a": 1}}}))
     assert result.data["metadata"] == {"name": "a", "labels": {"team": "a"}}
     assert "applying it runs it" in result.not_carried["status"]
 

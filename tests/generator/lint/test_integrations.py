@@ -11,7 +11,8 @@ import pytest
 from jsonschema import Draft7Validator
 
 from sparkwright import api
-from sparkwright.documents import limits, parse_documents, read_documents
+from sparkwright.documents import parse_documents, read_documents
+from sparkwright.documents.document import MAX_ALIASED_VALUES, MAX_BYTES, MAX_DEPTH
 from sparkwright.lint.findings import Rule
 from sparkwright.lint.schemas import schema_files
 from sparkwright.sandbox.toolchain import tool
@@ -50,7 +51,7 @@ def test_an_editor_underlines_nothing_that_lints_clean(validators):
 
 
 @pytest.mark.parametrize("text", [BROKEN, JOB.replace("Python", "python"), JOB.replace("instances: 2", "instances: a")])
-def test_an_editor_underlines_a_slip(validators, text):
+def test_an_editor_underlines_a_mistake(validators, text):
     assert not validators["SparkApplication"].is_valid(parse_documents(text, "job")[0].data)
 
 
@@ -84,7 +85,7 @@ def test_the_python_manual_runs():
 
 def test_the_lint_manual_states_every_rule_and_limit():
     page = (ROOT / "docs/lint.md").read_text()
-    facts = [f"{limits.MAX_BYTES >> 20} MiB", f"{limits.MAX_DEPTH} levels", f"{limits.MAX_ALIASED_VALUES:,} values"]
+    facts = [f"{MAX_BYTES >> 20} MiB", f"{MAX_DEPTH} levels", f"{MAX_ALIASED_VALUES:,} values"]
     assert [fact for fact in (*facts, *(f"`{rule}`" for rule in Rule)) if fact not in page] == []
 
 

@@ -128,6 +128,13 @@ def test_a_ttl_is_reported_where_the_file_is_synced(here, mark):
     assert here.found(".") == [("jobs/job.yaml", "warning", "ttl-in-git")]
 
 
+def test_a_key_with_no_value_is_reported_where_the_file_is_synced(here):
+    here.write("job.yaml", JOB + "  arguments:\n")
+    assert here.found(".") == []
+    here.write(".git/HEAD", "")
+    assert here.found(".") == [("job.yaml", "warning", "null-in-git")]
+
+
 WATCHING = {
     "listed": ({"sparkJobNamespaces": ["a", "default"]}, []),
     "listed in a string": ({"sparkJobNamespaces": "a,default"}, []),

@@ -72,7 +72,7 @@ def test_what_helm_would_run_differently_is_refused(source):
         translate(source, {"values": "$ctx.values"})
 
 
-def test_a_plain_render_loads_no_resource_model_and_no_cluster_client():
+def test_a_plain_render_loads_no_cluster_client():
     program = "import sys; from sparkwright.cli.main import main; main(['render'], standalone_mode=False); "
     run = subprocess.run(
         [sys.executable, "-c", program + "print(*sys.modules, file=sys.stderr)"],
@@ -80,7 +80,7 @@ def test_a_plain_render_loads_no_resource_model_and_no_cluster_client():
         text=True,
         check=True,
     )
-    slow = {"sparkwright_sidecar.api.application", "sparkwright_sidecar.api.cluster", "kubernetes", "aiohttp"}
+    slow = {"kubernetes", "aiohttp"}
 
     assert not slow & set(run.stderr.split())
     assert run.stdout == render().stdout

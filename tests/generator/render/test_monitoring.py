@@ -41,7 +41,7 @@ def metrics_of(release):
     job = SimpleNamespace(key=Key("team-a", "job"), app_type="Scala", state="RUNNING")
     caches = SimpleNamespace(records=lambda: [job]), SimpleNamespace(records=list)
     metrics.registry.register(ApplicationGauges(*caches, lambda: True))
-    metrics.passes.labels("application", "done").inc()
+    metrics.reconciles.labels("application", "done").inc()
 
     class Traffic:
         def collect(self):

@@ -22,7 +22,7 @@ def flag(objects, name):
     return next((arg.partition("=")[2] for arg in reconciler(objects)["args"] if arg.startswith(f"--{name}=")), None)
 
 
-def rights(objects, kind="Role"):
+def permissions(objects, kind="Role"):
     roles = [obj for key, obj in objects.items() if key[0] == kind and key[2] == "sparkwright.spark-operator"]
     return {
         (resource, verb)
@@ -51,7 +51,7 @@ def test_no_name_means_all_namespaces_or_the_selector_alone(written):
 
     assert (flag(everywhere, "namespaces"), flag(everywhere, "namespace-selector")) == (None, None)
     assert (flag(selected, "namespaces"), flag(selected, "namespace-selector")) == (None, "team=a")
-    assert rights(selected, "ClusterRole") - rights(everywhere, "ClusterRole") == {
+    assert permissions(selected, "ClusterRole") - permissions(everywhere, "ClusterRole") == {
         ("namespaces", "list"),
         ("namespaces", "watch"),
     }
@@ -68,25 +68,25 @@ def test_probes_keep_their_defaults_and_an_explicit_zero():
     }
 
 
-def test_only_enabled_controllers_get_crds_and_rights():
+def test_only_enabled_controllers_get_crds_and_rbac():
     objects = rendered({"controllers": ["cluster"]})
 
     assert only(objects, "CustomResourceDefinition")["spec"]["names"]["kind"] == "SparkCluster"
-    assert not [resource for resource, _ in rights(objects) if "application" in resource or "connect" in resource]
+    assert not [resource for resource, _ in permissions(objects) if "application" in resource or "connect" in resource]
     assert only(objects, "ServiceAccount")["metadata"]["name"] == "sparkwright"
 
 
-OPTIONAL_RIGHTS = {
+OPTIONAL_PERMISSIONS = {
     "secrets": {"configChanges": {"secrets": True}},
     "podgroups": {"batchSchedulers": {"volcano": True}},
     "poddisruptionbudgets": {"driverPodDisruptionBudget": {"enabled": True}},
 }
 
 
-@pytest.mark.parametrize(("resource", "values"), OPTIONAL_RIGHTS.items())
+@pytest.mark.parametrize(("resource", "values"), OPTIONAL_PERMISSIONS.items())
 def test_an_optional_right_comes_only_with_its_value(resource, values):
-    assert resource not in dict(rights(rendered({})))
-    assert resource in dict(rights(rendered(values)))
+    assert resource not in dict(permissions(rendered({})))
+    assert resource in dict(permissions(rendered(values)))
 
 
 @pytest.mark.parametrize("case", CASES)
@@ -103,6 +103,8 @@ def test_what_jobs_depend_on_is_protected_from_every_pruner():
     protection = {
         "helm.sh/resource-policy": "keep",
         "argocd.argoproj.io/sync-options": "Prune=false,Delete=false",
+        # Or Argo CD is out of sync for as long as the object outlives its manifest.
+        "argocd.argoproj.io/compare-options": "IgnoreExtraneous",
         "kustomize.toolkit.fluxcd.io/prune": "disabled",
     }
     for (kind, _, name), obj in rendered({}).items():

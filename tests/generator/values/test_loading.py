@@ -157,7 +157,7 @@ def test_a_comma_with_no_key_after_it_belongs_to_the_value():
 def test_all_problems_of_a_file_are_listed():
     (document,) = parse_documents("replica: 1\nworkers: 0\n", "values.yaml")
 
-    assert [problem.path for problem in check_values(document)] == [("replica",), ("workers",)]
+    assert [problem.path for problem in check_values(document)[1]] == [("replica",), ("workers",)]
 
 
 @pytest.mark.parametrize(("content", "is_told"), [("", True), ("# As the defaults.\n", False)])

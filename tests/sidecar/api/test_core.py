@@ -11,6 +11,7 @@ MISTAKES = {
     "null in a list": ({"template": {"spec": {"containers": [None]}}}, "template.spec.containers[0]", "a mapping"),
     "typo": ({"tolerations": [{"opertor": "Exists"}]}, "tolerations[0].opertor", 'did you mean "operator"'),
     "wrong case": (template("driver", nodeselector={}), "template.spec.nodeselector", '"nodeSelector"'),
+    "typo in a required field": ({"env": [{"nme": "A"}]}, "env[0].nme", 'did you mean "name"'),
     "missing field": ({"volumeMounts": [{"name": "a"}]}, "volumeMounts[0].mountPath", "is required"),
     "Spark size for a quantity": (
         {"sidecars": [{"name": "a", "image": "a", "resources": {"limits": {"memory": "1g"}}}]},
@@ -51,5 +52,5 @@ def test_the_nulls_that_a_go_client_writes_count_as_absent():
 
 
 def test_every_type_that_the_table_uses_is_in_it():
-    used = {type_.strip("[]{}") for fields, _ in core_types().values() for type_ in fields.values()}
+    used = {type_.strip("[]{}") for known in core_types().values() for type_ in known["fields"].values()}
     assert used - core_types().keys() == {"str", "int", "bool", "port", "quantity", "mapping"}

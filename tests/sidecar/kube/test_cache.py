@@ -1,6 +1,6 @@
 import pytest
 
-from sparkwright_sidecar.kube.cache import Cache, Source, mention
+from sparkwright_sidecar.kube.cache import Cache, Source, object_ref
 from sparkwright_sidecar.kube.errors import Invalid
 from sparkwright_sidecar.kube.resources import PODS, Key
 
@@ -13,7 +13,7 @@ def pod(version, uid="1", name="a"):
 
 @pytest.fixture
 def cache():
-    made = Cache(Source(PODS, mention))
+    made = Cache(Source(PODS, object_ref))
     made.positions["ns"] = 10
     return made
 
@@ -41,14 +41,16 @@ def test_a_successor_is_a_deletion_and_a_creation(cache):
 
 
 def test_an_object_that_cannot_be_read_stops_no_other():
-    cache = Cache(Source(PODS, lambda obj: mention(obj) if obj["metadata"]["name"] == "a" else obj["spec"]))
+    cache = Cache(Source(PODS, lambda obj: object_ref(obj) if obj["metadata"]["name"] == "a" else obj["spec"]))
     cache.observe(pod(1, name="b"))
     cache.observe(pod(2))
     assert [record.key for record in cache.records()] == [KEY]
 
 
 def test_an_object_that_has_become_unreadable_is_still_seen_to_go():
-    cache = Cache(Source(PODS, lambda obj: mention(obj) if obj["metadata"]["resourceVersion"] == "1" else obj["spec"]))
+    cache = Cache(
+        Source(PODS, lambda obj: object_ref(obj) if obj["metadata"]["resourceVersion"] == "1" else obj["spec"])
+    )
     cache.observe(pod(1))
     cache.observe(pod(2), deleted=True)
     assert cache.records() == []

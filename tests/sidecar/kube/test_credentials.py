@@ -4,7 +4,8 @@ import os
 
 import pytest
 
-from sparkwright_sidecar.kube.credentials import Credentials, CredentialsError
+from sparkwright_sidecar.kube.credentials import Credentials
+from sparkwright_sidecar.kube.kubeconfig import CredentialsError
 
 PROXY = "http://proxy.example.com:3128"
 SERVER = "https://api.example.com"

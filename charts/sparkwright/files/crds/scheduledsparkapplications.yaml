@@ -74,6 +74,7 @@ spec:
                     - Scala
                     - Python
                     - R
+                    - ""
                   sparkVersion:
                     description: The version of Spark in the image, such as 4.0.1.
                     type: string
@@ -624,9 +625,9 @@ spec:
                         minimum: 0
                         maximum: 3153600000
                       instances:
-                        description: How many executors. Default 1 without dynamic allocation.
+                        description: How many executors. Default 1 without dynamic allocation. 0, which Kueue writes, counts as unset.
                         type: integer
-                        minimum: 1
+                        minimum: 0
                         maximum: 2147483647
                       deleteOnTermination:
                         description: Delete an executor's pod when it ends. Default true.

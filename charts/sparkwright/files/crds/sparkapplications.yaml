@@ -64,6 +64,7 @@ spec:
                 - Scala
                 - Python
                 - R
+                - ""
               sparkVersion:
                 description: The version of Spark in the image, such as 4.0.1.
                 type: string
@@ -615,9 +616,9 @@ spec:
                     minimum: 0
                     maximum: 3153600000
                   instances:
-                    description: How many executors. Default 1 without dynamic allocation.
+                    description: How many executors. Default 1 without dynamic allocation. 0, which Kueue writes, counts as unset.
                     type: integer
-                    minimum: 1
+                    minimum: 0
                     maximum: 2147483647
                   deleteOnTermination:
                     description: Delete an executor's pod when it ends. Default true.
@@ -1060,6 +1061,11 @@ spec:
                   specHash:
                     description: Versioned hash of the fields that shape the run.
                     type: string
+                  fieldHashes:
+                    description: A hash of each such field as its user wrote it. Only where other controllers write too.
+                    type: object
+                    additionalProperties:
+                      type: string
                   configHashes:
                     description: The ConfigMaps and Secrets that it started on.
                     type: object
@@ -1095,6 +1101,33 @@ spec:
                     type: string
                     format: date-time
                     nullable: true
+              kueue:
+                description: What is known of Kueue's last admission.
+                type: object
+                properties:
+                  lastWriteTime:
+                    description: When Kueue last admitted or suspended the job.
+                    type: string
+                    format: date-time
+                    nullable: true
+                  spent:
+                    description: The job has ended since, so it must be admitted again to run.
+                    type: boolean
+                  tolerations:
+                    description: What Kueue added, by role. Pods get them even after a sync has taken them from the spec.
+                    type: object
+                    additionalProperties:
+                      type: array
+                      items:
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                  nodeSelectors:
+                    description: The same, of the node selectors.
+                    type: object
+                    additionalProperties:
+                      type: object
+                      additionalProperties:
+                        type: string
               attempts:
                 description: The last few attempts that ended, oldest first.
                 type: array

@@ -231,7 +231,7 @@ spec:
                 format: date-time
                 nullable: true
               lastUpdateTime:
-                description: When the status last changed.
+                description: When the status, conditions aside, last changed.
                 type: string
                 format: date-time
                 nullable: true

@@ -3,8 +3,8 @@ local state = ((obj.status or {}).applicationState or {}).state
 local ended = state == "COMPLETED" or state == "FAILED"
 
 local actions = {
-  suspend = { disabled = suspended or ended },
-  resume = { disabled = not suspended },
+  suspend = { disabled = suspended or ended or kueueSuspends },
+  resume = { disabled = not suspended or kueueSuspends },
 }
 if obj.kind == "SparkApplication" then
   actions["rerun"] = { disabled = suspended }

@@ -10,13 +10,16 @@ local status = obj.status or {}
 local application = status.applicationState or {}
 local state = application.state or status.scheduleState or status.state
 local finished = not (mustComplete and obj.kind == "SparkApplication") or state == "COMPLETED"
+-- A later wave that waits for a job's result must not pass a job that has none.
+local suspended = finished and whenSuspended or "Suspended"
 
 -- Kubeflow's operator writes a state and no generation.
 if status.observedGeneration == nil and state ~= nil and state ~= "" then
   local ready = finished and "Healthy" or "Progressing"
   local byState = {
     RUNNING = ready, COMPLETED = ready, Scheduled = ready, Ready = ready,
-    FAILED = "Degraded", FailedValidation = "Degraded", SUSPENDED = whenSuspended,
+    FAILED = "Degraded", FailedValidation = "Degraded", Failed = "Degraded",
+    SUSPENDED = kueueSuspends and "Progressing" or suspended,
   }
   return report(byState[state] or "Progressing", application.errorMessage or status.reason or state)
 end
@@ -56,9 +59,9 @@ if holding.Stalled then
   return report("Degraded", words(holding.Stalled))
 end
 if holding.Waiting and holding.Waiting.reason == "RestoredFromBackup" then
-  return report(whenSuspended, words(holding.Waiting))
+  return report(suspended, words(holding.Waiting))
 end
 if holding.Ready and ready.reason == "Suspended" then
-  return report(whenSuspended, words(ready))
+  return report(suspended, words(ready))
 end
 return report(holding.Ready and finished and "Healthy" or "Progressing", words(holding.Waiting or ready))

@@ -5,7 +5,8 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from sparkwright_sidecar.api.application_status import FINAL_STATES, LIVE_STATES, State, WaitReason
+from sparkwright_sidecar.api.application_status import FINAL_STATES, LIVE_STATES, State
+from sparkwright_sidecar.api.conditions import WaitReason
 from sparkwright_sidecar.controllers.application.record import ApplicationRecord
 from sparkwright_sidecar.kube.resources import Key
 

@@ -3,15 +3,16 @@
 import hashlib
 from collections import defaultdict
 from collections.abc import Callable
+from typing import Any
 
 import orjson
 
 from sparkwright_sidecar.api.base import Json
-from sparkwright_sidecar.controllers.application.job import Job
-from sparkwright_sidecar.controllers.base import Controller
-from sparkwright_sidecar.kube.cache import Cache, Change, Mention, Source, mention
+from sparkwright_sidecar.controllers.application.tracked import TrackedApplication
+from sparkwright_sidecar.controllers.controller import Controller
+from sparkwright_sidecar.kube.cache import Cache, Change, ObjectRef, Source, object_ref
 from sparkwright_sidecar.kube.resources import CONFIG_MAPS, SECRETS, Key
-from sparkwright_sidecar.spark.application.shape import referenced_config
+from sparkwright_sidecar.spark.application.raw_spec import referenced_config
 
 Reference = tuple[str, Key]
 
@@ -19,11 +20,13 @@ Reference = tuple[str, Key]
 class ConfigWatch:
     """Watches metadata only, and reads just the objects that a job names: memory must not follow others' data."""
 
-    def __init__(self, controller: Controller) -> None:
+    def __init__(self, controller: Controller[Any]) -> None:
         self._controller = controller
         allowed = controller.context.settings.config_changes
-        self._caches: dict[str, Cache[Mention]] = {
-            resource.kind: controller.watch(Source(resource, mention, metadata_only=True), self._handler(resource.kind))
+        self._caches: dict[str, Cache[ObjectRef]] = {
+            resource.kind: controller.watch(
+                Source(resource, object_ref, metadata_only=True), self._handler(resource.kind)
+            )
             for resource, is_allowed in ((CONFIG_MAPS, allowed.config_maps), (SECRETS, allowed.secrets))
             if is_allowed
         }
@@ -31,12 +34,11 @@ class ConfigWatch:
         self._references: dict[Key, list[Reference]] = {}
         self._digests: dict[Reference, str] = {}
 
-    async def hashes(self, job: Job) -> dict[str, str]:
+    async def hashes(self, app: TrackedApplication) -> dict[str, str]:
         """By `Kind/name`. One that is missing is left out: its deletion restarts nothing."""
-        self._follow(job)
-        started_on = job.run.get("configHashes", {})
+        started_on = app.run.config_hashes
         hashes = {}
-        for reference in self._references.get(job.key, ()):
+        for reference in self._references.get(app.key, ()):
             kind, key = reference
             cache, name = self._caches[kind], f"{kind}/{key.name}"
             if cache.get(key) is None:
@@ -59,17 +61,21 @@ class ConfigWatch:
                 del self._readers[reference]
                 self._digests.pop(reference, None)
 
-    def _follow(self, job: Job) -> None:
-        named = referenced_config(job.spec) if job.spec.get("restartOnConfigChange") else []
-        references = [(kind, Key(job.key.namespace, name)) for kind, name in named if kind in self._caches]
-        if references != self._references.get(job.key, []):
-            self.forget(job.key)
-            self._references[job.key] = references
-            for reference in references:
-                self._readers[reference].add(job.key)
+    def follow(self, app: TrackedApplication) -> bool:
+        """Have it woken by a change of what it names. Returns whether it now names other objects."""
+        named = referenced_config(app.spec) if app.spec.get("restartOnConfigChange") and not app.has_finished else []
+        references = [(kind, Key(app.key.namespace, name)) for kind, name in named if kind in self._caches]
+        if references == self._references.get(app.key, []):
+            return False
+        self.forget(app.key)
+        if references:
+            self._references[app.key] = references
+        for reference in references:
+            self._readers[reference].add(app.key)
+        return True
 
-    def _handler(self, kind: str) -> Callable[[Change[Mention]], None]:
-        def on_change(change: Change[Mention]) -> None:
+    def _handler(self, kind: str) -> Callable[[Change[ObjectRef]], None]:
+        def on_change(change: Change[ObjectRef]) -> None:
             self._digests.pop((kind, change.record.key), None)
             for app in self._readers.get((kind, change.record.key), ()):
                 self._controller.wake(app)

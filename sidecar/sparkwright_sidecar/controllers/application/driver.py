@@ -1,17 +1,29 @@
-"""What a driver pod says about its job."""
+"""What a driver pod says about its job, and the few lines of its log that say why it failed."""
 
+import re
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from sparkwright_sidecar.api import labels
-from sparkwright_sidecar.api.application_status import EndReason, WaitReason
+from sparkwright_sidecar.api.application_status import EndReason
 from sparkwright_sidecar.api.base import Json
+from sparkwright_sidecar.api.conditions import STARTING, Waiting, WaitReason, container_statuses, true_condition
 from sparkwright_sidecar.api.kinds import APPLICATION
-from sparkwright_sidecar.kube.cache import identity
-from sparkwright_sidecar.kube.resources import Key
-from sparkwright_sidecar.spark.application.shape import driver_container_name
+from sparkwright_sidecar.kube.cache import ObjectRef, identity
+from sparkwright_sidecar.spark.application.raw_spec import driver_container_name
 
-_STARTING = (WaitReason.CONTAINER_CREATING, "PodInitializing")
+LINES_READ = 300
+_LINES_KEPT = 25
+_LINE_LIMIT = 300
+_TOTAL_LIMIT = 2500
+_FRAMES_KEPT = 2
+
+# Spark logs a screenful of these while it shuts down, after the exception. The second form is its JSON log.
+_CHATTER = re.compile(r'^(\S+ ){1,2}(INFO|DEBUG|TRACE) |"level": ?"(INFO|DEBUG|TRACE)"')
+# The entry point of many images traces its commands, with every $(VARIABLE) of the job's arguments filled in.
+_SHELL_TRACE = re.compile(r"\++ ")
+_JAVA_FRAME = re.compile(r"\s+(at |\.\.\. \d+ more)")
+_CONTROL = re.compile(r"\x1b\[[0-9;]*[A-Za-z]|[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 class Ending(NamedTuple):
@@ -27,20 +39,10 @@ class Ending(NamedTuple):
         return self.reason == EndReason.COMPLETED
 
 
-class Waiting(NamedTuple):
-    """What holds a job up."""
-
-    reason: str
-    message: str
-
-
 @dataclass(slots=True)
-class Driver:
+class Driver(ObjectRef):
     """A driver pod, or any other pod that holds a driver's name."""
 
-    key: Key
-    uid: str
-    version: int
     # Empty unless it carries the labels by which we watch pods.
     app: str = ""
     owner_uid: str = ""
@@ -66,7 +68,7 @@ class Driver:
 
 def read_driver(pod: Json) -> Driver:
     metadata, spec, status = pod["metadata"], pod["spec"], pod.get("status") or {}
-    marks = metadata.get("labels") or {}
+    pod_labels = metadata.get("labels") or {}
     owners = [owner for owner in metadata.get("ownerReferences", ()) if owner["kind"] == APPLICATION.name]
     gates = [gate["name"] for gate in spec.get("schedulingGates", ())]
     container = driver_container_name(pod)
@@ -77,11 +79,11 @@ def read_driver(pod: Json) -> Driver:
     lingers = "terminated" in spark and phase not in ("Succeeded", "Failed") and spec.get("activeDeadlineSeconds") != 1
     return Driver(
         *identity(pod),
-        app=marks.get(labels.APP_NAME, "") if marks.get(labels.LAUNCHED_BY) == "true" else "",
+        app=pod_labels.get(labels.APP_NAME, "") if pod_labels.get(labels.LAUNCHED_BY) == "true" else "",
         owner_uid=owners[0]["uid"] if owners else "",
         created=metadata["creationTimestamp"],
-        submission_id=marks.get(labels.SUBMISSION_ID, ""),
-        spark_application_id=marks.get(labels.SPARK_APP_SELECTOR, ""),
+        submission_id=pod_labels.get(labels.SUBMISSION_ID, ""),
+        spark_application_id=pod_labels.get(labels.SPARK_APP_SELECTOR, ""),
         spec_hash=metadata.get("annotations", {}).get(labels.SPEC_HASH, ""),
         container=container,
         gated=labels.SUBMISSION_GATE in gates,
@@ -97,12 +99,7 @@ def read_driver(pod: Json) -> Driver:
 
 def disruption(status: Json) -> Json | None:
     """The condition that Kubernetes sets on a pod it evicts or preempts."""
-    condition = _condition(status, "DisruptionTarget")
-    return condition if condition.get("status") == "True" else None
-
-
-def _condition(status: Json, type_: str) -> Json:
-    return next((each for each in status.get("conditions", ()) if each["type"] == type_), {})
+    return true_condition(status, "DisruptionTarget")
 
 
 def _ending(status: Json, terminated: Json | None, deleting: bool) -> Ending | None:
@@ -134,11 +131,6 @@ def _ending(status: Json, terminated: Json | None, deleting: bool) -> Ending | N
     return Ending(reason, f"{subject} failed with ExitCode: {code}, Reason: {reason}", code, log)
 
 
-def _waits(status: Json) -> list[tuple[str, Json]]:
-    containers = (*status.get("initContainerStatuses", ()), *status.get("containerStatuses", ()))
-    return [(each["name"], each["state"]["waiting"]) for each in containers if "waiting" in each["state"]]
-
-
 def _foreign_gates(gates: list[str]) -> Waiting | None:
     if others := [gate for gate in gates if gate != labels.SUBMISSION_GATE]:
         return Waiting(WaitReason.GATED, f"the driver is held by the scheduling gate {', '.join(others)}")
@@ -147,17 +139,33 @@ def _foreign_gates(gates: list[str]) -> Waiting | None:
 
 def start_trouble(status: Json, subject: str) -> Waiting | None:
     """What the scheduler or the kubelet says keeps a pod from starting."""
-    scheduled = _condition(status, "PodScheduled")
+    scheduled: Json = next((each for each in status.get("conditions", ()) if each["type"] == "PodScheduled"), {})
     if scheduled.get("status") == "False" and scheduled.get("reason") != WaitReason.GATED:
         return Waiting(WaitReason.UNSCHEDULABLE, f"{subject} fits no node: {scheduled.get('message', '')}")
-    for name, wait in _waits(status):
-        if wait.get("reason") and wait["reason"] not in _STARTING:
+    for container in container_statuses(status):
+        name, wait = container["name"], container["state"].get("waiting", {})
+        if wait.get("reason") and wait["reason"] not in STARTING:
             return Waiting(wait["reason"], f"container {name} cannot start: {wait.get('message') or wait['reason']}")
     return None
 
 
 def _creating_since(status: Json) -> str:
-    containers = (*status.get("initContainerStatuses", ()), *status.get("containerStatuses", ()))
-    if not containers or len(_waits(status)) < len(containers):
+    containers = container_statuses(status)
+    if not containers or not all("waiting" in each["state"] for each in containers):
         return ""
     return status.get("startTime") or ""
+
+
+def log_tail(log: str) -> str:
+    plain = (_CONTROL.sub("", line)[:_LINE_LIMIT] for line in log.split("\n"))
+    lines = [line for line in plain if line.strip() and not _SHELL_TRACE.match(line)]
+    telling = []
+    frames = 0
+    for line in lines:
+        frames = frames + 1 if _JAVA_FRAME.match(line) else 0
+        if frames <= _FRAMES_KEPT and not _CHATTER.search(line):
+            telling.append(line)
+    kept = (telling or lines)[-_LINES_KEPT:]
+    while sum(map(len, kept)) + len(kept) > _TOTAL_LIMIT:
+        del kept[0]
+    return "\n".join(kept)

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 from sparkwright_sidecar.api import labels
 from sparkwright_sidecar.api.base import Json
-from sparkwright_sidecar.controllers.application.driver import Waiting, disruption, start_trouble
-from sparkwright_sidecar.kube.cache import identity
-from sparkwright_sidecar.kube.resources import Key
+from sparkwright_sidecar.api.conditions import Waiting
+from sparkwright_sidecar.controllers.application.driver import disruption, start_trouble
+from sparkwright_sidecar.kube.cache import ObjectRef, identity
 
 PENDING, RUNNING, COMPLETED, FAILED, UNKNOWN = "PENDING", "RUNNING", "COMPLETED", "FAILED", "UNKNOWN"
 ENDED = (COMPLETED, FAILED)
@@ -19,10 +19,7 @@ _CONTAINER = "spark-kubernetes-executor"
 
 
 @dataclass(slots=True)
-class Executor:
-    key: Key
-    uid: str
-    version: int
+class Executor(ObjectRef):
     app: str
     submission_id: str
     state: str
@@ -32,7 +29,7 @@ class Executor:
 
 def read_executor(pod: Json) -> Executor:
     metadata, status = pod["metadata"], pod.get("status") or {}
-    marks = metadata["labels"]
+    pod_labels = metadata["labels"]
     deleting = "deletionTimestamp" in metadata
     state = _BY_PHASE.get(status.get("phase", "Pending"), UNKNOWN)
     exit_: Json = {}
@@ -43,7 +40,8 @@ def read_executor(pod: Json) -> Executor:
     if state == FAILED and deleting and exit_.get("reason") != "OOMKilled" and not disruption(status):
         state = COMPLETED
     # Thousands of executors share these few strings.
-    app, submission_id = sys.intern(marks[labels.APP_NAME]), sys.intern(marks.get(labels.SUBMISSION_ID, ""))
+    app = sys.intern(pod_labels[labels.APP_NAME])
+    submission_id = sys.intern(pod_labels.get(labels.SUBMISSION_ID, ""))
     trouble = start_trouble(status, "an executor") if state == PENDING and not deleting else None
     if trouble is not None:
         trouble = Waiting(trouble.reason, sys.intern(trouble.message))

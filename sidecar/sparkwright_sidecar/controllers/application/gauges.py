@@ -7,7 +7,7 @@ from prometheus_client.core import GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
 from sparkwright_sidecar.api.application_status import State
-from sparkwright_sidecar.controllers.application.announce import app_type
+from sparkwright_sidecar.controllers.application.events import app_type
 from sparkwright_sidecar.controllers.application.executors import RUNNING, Executor
 from sparkwright_sidecar.controllers.application.pods import Pod
 from sparkwright_sidecar.controllers.application.record import ApplicationRecord

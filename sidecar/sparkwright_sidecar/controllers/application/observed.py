@@ -1,55 +1,62 @@
-"""What a decision is made from, and what it can be."""
+"""What a decision about an application is made from."""
 
 from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import NamedTuple
 
-from sparkwright_sidecar.api.base import Json
-from sparkwright_sidecar.controllers.application.driver import Driver, Waiting
+from sparkwright_sidecar.api.application_status import DriverInfo
+from sparkwright_sidecar.api.conditions import Waiting
+from sparkwright_sidecar.controllers.application.driver import Driver, Ending
 from sparkwright_sidecar.controllers.application.executors import Executor
-from sparkwright_sidecar.controllers.application.job import Job
 from sparkwright_sidecar.controllers.application.services import Service
+from sparkwright_sidecar.controllers.application.tracked import TrackedApplication
 
 
-class Obstacle(NamedTuple):
-    """Something that the server would not create. No event says when that ends, so it is tried again later."""
+class Equipped(NamedTuple):
+    """A driver, and what has been made for it."""
 
-    waiting: Waiting
-    until: datetime
-    generation: int
-    tries: int
+    driver: Driver
+    info: DriverInfo
 
 
 @dataclass(slots=True)
 class Observed:
-    job: Job
+    app: TrackedApplication
+    now: datetime
     drivers: Sequence[Driver] = ()
     executors: Sequence[Executor] = ()
     services: Sequence[Service] = ()
     admitted: bool = True
-    obstacle: Obstacle | None = None
-    config_hashes: Mapping[str, str] = field(default_factory=dict)
-    # Until then, a change of executors alone is not written.
+    """Whether the namespace's limit lets it start."""
     executors_due: datetime | None = None
+    """Until then, a change of executors alone is not written."""
+    kueues_answer_due: datetime | None = None
+    """Until then, Kueue may overrule the last write to the spec."""
 
-    # What this pass has asked the server.
-    # The pods that existed before the application was read live. A later one may be recorded later still.
-    judged: Container[str] = ()
-    # By name: the UID of the pod found, or None.
+    # What this reconcile's actions have brought. None stands for one that has not been executed.
+    submitted: Equipped | Ending | None = None
+    """A gated driver that is ready to be recorded, or why none can be made."""
+    attached: DriverInfo | None = None
+    detached: set[tuple[str, str]] = field(default_factory=set)
+    """By kind and name."""
+    older_pods: Container[str] = ()
+    """The UIDs of those that existed before the application was read live."""
     pods_read: Mapping[str, str | None] = field(default_factory=dict)
+    """By name: the UID of the pod found, or None."""
+    config_hashes: Mapping[str, str] | None = None
     replayed: bool = False
     log: str | None = None
     pod_warning: str | None = None
 
     @property
     def recorded_driver(self) -> Driver | None:
-        return next((driver for driver in self.drivers if self.job.has_recorded(driver)), None)
+        return next((driver for driver in self.drivers if self.app.has_recorded(driver)), None)
 
     @property
     def executor_trouble(self) -> Waiting | None:
         """The same one for as long as it lasts, whatever the order of the pods."""
-        current = self.job.status.get("submissionID")
+        current = self.app.status.submission_id
         troubles = (each.trouble for each in self.executors if each.trouble and each.submission_id == current)
         return min(troubles, default=None)
 
@@ -59,95 +66,3 @@ class Observed:
 
     def is_present(self, driver: Driver) -> bool:
         return not driver.gone and self.pods_read.get(driver.key.name, driver.uid) == driver.uid
-
-
-@dataclass(frozen=True)
-class Rest:
-    until: datetime | None = None
-
-
-@dataclass(frozen=True)
-class Write:
-    status: Json
-
-
-@dataclass(frozen=True)
-class Submit:
-    """Create the gated driver, unless one fits; then what it needs; then record it."""
-
-    driver: Driver | None = None
-
-
-@dataclass(frozen=True)
-class Release:
-    driver: Driver
-
-
-@dataclass(frozen=True)
-class Attach:
-    """Bring the Services, Ingresses and disruption budget of a live driver in line with the spec."""
-
-    driver: Driver
-
-
-@dataclass(frozen=True)
-class Own:
-    """Make the application the owner of an adopted driver that has none, so that they are deleted together."""
-
-    driver: Driver
-
-
-@dataclass(frozen=True)
-class DeleteDriver:
-    driver: Driver
-    only_if_unchanged: bool = False
-
-
-@dataclass(frozen=True)
-class StopSidecars:
-    driver: Driver
-
-
-@dataclass(frozen=True)
-class DeleteExecutors:
-    executors: Sequence[Executor]
-
-
-@dataclass(frozen=True)
-class DeleteService:
-    service: Service
-
-
-@dataclass(frozen=True)
-class DeleteApplication:
-    pass
-
-
-@dataclass(frozen=True)
-class ReadApplication:
-    pass
-
-
-@dataclass(frozen=True)
-class ReadPod:
-    name: str
-
-
-@dataclass(frozen=True)
-class ReplayDeletion:
-    """Ask the server's history for the recorded pod's deletion event."""
-
-
-@dataclass(frozen=True)
-class ReadLog:
-    driver: Driver
-
-
-@dataclass(frozen=True)
-class ReadPodWarning:
-    driver: Driver
-
-
-Read = ReadApplication | ReadPod | ReplayDeletion | ReadLog | ReadPodWarning
-Removal = DeleteDriver | StopSidecars | DeleteExecutors | DeleteService | DeleteApplication
-Action = Rest | Write | Submit | Release | Attach | Own | Removal | Read

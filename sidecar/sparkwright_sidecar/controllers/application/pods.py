@@ -8,6 +8,7 @@ from sparkwright_sidecar.api.base import Json
 from sparkwright_sidecar.controllers.application.driver import Driver, read_driver
 from sparkwright_sidecar.controllers.application.executors import ENDED_KEPT, FAILED, Executor, read_executor
 from sparkwright_sidecar.kube.cache import Change, Source
+from sparkwright_sidecar.kube.index import OwnerIndex
 from sparkwright_sidecar.kube.resources import PODS, Key
 
 Pod = Driver | Executor
@@ -27,11 +28,11 @@ JOB_PODS = Source(
 
 
 def is_watched_driver(pod: Json) -> bool:
-    marks = pod["metadata"].get("labels") or {}
+    pod_labels = pod["metadata"].get("labels") or {}
     return (
-        marks.get(labels.SPARK_ROLE) == "driver"
-        and marks.get(labels.LAUNCHED_BY) == "true"
-        and labels.APP_NAME in marks
+        pod_labels.get(labels.SPARK_ROLE) == "driver"
+        and pod_labels.get(labels.LAUNCHED_BY) == "true"
+        and labels.APP_NAME in pod_labels
     )
 
 
@@ -41,29 +42,23 @@ def application_of(pod: Pod) -> Key:
 
 class PodIndex:
     def __init__(self) -> None:
-        self._pods: dict[Key, dict[str, Pod]] = {}
+        self._pods = OwnerIndex[Pod](lambda pod: pod.app)
         self._deleted_drivers: dict[Key, list[Driver]] = {}
         self._failed_executors: dict[Key, deque[Executor]] = {}
 
     def drivers(self, app: Key) -> list[Driver]:
-        present = [pod for pod in self._pods.get(app, {}).values() if isinstance(pod, Driver)]
+        present = [pod for pod in self._pods.of(app) if isinstance(pod, Driver)]
         return present + self._deleted_drivers.get(app, [])
 
     def executors(self, app: Key) -> list[Executor]:
-        """The present ones, then those seen to fail, as they were then: Spark deletes them before the next pass."""
-        present = [pod for pod in self._pods.get(app, {}).values() if isinstance(pod, Executor)]
+        """The present ones, then those seen to fail, as they were then: Spark deletes them before we look again."""
+        present = [pod for pod in self._pods.of(app) if isinstance(pod, Executor)]
         return [*present, *self._failed_executors.get(app, ())]
 
     def apply(self, change: Change[Pod], *, app_exists: bool) -> None:
         pod, previous = change.record, change.previous
         app = application_of(pod)
-        if previous is not None:
-            pods = self._pods.get(application_of(previous), {})
-            pods.pop(previous.key.name, None)
-            if not pods:
-                self._pods.pop(application_of(previous), None)
-        if not change.deleted:
-            self._pods.setdefault(app, {})[pod.key.name] = pod
+        self._pods.apply(change)
         if not app_exists:
             return
         if isinstance(pod, Driver):

@@ -5,15 +5,16 @@ from dataclasses import dataclass
 
 from sparkwright_sidecar.api import labels
 from sparkwright_sidecar.api.base import Json
-from sparkwright_sidecar.api.conditions import WAITING, true_condition
 from sparkwright_sidecar.api.kinds import APPLICATION
-from sparkwright_sidecar.controllers.base import resource_for
+from sparkwright_sidecar.controllers.application.edits import pack_writers
+from sparkwright_sidecar.controllers.controller import resource_for
 from sparkwright_sidecar.kube.cache import Source, Stored, identity, pack
+from sparkwright_sidecar.views.application import ApplicationView
 
 
 @dataclass(slots=True)
 class ApplicationRecord(Stored):
-    """The fields that event handlers read stand beside the packed object, which only a pass loads."""
+    """The fields that event handlers read stand beside the packed object, which only a reconcile loads."""
 
     created: str
     # Empty before the first submission.
@@ -30,24 +31,27 @@ class ApplicationRecord(Stored):
     git_managed: bool
     # The label that names the schedule of a run, or empty.
     schedule: str
+    # For `Writers`; the packed object has no managedFields.
+    writers: bytes
 
 
 def slim_application(obj: Json) -> ApplicationRecord:
-    metadata, spec, status = obj["metadata"], obj.get("spec") or {}, obj.get("status") or {}
+    app = ApplicationView(obj)
     return ApplicationRecord(
         *identity(obj),
         pack(obj),
-        created=metadata["creationTimestamp"],
-        state=sys.intern((status.get("applicationState") or {}).get("state") or ""),
-        waiting=(true_condition(status, WAITING) or {}).get("reason", ""),
-        observed=status.get("observedGeneration") == metadata["generation"],
-        app_type=sys.intern(spec.get("type") or "Unknown"),
-        priority=spec.get("priority") or 0,
-        suspended=bool(spec.get("suspend")),
-        held=labels.HELD in metadata.get("annotations", ()),
-        deleting="deletionTimestamp" in metadata,
-        git_managed=labels.is_git_managed(metadata),
-        schedule=metadata.get("labels", {}).get(labels.SCHEDULED_APP_NAME, ""),
+        created=app.metadata["creationTimestamp"],
+        state=sys.intern(app.state),
+        waiting=app.waiting.reason if app.waiting else "",
+        observed=app.is_observed,
+        app_type=sys.intern(app.spec.get("type") or "Unknown"),
+        priority=app.spec.get("priority") or 0,
+        suspended=app.is_suspended,
+        held=labels.HELD in app.annotations,
+        deleting=app.is_deleting,
+        git_managed=labels.is_git_managed(app.metadata),
+        schedule=app.labels.get(labels.SCHEDULED_APP_NAME, ""),
+        writers=pack_writers(app.metadata),
     )
 
 

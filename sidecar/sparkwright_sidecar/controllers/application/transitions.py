@@ -1,208 +1,164 @@
-"""How each thing that can happen changes a status. Every function returns a new status."""
+"""How each thing that can happen changes a status. Every function edits the draft that it is given."""
 
 from datetime import datetime, timedelta
-from typing import Any
 
-from sparkwright_sidecar.api.application_status import LIVE_STATES, EndReason, State
-from sparkwright_sidecar.api.base import Json, format_time, parse_time
+from sparkwright_sidecar.api.application_status import (
+    ApplicationState,
+    ApplicationStatus,
+    Attempt,
+    DriverInfo,
+    EndReason,
+    Run,
+    State,
+)
 from sparkwright_sidecar.api.conditions import MESSAGE_LIMIT
+from sparkwright_sidecar.api.status import LAST_TIME
 from sparkwright_sidecar.controllers.application import policy
 from sparkwright_sidecar.controllers.application.driver import Driver, Ending
 from sparkwright_sidecar.controllers.application.executors import executor_states
-from sparkwright_sidecar.controllers.application.job import Job, last_attempt, state_of
 from sparkwright_sidecar.controllers.application.observed import Observed
+from sparkwright_sidecar.controllers.application.tracked import TrackedApplication
 
 _ATTEMPTS_KEPT = 5
-_POD_FIELDS = ("podName", "podUID")
 _SUSPEND_STATES = (State.SUSPENDING, State.SUSPENDED, State.RESUMING)
 
 
-def changed(mapping: Json | None, **changes: Any) -> Json:
-    """A copy with these changes. None removes a key."""
-    return {key: value for key, value in {**(mapping or {}), **changes}.items() if value is not None}
+def set_state(status: ApplicationStatus, state: str, error: str = "") -> None:
+    status.application_state = ApplicationState(state=str(state), error_message=error[:MESSAGE_LIMIT])
 
 
-def in_state(status: Json, state: str, error: str | None = None) -> Json:
-    message = error[:MESSAGE_LIMIT] if error else None
-    return changed(status, applicationState=changed({}, state=str(state) or None, errorMessage=message))
+def begin_first_run(app: TrackedApplication, status: ApplicationStatus) -> None:
+    """Unless one has begun. The tokens that a job is first seen with ask for no rerun."""
+    if not status.run.number:
+        status.run.number = 1
+        status.run.rerun_token, status.run.rerun_annotation = app.rerun_token, app.rerun_annotation
 
 
-def with_run(job: Job, status: Json, **changes: Any) -> Json:
-    """The tokens that a job is first seen with ask for no rerun."""
-    return changed(status, run=changed(status.get("run") or {"number": 1, **job.tokens}, **changes))
-
-
-def with_executors(seen: Observed, status: Json, *, attempt_ended: bool = False) -> Json:
-    executors = (each for each in seen.executors if each.submission_id == status.get("submissionID"))
-    limit = seen.job.settings.max_tracked_executors
-    states, live = executor_states(status.get("executorState") or {}, executors, limit, attempt_ended=attempt_ended)
-    return changed(status, executorState=states or None, liveExecutors=live or None)
-
-
-def idle(job: Job, status: Json) -> Json:
-    """Between attempts. Before the first there is no state, since Airflow takes any state as started."""
-    state = state_of(status)
-    if job.record.suspended:
-        stopping = "podName" in (status.get("driverInfo") or ())
-        return in_state(with_run(job, status, pendingSince=None), State.SUSPENDING if stopping else State.SUSPENDED)
-    if not state:
-        return in_state(status, "")
-    return in_state(status, State.RESUMING if state in _SUSPEND_STATES else State.PENDING_RERUN)
-
-
-def record(job: Job, driver: Driver, now: datetime, **driver_info: Any) -> Json:
-    """Step 3 of a submission. From this write on, that pod may start, and no other."""
-    status = _count_submission(job, driver.submission_id, now)
-    status = changed(
-        status,
-        executionAttempts=(status.get("executionAttempts") or 0) + 1,
-        sparkApplicationId=driver.spark_application_id or None,
-        driverInfo={"podName": driver.key.name, "podUID": driver.uid, **driver_info},
-        executorState=None,
-        terminationTime=None,
-    )
-    pending_since = job.run.get("pendingSince") or format_time(now)
-    return in_state(with_run(job, status, refusals=None, pendingSince=pending_since), State.SUBMITTED)
-
-
-def refuse(job: Job, ending: Ending, now: datetime) -> Json:
-    """A submission made no driver."""
-    status = _close_attempt(job, _count_submission(job, job.next_submission_id, now), ending, now)
-    refusals = job.run.get("refusals", 0) + 1
-    retry = ending.reason != EndReason.INVALID_SPEC and policy.after_refusal(job.spec).allow(refusals)
-    return in_state(
-        with_run(job, status, refusals=refusals), State.SUBMISSION_FAILED if retry else State.FAILED, ending.message
-    )
-
-
-def end_attempt(seen: Observed, status: Json, ending: Ending, now: datetime) -> Json:
-    """The pod stays on record until it is gone, so that no second driver can overlap it."""
-    return _close_attempt(seen.job, with_executors(seen, status, attempt_ended=True), ending, now)
-
-
-def detached(status: Json) -> Json:
-    """Whoever writes this status first deletes the attachments that it no longer lists."""
-    info = status.get("driverInfo") or {}
-    return changed(status, driverInfo={field: info[field] for field in _POD_FIELDS if field in info})
-
-
-def conclude(job: Job, status: Json, ending: Ending, now: datetime) -> Json:
-    """Apply the restart policy to the attempt that has just ended."""
-    retries = policy.after_failure(job.spec)
-    if ending.reason == EndReason.NEVER_STARTED:
-        return idle(job, cleared(status))
-    if ending.succeeded:
-        again = retries.type == "Always"
-        return in_state(with_run(job, status, backOffStep=None), State.SUCCEEDING if again else State.COMPLETED)
-    started = last_attempt(status).get("startTime")
-    was_healthy = started is not None and now - parse_time(started) >= policy.HEALTHY_RUN
-    failures = status["run"].get("failures", 0) + 1
-    step = 1 if was_healthy else status["run"].get("backOffStep", 0) + 1
-    status = with_run(job, status, failures=failures, backOffStep=step)
-    return in_state(status, State.FAILING if retries.allow(failures) else State.FAILED, ending.message)
-
-
-def retry_time(job: Job, status: Json) -> datetime | None:
-    """When the next attempt is due, under the policy as it is now. None if it allows none."""
-    run, state = status["run"], state_of(status)
-    ended = parse_time(status["terminationTime"])
-    if state == State.SUCCEEDING:
-        return ended if policy.after_failure(job.spec).type == "Always" else None
-    if state == State.FAILING:
-        retries, count, step = policy.after_failure(job.spec), run.get("failures", 1), run.get("backOffStep", 1)
-    else:
-        retries, count, step = policy.after_refusal(job.spec), run.get("refusals", 1), run.get("refusals", 1)
-    # The stored time has lost its fraction, and the wait must not come out short.
-    return ended + retries.wait(step) + timedelta(seconds=1) if retries.allow(count) else None
-
-
-def next_run(job: Job, status: Json) -> Json:
+def begin_next_run(app: TrackedApplication, status: ApplicationStatus) -> None:
     """As in Kubeflow's operator, the counters start again."""
-    before = status["run"]
-    tokens = {name: before[name] for name in ("rerunToken", "rerunAnnotation") if name in before} | job.tokens
-    run = {"number": before.get("number", 1) + 1, "generation": job.generation, "specHash": job.spec_hash, **tokens}
-    times_and_counts = ("submissionAttempts", "executionAttempts", "lastSubmissionAttemptTime", "terminationTime")
-    status = changed(status, run=run, **dict.fromkeys(times_and_counts))
-    if job.recorded_pod and not job.record.suspended:
-        return in_state(status, State.INVALIDATING)
-    return idle(job, status)
-
-
-def cleared(status: Json) -> Json:
-    """The recorded driver is gone."""
-    return changed(status, driverInfo=None, sparkApplicationId=None, executorState=None, terminationTime=None)
-
-
-def take_over(seen: Observed, now: datetime) -> Json:
-    """Give a status that Kubeflow's operator wrote the record that ours has. The spec counts as already acted on."""
-    job, status = seen.job, seen.job.status
-    executions, submissions = status.get("executionAttempts") or 0, status.get("submissionAttempts") or 0
-    has_attempt = job.state in (*LIVE_STATES, State.FAILING, State.SUCCEEDING)
-    status = with_run(
-        job,
-        status,
-        generation=job.generation,
-        specHash=job.spec_hash,
-        failures=max(executions - has_attempt, 0) or None,
-        refusals=max(submissions - executions, 1) if job.state == State.SUBMISSION_FAILED else None,
+    status.run = Run(
+        number=status.run.number + 1,
+        rerun_token=app.rerun_token or status.run.rerun_token,
+        rerun_annotation=app.rerun_annotation or status.run.rerun_annotation,
     )
-    info = job.driver_info
-    attachments = [
-        {"apiVersion": api_version, "kind": kind, "name": info[field]}
-        for api_version, kind, field in (
-            ("v1", "Service", "webUIServiceName"),
-            ("networking.k8s.io/v1", "Ingress", "webUIIngressName"),
-        )
-        if info.get(field)
-    ]
-    pod_name = job.recorded_pod or (job.next_pod_name if has_attempt else None)
-    info = changed(info, podName=pod_name, attachments=attachments or None, attachedGeneration=job.generation)
-    status = changed(status, driverInfo=info)
-    error = status["applicationState"].get("errorMessage") or "the driver failed"
-    match job.state:
-        case State.FAILING | State.SUCCEEDING:
-            failed = job.state == State.FAILING
-            ending = Ending(EndReason.ERROR, error) if failed else Ending(EndReason.COMPLETED, "the driver completed")
-            return conclude(job, end_attempt(seen, status, ending, now), ending, now)
-        case State.SUBMISSION_FAILED:
-            # Its driver may exist all the same, and is then adopted with the ID that it carries.
-            return changed(status, submissionID=None, driverInfo=None, terminationTime=format_time(now))
-        case State.FAILED if running := next(filter(_is_at_work, filter(job.owns, seen.present_drivers)), None):
-            # A repeated spark-submit has failed on meeting the driver of the first, which is the job's true one.
-            info = changed(info, podName=running.key.name)
-            return in_state(changed(status, driverInfo=info, terminationTime=None), State.SUBMITTED)
-        case State.COMPLETED | State.FAILED:
-            return changed(status, terminationTime=status.get("terminationTime") or format_time(now))
-    return status
+    app.stamp(status.run)
+    status.submission_attempts = status.execution_attempts = 0
+    status.last_submission_attempt_time = status.termination_time = None
+    if status.driver_info.pod_name and not app.is_suspended:
+        set_state(status, State.INVALIDATING)
+    else:
+        idle(app, status)
 
 
-def _is_at_work(driver: Driver) -> bool:
-    return not (driver.gated or driver.deleting or driver.ending)
+def idle(app: TrackedApplication, status: ApplicationStatus) -> None:
+    """Between attempts. Before the first there is no state, since Airflow takes any state as started."""
+    if app.is_suspended:
+        begin_first_run(app, status)
+        status.run.pending_since = None
+        set_state(status, State.SUSPENDING if status.driver_info.pod_name else State.SUSPENDED)
+    elif status.state:
+        set_state(status, State.RESUMING if status.state in _SUSPEND_STATES else State.PENDING_RERUN)
 
 
-def _count_submission(job: Job, submission_id: str, now: datetime) -> Json:
-    status = changed(
-        job.status,
-        submissionID=submission_id,
-        submissionAttempts=(job.status.get("submissionAttempts") or 0) + 1,
-        lastSubmissionAttemptTime=format_time(now),
+def record_driver(seen: Observed, status: ApplicationStatus, driver: Driver, info: DriverInfo) -> None:
+    """From this write on, that pod may start, and no other."""
+    _count_submission(seen, status, driver.submission_id)
+    status.execution_attempts += 1
+    status.spark_application_id = driver.spark_application_id
+    status.driver_info = info.model_copy()
+    name_driver(status, driver)
+    status.executor_state, status.termination_time = {}, None
+    status.run.refusals, status.run.pending_since = 0, status.run.pending_since or seen.now
+    set_state(status, State.SUBMITTED)
+
+
+def name_driver(status: ApplicationStatus, driver: Driver) -> None:
+    info = status.driver_info
+    info.pod_name, info.pod_uid, info.pod_resource_version = driver.key.name, driver.uid, str(driver.version)
+
+
+def refuse(seen: Observed, status: ApplicationStatus, ending: Ending) -> None:
+    """A submission made no driver."""
+    _count_submission(seen, status, seen.app.next_submission_id)
+    _close_attempt(status, ending, seen.now)
+    status.run.refusals += 1
+    retry = ending.reason != EndReason.INVALID_SPEC and policy.after_refusal(seen.app.spec).allow(status.run.refusals)
+    set_state(status, State.SUBMISSION_FAILED if retry else State.FAILED, ending.message)
+
+
+def count_executors(seen: Observed, status: ApplicationStatus, *, attempt_ended: bool = False) -> None:
+    executors = (each for each in seen.executors if each.submission_id == status.submission_id)
+    status.executor_state, status.live_executors = executor_states(
+        status.executor_state, executors, seen.app.settings.max_tracked_executors, attempt_ended=attempt_ended
     )
-    return with_run(job, status, generation=job.generation, specHash=job.spec_hash)
 
 
-def _close_attempt(job: Job, status: Json, ending: Ending, now: datetime) -> Json:
-    attempt = changed(
-        {},
-        run=status["run"].get("number"),
-        submissionID=status.get("submissionID"),
-        submissionTime=status.get("lastSubmissionAttemptTime"),
-        startTime=status["run"].get("runningSince"),
-        endTime=format_time(now),
+def end_attempt(seen: Observed, status: ApplicationStatus, ending: Ending, at: datetime) -> None:
+    """The pod stays on record until it is gone, so that no second driver can overlap it."""
+    count_executors(seen, status, attempt_ended=True)
+    _close_attempt(status, ending, at)
+
+
+def apply_restart_policy(app: TrackedApplication, status: ApplicationStatus, ending: Ending, at: datetime) -> None:
+    """To the attempt that has just ended."""
+    retries, run, started = policy.after_failure(app.spec), status.run, status.last_attempt.start_time
+    if ending.reason == EndReason.NEVER_STARTED:
+        forget_driver(status)
+        idle(app, status)
+    elif ending.succeeded:
+        run.back_off_step = 0
+        set_state(status, State.SUCCEEDING if retries.type == "Always" else State.COMPLETED)
+    else:
+        was_healthy = started is not None and at - started >= policy.HEALTHY_RUN
+        run.failures, run.back_off_step = run.failures + 1, 1 if was_healthy else run.back_off_step + 1
+        set_state(status, State.FAILING if retries.allow(run.failures) else State.FAILED, ending.message)
+
+
+def retry_time(app: TrackedApplication, status: ApplicationStatus, now: datetime) -> datetime | None:
+    """When the next attempt is due, under the policy as it is now. None if it allows none."""
+    run, ended = status.run, status.termination_time or now
+    if status.state == State.SUCCEEDING:
+        return ended if policy.after_failure(app.spec).type == "Always" else None
+    if status.state == State.FAILING:
+        retries, count, step = policy.after_failure(app.spec), run.failures, run.back_off_step
+    else:
+        retries, count, step = policy.after_refusal(app.spec), run.refusals, run.refusals
+    if not retries.allow(max(count, 1)):
+        return None
+    # The stored time loses its fraction, and the wait must not come out short.
+    return min(ended.replace(microsecond=0) + retries.wait(max(step, 1)) + timedelta(seconds=1), LAST_TIME)
+
+
+def drop_attachments(status: ApplicationStatus) -> None:
+    """`decide` has them deleted before this status is written."""
+    status.driver_info = DriverInfo(pod_name=status.driver_info.pod_name, pod_uid=status.driver_info.pod_uid)
+
+
+def forget_driver(status: ApplicationStatus) -> None:
+    """It is gone."""
+    status.driver_info, status.spark_application_id = DriverInfo(), ""
+    status.executor_state, status.termination_time = {}, None
+
+
+def _count_submission(seen: Observed, status: ApplicationStatus, submission_id: str) -> None:
+    status.submission_id, status.last_submission_attempt_time = submission_id, seen.now
+    status.submission_attempts += 1
+    begin_first_run(seen.app, status)
+    seen.app.stamp(status.run)
+
+
+def _close_attempt(status: ApplicationStatus, ending: Ending, at: datetime) -> None:
+    attempt = Attempt(
+        run=status.run.number,
+        submission_id=status.submission_id,
+        submission_time=status.last_submission_attempt_time,
+        start_time=status.run.running_since,
+        end_time=at,
         reason=str(ending.reason),
         message=ending.message[:MESSAGE_LIMIT],
-        exitCode=ending.exit_code,
-        logTail=ending.log or None,
+        exit_code=ending.exit_code,
+        log_tail=ending.log,
     )
-    attempts = [*(status.get("attempts") or ()), attempt][-_ATTEMPTS_KEPT:]
-    status = changed(status, attempts=attempts, terminationTime=format_time(now))
-    return with_run(job, status, pendingSince=None, runningSince=None, configHashes=None)
+    status.attempts, status.termination_time = [*status.attempts, attempt][-_ATTEMPTS_KEPT:], at
+    status.run.pending_since = status.run.running_since = None
+    status.run.config_hashes = {}

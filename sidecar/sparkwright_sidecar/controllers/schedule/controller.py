@@ -1,73 +1,75 @@
-"""Wakes a schedule when it changes, when one of its runs starts or ends, and when a tick is due."""
+"""What wakes a schedule: a change of itself, the start or the end of one of its runs, and a tick."""
 
 from datetime import datetime
 
-from sparkwright_sidecar.api.base import Json
+from sparkwright_sidecar.api.application_status import LIVE_STATES
 from sparkwright_sidecar.api.kinds import SCHEDULE
 from sparkwright_sidecar.api.problems import InvalidSpec
 from sparkwright_sidecar.controllers.application.record import APPLICATIONS, ApplicationRecord
-from sparkwright_sidecar.controllers.base import Context, Controller
-from sparkwright_sidecar.controllers.schedule.executor import Pass
-from sparkwright_sidecar.controllers.schedule.observed import Observed, Run, newest_first, owner_uids, read_run
-from sparkwright_sidecar.controllers.schedule.record import SCHEDULES, ScheduleRecord
+from sparkwright_sidecar.controllers.controller import Context, Controller
+from sparkwright_sidecar.controllers.loop import Reconcile, Steps
+from sparkwright_sidecar.controllers.schedule.decide import decide
+from sparkwright_sidecar.controllers.schedule.events import announce
+from sparkwright_sidecar.controllers.schedule.execute import execute
+from sparkwright_sidecar.controllers.schedule.observed import Observed, newest_first, read_run
+from sparkwright_sidecar.controllers.schedule.observer import SCHEDULES, Observer, ScheduleRecord
 from sparkwright_sidecar.kube.cache import Change
+from sparkwright_sidecar.kube.index import OwnerIndex
 from sparkwright_sidecar.kube.resources import Key
 from sparkwright_sidecar.spark.schedule.validation import Schedule, read_schedule
 from sparkwright_sidecar.spark.schedule.zones import zone_name_of
+from sparkwright_sidecar.views.kinds import ScheduleView
+
+_STEPS = Steps(Observer.observe, decide, execute, announce)
 
 
-class ScheduleController(Controller):
+class ScheduleController(Controller[ScheduleRecord]):
     kind = SCHEDULE
 
     def __init__(self, context: Context) -> None:
-        super().__init__(context)
-        # By the schedule that its label names: each run, with the UIDs of its owners.
-        self._runs: dict[Key, dict[str, tuple[Run, list[str]]]] = {}
-        # Validating the template costs more than the rest of a pass, so it is done once for each generation.
-        self._validated: dict[Key, tuple[int, Schedule | InvalidSpec]] = {}
-        self._schedules = self.watch(SCHEDULES, self._on_schedule)
+        super().__init__(context, SCHEDULES)
+        self.objects.subscribe(self._on_schedule)
         self._applications = self.watch(APPLICATIONS, self._on_application)
+        self._runs = OwnerIndex[ApplicationRecord](lambda app: app.schedule)
+        # Validating the template costs more than the rest of a reconcile, so it is done once for each generation.
+        self._validated: dict[Key, tuple[int, Schedule | InvalidSpec]] = {}
 
-    async def reconcile(self, key: Key) -> datetime | None:
-        record = self._schedules.get(key)
-        if record is None:
-            return None
-        obj = record.load()
-        obj.setdefault("spec", {})
-        runs = newest_first([run for run, owners in self._runs.get(key, {}).values() if record.uid in owners])
-        zone_name = zone_name_of(obj["spec"], self.context.settings.default_time_zone)
-        seen = Observed(obj, self._validate(key, obj), zone_name, runs)
-        return await Pass(self.context, self._schedules, self._applications, seen).run()
+    async def reconcile(self, record: ScheduleRecord) -> datetime | None:
+        context, view = self.context, ScheduleView(record.load())
+        labelled = (read_run(app.load()) for app in self._runs.of(record.key))
+        seen = Observed(
+            view,
+            # Read once: with a clock that moves on, a short interval could supersede each run before it is recorded.
+            context.clock().replace(microsecond=0),
+            self._validate(record.key, view),
+            zone_name_of(view.spec, context.settings.default_time_zone),
+            newest_first([run for run in labelled if run.belongs_to(view)]),
+        )
+        observer = Observer(context, self.objects, self._applications, seen, self.author(record.key))
+        return await Reconcile(self, _STEPS, observer).run()
 
-    def _validate(self, key: Key, obj: Json) -> Schedule | InvalidSpec:
-        generation = obj["metadata"]["generation"]
-        if key not in self._validated or self._validated[key][0] != generation:
+    def _validate(self, key: Key, view: ScheduleView) -> Schedule | InvalidSpec:
+        if key not in self._validated or self._validated[key][0] != view.generation:
             try:
-                self._validated[key] = generation, read_schedule(obj, self.context.settings)
+                checked: Schedule | InvalidSpec = read_schedule(view.obj | {"spec": view.spec}, self.context.settings)
             except InvalidSpec as invalid:
-                self._validated[key] = generation, invalid.with_traceback(None)
+                checked = invalid.with_traceback(None)
+            self._validated[key] = view.generation, checked
         return self._validated[key][1]
 
     def _on_schedule(self, change: Change[ScheduleRecord]) -> None:
         if change.deleted:
             self._validated.pop(change.record.key, None)
-        elif not isinstance(change.author, Pass):
-            self.wake(change.record.key, new_work=change.previous is None)
 
     def _on_application(self, change: Change[ApplicationRecord]) -> None:
-        record, previous = change.record, change.previous
-        if previous and previous.schedule and (change.deleted or previous.schedule != record.schedule):
-            key = Key(record.key.namespace, previous.schedule)
-            self._runs.get(key, {}).pop(record.key.name, None)
-            if not self._runs.get(key):
-                self._runs.pop(key, None)
-            self.wake(key)
-        if change.deleted or not record.schedule:
-            return
-        key, app = Key(record.key.namespace, record.schedule), record.load()
-        runs = self._runs.setdefault(key, {})
-        before = runs.get(record.key.name)
-        runs[record.key.name] = read_run(app), owner_uids(app)
-        # Most changes are a live run's progress, which is nothing to its schedule.
-        if runs[record.key.name] != before and not isinstance(change.author, Pass):
-            self.wake(key)
+        for key in self._runs.apply(change):
+            if not _is_progress(change) and change.author != self.author(key):
+                self.wake(key)
+
+
+def _is_progress(change: Change[ApplicationRecord]) -> bool:
+    """Most changes are those of a run that was live and still is, which are nothing to its schedule."""
+    app, before = change.record, change.previous
+    if change.deleted or app.deleting or before is None or before.schedule != app.schedule:
+        return False
+    return before.state in LIVE_STATES and app.state in LIVE_STATES

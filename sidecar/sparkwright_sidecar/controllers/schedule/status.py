@@ -1,41 +1,34 @@
-"""The status of a schedule, built anew on every pass so that a settled one compares equal and needs no write."""
+"""The status of a schedule, worked out anew each time, so that a settled one compares equal and needs no write."""
 
 from dataclasses import dataclass, replace
 from datetime import datetime
-from typing import NamedTuple, Self
+from typing import Self
 
 from sparkwright_sidecar.api import conditions
 from sparkwright_sidecar.api.application_status import State
-from sparkwright_sidecar.api.base import Json, format_time
+from sparkwright_sidecar.api.conditions import Waiting, WaitReason
 from sparkwright_sidecar.api.problems import InvalidSpec
-from sparkwright_sidecar.api.schedule import ScheduleState, Trigger, WaitReason
-from sparkwright_sidecar.controllers.schedule.actions import Skip
-from sparkwright_sidecar.controllers.schedule.history import active_runs, kept_runs
-from sparkwright_sidecar.controllers.schedule.observed import Observed, Run
+from sparkwright_sidecar.api.schedule import RunNow, ScheduleState, ScheduleStatus, Trigger
+from sparkwright_sidecar.api.status import LAST_TIME
+from sparkwright_sidecar.controllers.decision import earliest
+from sparkwright_sidecar.controllers.schedule.actions import Action, Decision, Skip
+from sparkwright_sidecar.controllers.schedule.observed import Observed, Run, active_runs, kept_runs
 from sparkwright_sidecar.controllers.schedule.timing import Timing
 from sparkwright_sidecar.spark.schedule.runs import Occasion
 
 SUSPENDED = "Suspended"
-INVALID_SPEC = "InvalidSpec"
-
-_OF_THE_LAST_RUN = ("lastRun", "lastRunName", "lastRunUID", "lastTick")
-
-
-class Wait(NamedTuple):
-    reason: WaitReason
-    message: str
 
 
 @dataclass(frozen=True)
-class Draft:
-    """What a pass has worked out so far."""
+class Progress:
+    """What `decide` has worked out so far."""
 
     timing: Timing
-    run_now: Json
+    run_now: RunNow
     skips: tuple[Skip, ...]
     next_run: datetime | None = None
     expiry: datetime | None = None
-    wait: Wait | None = None
+    waiting: Waiting | None = None
     started: Run | None = None
 
     def settled(self, through: datetime, skips: tuple[Skip, ...]) -> Self:
@@ -45,54 +38,46 @@ class Draft:
         """With that tick or request dealt with."""
         if occasion.trigger is Trigger.SCHEDULE:
             return self.settled(occasion.time, skips)
-        return replace(self, run_now=self.run_now | {"pending": False}, skips=self.skips + skips)
+        run_now = self.run_now.model_copy()
+        run_now.pending = False
+        return replace(self, run_now=run_now, skips=self.skips + skips)
 
 
-def render_status(seen: Observed, draft: Draft, now: datetime) -> Json:
-    generation = seen.obj["metadata"]["generation"]
-    state, reason, reports = _standing(seen, draft)
-    active = {run.uid for run in (*active_runs(seen), draft.started) if run and run.outcome is None}
-    status = {
-        "observedGeneration": generation,
-        "conditions": conditions.stamp(reports, seen.status.get("conditions"), generation, now),
-        "scheduleState": state.value,
-        "reason": reason[: conditions.MESSAGE_LIMIT],
-        "nextRun": draft.next_run and format_time(draft.next_run),
-        "activeRunNames": [run.name for run in seen.runs if run.uid in active],
-        "pastSuccessfulRunNames": [run.name for run in kept_runs(seen, State.COMPLETED)],
-        "pastFailedRunNames": [run.name for run in kept_runs(seen, State.FAILED)],
-        "timing": draft.timing.to_json(),
-        "runNow": draft.run_now,
-        **{key: seen.status.get(key) for key in _OF_THE_LAST_RUN},
-    }
-    if run := draft.started:
-        status |= {"lastRun": format_time(now), "lastRunName": run.name, "lastRunUID": run.uid}
+def report(seen: Observed, situation: str, progress: Progress, action: Action | None = None) -> Decision:
+    view, status = seen.view, seen.view.status.draft()
+    if isinstance(seen.schedule, InvalidSpec):
+        status.schedule_state = ScheduleState.FAILED_VALIDATION.value
+        reports = conditions.stalled(conditions.INVALID_SPEC, seen.schedule.errors)
+    else:
+        status.schedule_state = ScheduleState.SCHEDULED.value
+        # Ready even when suspended or waiting: anything else would time out a sync that has done its part.
+        reports = conditions.ready(SUSPENDED if seen.schedule.spec.suspend else status.schedule_state)
+    if progress.waiting:
+        reports.append(conditions.Report(conditions.WAITING, True, *progress.waiting))
+    status.set_conditions(conditions.stamp(reports, view.status, view.generation, seen.now))
+    status.observed_generation = view.generation
+    status.timing, status.run_now = progress.timing.to_status(), progress.run_now
+    status.next_run = progress.next_run and min(progress.next_run, LAST_TIME)
+
+    active = {run.uid for run in (*active_runs(seen), progress.started) if run and run.outcome is None}
+    status.active_run_names = [run.name for run in seen.runs if run.uid in active]
+    status.past_successful_run_names = [run.name for run in kept_runs(seen, State.COMPLETED)]
+    status.past_failed_run_names = [run.name for run in kept_runs(seen, State.FAILED)]
+    if run := progress.started:
+        status.last_run, status.last_run_name, status.last_run_uid = seen.now, run.name, run.uid
         if run.occasion.trigger is Trigger.SCHEDULE:
-            status["lastTick"] = format_time(run.occasion.time)
-    return {key: value for key, value in status.items() if value}
+            status.last_tick = run.occasion.time
+    return Decision(situation, action, status, earliest(progress.next_run, progress.expiry), progress.skips)
 
 
-def cause_of_delay(status: Json) -> str:
+def cause_of_delay(status: ScheduleStatus) -> str:
     """Why ticks that have passed did not start, as far as the last status tells."""
-    if waiting := conditions.true_condition(status, conditions.WAITING):
-        blockers = status.get("activeRunNames")
-        if blockers and waiting.get("reason") != WaitReason.REFUSED:
-            return f"{blockers[0]} had not finished"
+    if status.waiting:
+        if status.active_run_names and status.waiting.reason in (WaitReason.RUN_ACTIVE, WaitReason.RUN_STOPPING):
+            return f"{status.active_run_names[0]} had not finished"
         return "the API server refused the run"
-    if status.get("scheduleState") == ScheduleState.FAILED_VALIDATION:
+    if status.schedule_state == ScheduleState.FAILED_VALIDATION:
         return "the spec was invalid"
-    if (conditions.true_condition(status, conditions.READY) or {}).get("reason") == SUSPENDED:
+    if (ready := status.true_condition(conditions.READY)) and ready.reason == SUSPENDED:
         return "the schedule was suspended"
     return "the operator was down or behind"
-
-
-def _standing(seen: Observed, draft: Draft) -> tuple[ScheduleState, str, list[conditions.Report]]:
-    if isinstance(seen.schedule, InvalidSpec):
-        errors = "; ".join(str(problem) for problem in seen.schedule.problems if problem.severity == "error")
-        return ScheduleState.FAILED_VALIDATION, errors, conditions.stalled(INVALID_SPEC, errors)
-    # Ready even when suspended or waiting: anything else would time out a sync that has done its part.
-    reports = conditions.ready(SUSPENDED if seen.schedule.spec.suspend else ScheduleState.SCHEDULED.value)
-    if draft.wait is None:
-        return ScheduleState.SCHEDULED, "", reports
-    reports.append(conditions.Report(conditions.WAITING, True, draft.wait.reason.value, draft.wait.message))
-    return ScheduleState.SCHEDULED, draft.wait.message, reports

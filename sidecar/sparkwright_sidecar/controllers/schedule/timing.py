@@ -1,32 +1,39 @@
-"""Which ticks count: those since the schedule took effect that have not been dealt with."""
+"""What is owed a run: the ticks since the schedule took effect, within the policy for missed ones, and requests.
 
-from collections.abc import Iterator
+A request for an extra run is kept in the status until it starts, since its token may vanish meanwhile.
+"""
+
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
+from typing import NamedTuple
 
+from sparkwright_sidecar.api import labels
 from sparkwright_sidecar.api.base import Json, format_time, parse_time
-from sparkwright_sidecar.api.schedule import SkipReason
+from sparkwright_sidecar.api.schedule import RunNow, ScheduleStatus, SkipReason, TimingStatus, Trigger
+from sparkwright_sidecar.controllers.restore import is_restored
 from sparkwright_sidecar.controllers.schedule.actions import Skip
+from sparkwright_sidecar.controllers.schedule.observed import Run
 from sparkwright_sidecar.spark.schedule.grammar import InvalidSchedule, split_zone
-from sparkwright_sidecar.spark.schedule.ticks import COUNT_LIMIT, Timetable, read_timetable
+from sparkwright_sidecar.spark.schedule.runs import Occasion, run_name
+from sparkwright_sidecar.spark.schedule.ticks import COUNT_LIMIT, SECOND, Timetable, read_timetable
+from sparkwright_sidecar.spark.schedule.validation import Schedule
+from sparkwright_sidecar.views.kinds import ScheduleView
 
 
 @dataclass(frozen=True)
 class Timing:
-    """`status.timing`. `settled_through` never moves back, which is why no tick fires twice."""
+    """`status.timing`, whole. `settled_through` never moves back, which is why no tick fires twice."""
 
     schedule: str
     zone_name: str
     since: datetime
     settled_through: datetime
 
-    def to_json(self) -> Json:
-        return {
-            "schedule": self.schedule,
-            "timeZone": self.zone_name,
-            "since": format_time(self.since),
-            "settledThrough": format_time(self.settled_through),
-        }
+    def to_status(self) -> TimingStatus:
+        return TimingStatus(
+            schedule=self.schedule, time_zone=self.zone_name, since=self.since, settled_through=self.settled_through
+        )
 
     def timetable(self) -> Timetable | None:
         try:
@@ -35,20 +42,27 @@ class Timing:
             return None
 
 
-def stored_timing(status: Json) -> Timing | None:
-    match status.get("timing"):
-        case {"schedule": schedule, "timeZone": zone_name, "since": since, "settledThrough": settled_through}:
-            return Timing(schedule, zone_name, parse_time(since), parse_time(settled_through))
-    return None
+def stored_timing(status: ScheduleStatus) -> Timing | None:
+    timing = status.timing or TimingStatus()
+    if timing.schedule is None or timing.time_zone is None or not (timing.since and timing.settled_through):
+        return None
+    return Timing(timing.schedule, timing.time_zone, timing.since, timing.settled_through)
 
 
-def current_timing(obj: Json, zone_name: str, now: datetime) -> tuple[Timing, tuple[Skip, ...]]:
+def current_timing(
+    view: ScheduleView, zone_name: str, runs: Iterable[Run], now: datetime
+) -> tuple[Timing, tuple[Skip, ...]]:
     """The timing that the spec calls for, and the ticks of an earlier schedule that it leaves without a run."""
-    status, schedule = obj.get("status") or {}, (obj.get("spec") or {}).get("schedule") or ""
+    status, schedule = view.status, view.spec.get("schedule") or ""
     stored = stored_timing(status)
     if stored is None:
         # Kubeflow's operator leaves only lastRun.
-        since = parse_time(status["lastRun"]) if status.get("lastRun") else _first_moment(obj, now)
+        since = status.last_run or _first_moment(view, now)
+        # It writes that after it has created the run, and may have been stopped in between. Our own runs, which are
+        # named for their ticks, are found again by name.
+        unrecorded = (run for run in runs if run.name != status.last_run_name)
+        theirs = (run for run in unrecorded if run.name != run_name(view.name, run.occasion))
+        since = max([since, *(run.occasion.time for run in theirs)])
         return Timing(schedule, zone_name, since, since), ()
     if (schedule, zone_name) == (stored.schedule, stored.zone_name):
         return stored, ()
@@ -57,7 +71,7 @@ def current_timing(obj: Json, zone_name: str, now: datetime) -> tuple[Timing, tu
     old, new = stored.timetable(), respelt.timetable()
     if old and new and new.has_ticks_of(old):
         return respelt, ()
-    moment = _moment_of_edit(obj, stored, zone_name, now)
+    moment = _moment_of_edit(view, stored, zone_name, now)
     why = f"the schedule was changed at {format_time(moment)}"
     skips = skipped(old, stored.settled_through, moment, SkipReason.SCHEDULE_CHANGED, why) if old else ()
     return Timing(schedule, zone_name, moment, max(moment, stored.settled_through)), skips
@@ -83,23 +97,91 @@ def field_owners(obj: Json, *path: str) -> Iterator[Json]:
             yield entry
 
 
-def _first_moment(obj: Json, now: datetime) -> datetime:
-    if obj["metadata"]["generation"] == 1:
-        return parse_time(obj["metadata"]["creationTimestamp"])
-    fields = ["schedule", "timeZone"] if obj["spec"].get("timeZone") else ["schedule"]
-    return max(_written_by(obj, field, now) for field in fields)
+def _first_moment(view: ScheduleView, now: datetime) -> datetime:
+    created = parse_time(view.metadata["creationTimestamp"])
+    if view.generation == 1:
+        return created
+    fields = ["schedule", "timeZone"] if view.spec.get("timeZone") else ["schedule"]
+    # Velero restores managedFields with their old times.
+    return max(created, *(_written_by(view, field, now) for field in fields))
 
 
-def _moment_of_edit(obj: Json, stored: Timing, zone_name: str, now: datetime) -> datetime:
+def _moment_of_edit(view: ScheduleView, stored: Timing, zone_name: str, now: datetime) -> datetime:
     """No earlier than the edit, so that nothing fires for the past, and as little later as can be known."""
-    schedule = obj["spec"].get("schedule") or ""
-    moments = [_written_by(obj, "schedule", now)] if schedule != stored.schedule else []
+    schedule = view.spec.get("schedule") or ""
+    moments = [_written_by(view, "schedule", now)] if schedule != stored.schedule else []
     if zone_name != stored.zone_name and not (moments and split_zone(schedule)[0]):
         # A removed timeZone or a new default of the operator's leaves no time behind, so it counts from now.
-        moments.append(_written_by(obj, "timeZone", now) if obj["spec"].get("timeZone") == zone_name else now)
+        moments.append(_written_by(view, "timeZone", now) if view.spec.get("timeZone") == zone_name else now)
     return max(moments)
 
 
-def _written_by(obj: Json, field: str, now: datetime) -> datetime:
+def _written_by(view: ScheduleView, field: str, now: datetime) -> datetime:
     """A time by which the field had its value. An entry's time moves with any later edit by the same manager."""
-    return min([now, *(parse_time(entry["time"]) for entry in field_owners(obj, "spec", field) if entry.get("time"))])
+    owners = field_owners(view.obj, "spec", field)
+    return min([now, *(parse_time(entry["time"]) for entry in owners if entry.get("time"))])
+
+
+class Due(NamedTuple):
+    """`ticks` are owed a run, oldest first. All up to `settled_through` have had theirs or are in `skips`."""
+
+    ticks: list[datetime]
+    settled_through: datetime
+    skips: tuple[Skip, ...]
+
+
+def due_ticks(schedule: Schedule, timetable: Timetable, settled_through: datetime, now: datetime, cause: str) -> Due:
+    """`cause` tells, for the Event, why the ticks did not start on time."""
+    horizon, deadline = now - schedule.delay, schedule.spec.starting_deadline_seconds
+    skips: tuple[Skip, ...] = ()
+    if deadline is not None:
+        too_old = horizon - timedelta(seconds=deadline) - SECOND
+        if expired := timetable.latest(1, after=settled_through, through=too_old):
+            why = f"{cause}, and startingDeadlineSeconds ({deadline}) has passed"
+            skips += skipped(timetable, settled_through, too_old, SkipReason.DEADLINE, why)
+            settled_through = expired[0]
+
+    limit = schedule.catch_up_limit
+    ticks = timetable.latest(limit + 1, after=settled_through, through=horizon)
+    if len(ticks) > limit:
+        why = f"{cause}, and only the latest {'tick gets' if limit == 1 else f'{limit} ticks get'} a run"
+        skips += skipped(timetable, settled_through, ticks[0], SkipReason.SUPERSEDED, why)
+        settled_through = ticks.pop(0)
+    return Due(ticks, settled_through, skips)
+
+
+def expiry(schedule: Schedule, tick: datetime) -> datetime | None:
+    """When a tick that still waits is skipped."""
+    deadline = schedule.spec.starting_deadline_seconds
+    return None if deadline is None else tick + schedule.delay + timedelta(seconds=deadline) + SECOND
+
+
+def current_run_now(view: ScheduleView, now: datetime) -> RunNow:
+    """`status.runNow` with any new token noted. Requests made while one waits share its run."""
+    token, annotation = view.spec.get("runNowToken") or "", view.annotations.get(labels.RUN_NOW, "")
+    current = view.status.run_now.model_copy()
+    if view.status.timing is None and not current.model_fields_set:
+        # A token left in Git or in a backup is not a request: installing a schedule must not start a run.
+        current.token = token if view.generation == 1 or is_restored(view.obj) else ""
+        current.annotation = annotation if _came_with_its_annotation(view) else ""
+    is_new = token not in ("", current.token) or annotation not in ("", current.annotation)
+    current.token, current.annotation = token or current.token, annotation or current.annotation
+    if is_new and not (current.pending and current.request_time):
+        # The time names the run, so it must be new even within one second, or after the clock was set back.
+        current.request_time = max(now, current.request_time + SECOND) if current.request_time else now
+        current.pending = True
+    return current
+
+
+def pending_request(status: ScheduleStatus) -> Occasion | None:
+    request = status.run_now
+    return Occasion(request.request_time, Trigger.RUN_NOW) if request.pending and request.request_time else None
+
+
+def _came_with_its_annotation(view: ScheduleView) -> bool:
+    with_schedule, created = list(field_owners(view.obj, "spec", "schedule")), view.metadata["creationTimestamp"]
+    return all(
+        # Velero restores managedFields with their old times.
+        entry in with_schedule or (entry.get("time") or created) < created
+        for entry in field_owners(view.obj, "metadata", "annotations", labels.RUN_NOW)
+    )

@@ -14,7 +14,7 @@ _LONGEST_EXPANSION = 65536
 
 
 class Conf:
-    """The readers report a bad value and return the default, so one pass finds every problem."""
+    """The readers report a bad value and return the default, so one reading finds every problem."""
 
     def __init__(self, findings: Findings, *, binary_units: bool = False) -> None:
         self.values: dict[str, str] = {}

@@ -4,10 +4,9 @@ import re
 
 from sparkwright_sidecar.api.problems import FieldPath
 from sparkwright_sidecar.spark.application.conf import Conf
-from sparkwright_sidecar.spark.application.findings import Findings, is_written
-from sparkwright_sidecar.spark.application.job import K8S, ROLES, Job
-from sparkwright_sidecar.spark.application.sources import DYNAMIC, ENV_PREFIX
-from sparkwright_sidecar.spark.inheritance import KUEUE_PREFIX
+from sparkwright_sidecar.spark.application.conf_merge import DYNAMIC, ENV_PREFIX
+from sparkwright_sidecar.spark.application.findings import Findings
+from sparkwright_sidecar.spark.application.job import K8S, ROLES, ParsedJob
 from sparkwright_sidecar.spark.names import DNS_SUBDOMAIN_RULE, is_dns_subdomain
 
 NO_MAIN_FILE = "spark-internal"
@@ -53,7 +52,7 @@ _PULL_POLICIES = ("Always", "IfNotPresent", "Never")
 _MAX_HEAP_OPTION = re.compile(r"""(?:^|[\s"'])-Xmx""")
 
 
-def check_conf(job: Job, conf: Conf) -> None:
+def check_conf(job: ParsedJob, conf: Conf) -> None:
     """Report what is wrong, and drop what Spark would."""
     for key, value in list(conf.values.items()):
         if key in _REFUSED:
@@ -70,7 +69,6 @@ def check_conf(job: Job, conf: Conf) -> None:
     _check_files(conf)
     _check_runtime(job, conf)
     _check_executor_count(conf)
-    _check_kueues_count(job, conf)
 
 
 def check_uri(uri: str, path: FieldPath, findings: Findings) -> None:
@@ -83,7 +81,7 @@ def check_uri(uri: str, path: FieldPath, findings: Findings) -> None:
         findings.error(path, "a URI may not hold white space; write %20 for a space")
 
 
-def _check_placement(job: Job, conf: Conf) -> None:
+def _check_placement(job: ParsedJob, conf: Conf) -> None:
     if conf.values.get(f"{K8S}namespace", job.namespace) != job.namespace:
         conf.refuse(f"{K8S}namespace", f"a job runs in its own namespace, {job.namespace}; remove it")
     if conf.values.get("spark.submit.deployMode", "cluster") != "cluster":
@@ -107,7 +105,7 @@ def _check_files(conf: Conf) -> None:
             conf.refuse("spark.jars.packages", f"{coordinate[:100]!r} must be group:artifact:version")
 
 
-def _check_runtime(job: Job, conf: Conf) -> None:
+def _check_runtime(job: ParsedJob, conf: Conf) -> None:
     if conf.text(f"{K8S}pyspark.pythonVersion", "3") != "3":
         tell = conf.refuse if job.language == "python" else conf.warn
         tell(f"{K8S}pyspark.pythonVersion", 'Spark 3.1 dropped Python 2; write "3", or remove it')
@@ -138,10 +136,3 @@ def _check_executor_count(conf: Conf) -> None:
         for key in (f"{DYNAMIC}initialExecutors", "spark.executor.instances"):
             if conf.integer(key, 0) > most:
                 conf.warn(key, f"exceeds maxExecutors, which is {most}; lower it")
-
-
-def _check_kueues_count(job: Job, conf: Conf) -> None:
-    """Kueue reads the stored spec, into which Kubeflow's webhook wrote the default."""
-    is_queued = f"{KUEUE_PREFIX}queue-name" in (job.metadata.get("labels") or ())
-    if is_queued and not is_written(conf.origin("spark.executor.instances")) and not conf.flag(f"{DYNAMIC}enabled"):
-        conf.findings.warn(("spec", "executor"), "has no `instances`, so Kueue reserves no quota for executors; add it")

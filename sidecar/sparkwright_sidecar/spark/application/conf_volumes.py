@@ -1,14 +1,12 @@
 """The volumes that Spark derives from properties: Secrets, `spark.kubernetes.<role>.volumes.*`, scratch space."""
 
-from dataclasses import dataclass
-
 from sparkwright_sidecar.api.base import Json
 from sparkwright_sidecar.spark import names
 from sparkwright_sidecar.spark.application.conf import Conf
-from sparkwright_sidecar.spark.application.conf_steps import FromConf
+from sparkwright_sidecar.spark.application.conf_merge import SCRATCH_PREFIX
+from sparkwright_sidecar.spark.application.conf_to_pod import FromConf
 from sparkwright_sidecar.spark.application.draft import PodDraft
-from sparkwright_sidecar.spark.application.job import K8S, Job
-from sparkwright_sidecar.spark.application.sources import SCRATCH_PREFIX
+from sparkwright_sidecar.spark.application.job import K8S, ParsedJob
 
 ON_DEMAND = "OnDemand"
 
@@ -19,13 +17,6 @@ _OPTIONS = {
     "nfs": (("path", "server"), ()),
     "persistentVolumeClaim": (("claimName",), ()),
 }
-
-
-@dataclass(frozen=True, slots=True)
-class ConfVolumes:
-    added: list[FromConf]
-    claims: list[Json]
-    """PersistentVolumeClaims to create, without namespace or Spark's label."""
 
 
 def apply_secret_volumes(conf: Conf, draft: PodDraft) -> list[FromConf]:
@@ -48,13 +39,14 @@ def apply_secret_volumes(conf: Conf, draft: PodDraft) -> list[FromConf]:
     return added
 
 
-def apply_conf_volumes(job: Job, conf: Conf, draft: PodDraft, claim_prefix: str) -> ConfVolumes:
+def apply_conf_volumes(job: ParsedJob, conf: Conf, draft: PodDraft, stem: str) -> tuple[list[FromConf], list[Json]]:
+    """Returns what it added to the pod, and the claims to create, without namespace or Spark's label."""
     prefix = f"{K8S}{draft.role}.volumes."
     groups: dict[tuple[str, str], dict[str, str]] = {}
     for rest, value in conf.under(prefix).items():
         kind, name, setting = [*rest.split(".", 2), "", ""][:3]
         groups.setdefault((kind, name), {})[setting] = value
-    result = ConfVolumes([], [])
+    added, claims = [], []
     for index, ((kind, name), settings) in enumerate(sorted(groups.items())):
         own = f"{prefix}{kind}.{name}."
         keys = tuple((own + setting).rstrip(".") for setting in settings)
@@ -71,15 +63,15 @@ def apply_conf_volumes(job: Job, conf: Conf, draft: PodDraft, claim_prefix: str)
         if conf.flag(f"{own}mount.readOnly"):
             options["readOnly"] = True
         if kind == "persistentVolumeClaim":
-            source["claimName"] = source["claimName"].replace(ON_DEMAND, f"{claim_prefix}-pvc-{index}")
+            source["claimName"] = source["claimName"].replace(ON_DEMAND, f"{stem}-pvc-{index}")
             if "readOnly" in options:
                 source["readOnly"] = True
             if "options.storageClass" in settings and "options.sizeLimit" in settings:
-                result.claims.append(_claim(job, conf, source["claimName"], settings))
+                claims.append(_claim(job, conf, source["claimName"], settings))
         volume = {"name": name, kind: source}
         mount = draft.mount(volume, settings["mount.path"], conf.origin(f"{own}mount.path"), **options)
-        result.added.extend([FromConf(draft.mounts, mount, keys), FromConf(draft.volumes, volume, keys)])
-    return result
+        added += [FromConf(draft.mounts, mount, keys), FromConf(draft.volumes, volume, keys)]
+    return added, claims
 
 
 def _is_complete(conf: Conf, key: str, own: str, kind: str, settings: dict[str, str]) -> bool:
@@ -94,11 +86,11 @@ def _is_complete(conf: Conf, key: str, own: str, kind: str, settings: dict[str, 
     return not missing
 
 
-def _claim(job: Job, conf: Conf, name: str, settings: dict[str, str]) -> Json:
+def _claim(job: ParsedJob, conf: Conf, name: str, settings: dict[str, str]) -> Json:
     metadata: Json = {"name": name}
     for field, prefix in (("labels", "label."), ("annotations", "annotation.")):
-        if marks := {key.removeprefix(prefix): value for key, value in settings.items() if key.startswith(prefix)}:
-            metadata[field] = marks
+        if entries := {key.removeprefix(prefix): value for key, value in settings.items() if key.startswith(prefix)}:
+            metadata[field] = entries
     # Only CSI volumes have ReadWriteOncePod, and a job for Spark 3 never asked for it.
     legacy = conf.flag(f"{K8S}legacy.useReadWriteOnceAccessMode", job.version < (4, 0))
     spec = {

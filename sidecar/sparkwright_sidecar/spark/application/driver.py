@@ -5,16 +5,16 @@ from typing import NamedTuple
 from sparkwright_sidecar.api import labels
 from sparkwright_sidecar.api.base import Json
 from sparkwright_sidecar.spark import names, secret_refs
-from sparkwright_sidecar.spark.application import conf_steps, conf_volumes, role_fields
+from sparkwright_sidecar.spark.application import conf_to_pod, conf_volumes, role_fields
 from sparkwright_sidecar.spark.application.conf import Conf
 from sparkwright_sidecar.spark.application.conf_rules import NO_MAIN_FILE
 from sparkwright_sidecar.spark.application.draft import PodDraft
 from sparkwright_sidecar.spark.application.executor import CONF_DIRECTORY
 from sparkwright_sidecar.spark.application.findings import OURS
-from sparkwright_sidecar.spark.application.job import K8S, Identity, Job
+from sparkwright_sidecar.spark.application.job import K8S, Identity, ParsedJob
 from sparkwright_sidecar.spark.application.monitoring import apply_monitoring
+from sparkwright_sidecar.spark.application.raw_spec import BIND_ADDRESS_VARIABLE
 from sparkwright_sidecar.spark.application.resources import OVERHEAD_FACTOR, apply_resources, overhead_factor
-from sparkwright_sidecar.spark.application.shape import BIND_ADDRESS_VARIABLE
 from sparkwright_sidecar.spark.templates import node_name_as_affinity, without_repeats
 
 PROPERTIES_FILE = "spark.properties"
@@ -28,12 +28,6 @@ _TOKEN_DIRECTORY = "/mnt/secrets/hadoop-credentials"
 _RUNNERS = {"python": "org.apache.spark.deploy.PythonRunner", "r": "org.apache.spark.deploy.RRunner"}
 
 
-class Driver(NamedTuple):
-    pod: Json
-    service: Json
-    claims: list[Json]
-
-
 class _Drafted(NamedTuple):
     pod: PodDraft
     selector: dict[str, str]
@@ -42,7 +36,7 @@ class _Drafted(NamedTuple):
     mounted: set[str]
 
 
-def check_driver(job: Job, conf: Conf, identity: Identity, secrets: secret_refs.SecretRefs) -> set[str]:
+def check_driver(job: ParsedJob, conf: Conf, identity: Identity, secrets: secret_refs.SecretRefs) -> set[str]:
     """Takes every step of `build_driver` that can find a problem. Returns the volumes that the pod asks for."""
     drafted = _draft_driver(job, conf, identity, secrets, [])
     role_fields.check_pod(drafted.pod)
@@ -51,9 +45,9 @@ def check_driver(job: Job, conf: Conf, identity: Identity, secrets: secret_refs.
 
 
 def build_driver(
-    job: Job, conf: Conf, identity: Identity, secrets: secret_refs.SecretRefs, conf_files: list[str]
-) -> Driver:
-    """Also completes `conf` with what the driver needs to know of its pod."""
+    job: ParsedJob, conf: Conf, identity: Identity, secrets: secret_refs.SecretRefs, conf_files: list[str]
+) -> tuple[Json, list[Json]]:
+    """The pod, then its Service and claims. Also completes `conf` with what the driver needs to know of its pod."""
     draft, selector, ports, claims, _ = _draft_driver(job, conf, identity, secrets, conf_files)
     metadata, spec = draft.finish()
     metadata |= {"name": job.pod_name, "namespace": job.namespace, "ownerReferences": [job.owner_reference()]}
@@ -61,13 +55,13 @@ def build_driver(
     for claim in claims:
         claim["metadata"]["namespace"] = job.namespace
         claim["metadata"].setdefault("labels", {})[labels.SPARK_APP_SELECTOR] = identity.application_id
-    return Driver(pod, _service(job, conf, identity, selector, ports), claims)
+    return pod, [_service(job, conf, identity, selector, ports), *claims]
 
 
 def _draft_driver(
-    job: Job, conf: Conf, identity: Identity, secrets: secret_refs.SecretRefs, conf_files: list[str]
+    job: ParsedJob, conf: Conf, identity: Identity, secrets: secret_refs.SecretRefs, conf_files: list[str]
 ) -> _Drafted:
-    draft = conf_steps.start_draft(job, conf, "driver")
+    draft = conf_to_pod.start_draft(job, conf, "driver")
     selector = _apply_identity(job, conf, draft, identity)
     apply_resources(job, conf, draft)
     ports = _apply_ports(job, conf, draft)
@@ -75,7 +69,7 @@ def _draft_driver(
     _apply_pull_secrets(conf, draft)
     _apply_environment(job, conf, draft, identity)
     conf_volumes.apply_secret_volumes(conf, draft)
-    claims = conf_volumes.apply_conf_volumes(job, conf, draft, f"{identity.prefix}-driver").claims
+    _, claims = conf_volumes.apply_conf_volumes(job, conf, draft, f"{identity.prefix}-driver")
     _apply_hadoop(job, conf, draft)
     _apply_kerberos(conf, draft)
     _apply_ivy_cache(conf, draft)
@@ -90,14 +84,14 @@ def _draft_driver(
     return _Drafted(draft, selector, ports, claims, mounted)
 
 
-def _apply_identity(job: Job, conf: Conf, draft: PodDraft, identity: Identity) -> dict[str, str]:
+def _apply_identity(job: ParsedJob, conf: Conf, draft: PodDraft, identity: Identity) -> dict[str, str]:
     """Returns the labels by which the driver's Service selects it."""
     for role in ("driver", "executor"):
         conf.put(f"{K8S}{role}.label.{labels.SUBMISSION_ID}", identity.submission_id)
-    for marks, prefix in ((draft.labels, f"{K8S}driver.label."), (draft.annotations, f"{K8S}driver.annotation.")):
-        for name, value in marks.values.items():
+    for fields, prefix in ((draft.labels, f"{K8S}driver.label."), (draft.annotations, f"{K8S}driver.annotation.")):
+        for name, value in fields.values.items():
             if "{{" in value and prefix + name in conf:
-                marks.values[name] = conf_steps.fill_in(value, identity.application_id)
+                fields.values[name] = conf_to_pod.fill_in(value, identity.application_id)
     version = job.spec.spark_version
     selector = {
         labels.SPARK_APP_SELECTOR: identity.application_id,
@@ -122,7 +116,7 @@ def _apply_identity(job: Job, conf: Conf, draft: PodDraft, identity: Identity) -
     return selector | {name: draft.labels.values[name] for name in conf.under(f"{K8S}driver.label.")}
 
 
-def _apply_ports(job: Job, conf: Conf, draft: PodDraft) -> dict[str, int]:
+def _apply_ports(job: ParsedJob, conf: Conf, draft: PodDraft) -> dict[str, int]:
     block_manager = conf.first_of("spark.driver.blockManager.port", "spark.blockManager.port")
     ports = {
         "driver-rpc-port": conf.port("spark.driver.port", 7078),
@@ -138,7 +132,7 @@ def _apply_ports(job: Job, conf: Conf, draft: PodDraft) -> dict[str, int]:
     return ports
 
 
-def _apply_command(job: Job, conf: Conf, draft: PodDraft) -> None:
+def _apply_command(job: ParsedJob, conf: Conf, draft: PodDraft) -> None:
     spec, container = job.spec, draft.container
     main = spec.main_application_file
     args = [*container.values.get("args", ()), "driver"]
@@ -162,16 +156,16 @@ def _apply_pull_secrets(conf: Conf, draft: PodDraft) -> None:
         draft.spec.values["imagePullSecrets"] = without_repeats(entries)
 
 
-def _apply_environment(job: Job, conf: Conf, draft: PodDraft, identity: Identity) -> None:
+def _apply_environment(job: ParsedJob, conf: Conf, draft: PodDraft, identity: Identity) -> None:
     env = draft.env
     if "SPARK_USER" not in env.by_key:
         env.put({"name": "SPARK_USER", "value": "spark"})
     env.put({"name": "SPARK_APPLICATION_ID", "value": identity.application_id})
-    conf_steps.apply_plain_env(conf, draft)
+    conf_to_pod.apply_plain_env(conf, draft)
     env.put(
         {"name": BIND_ADDRESS_VARIABLE, "valueFrom": {"fieldRef": {"apiVersion": "v1", "fieldPath": "status.podIP"}}}
     )
-    conf_steps.apply_secret_env(conf, draft)
+    conf_to_pod.apply_secret_env(conf, draft)
     if job.language == "python":
         for_driver = conf.first_of("spark.pyspark.driver.python", "spark.pyspark.python")
         for name, key in (("PYSPARK_PYTHON", "spark.pyspark.python"), ("PYSPARK_DRIVER_PYTHON", for_driver)):
@@ -179,7 +173,7 @@ def _apply_environment(job: Job, conf: Conf, draft: PodDraft, identity: Identity
                 env.put({"name": name, "value": conf.text(key)}, conf.origin(key))
 
 
-def _apply_hadoop(job: Job, conf: Conf, draft: PodDraft) -> None:
+def _apply_hadoop(job: ParsedJob, conf: Conf, draft: PodDraft) -> None:
     key = f"{K8S}hadoop.configMapName"
     if key not in conf:
         return
@@ -248,13 +242,13 @@ def _apply_secret_properties(draft: PodDraft, secrets: secret_refs.SecretRefs) -
         draft.findings.error(draft.env.origins["SPARK_CONF_DIR"], message)
 
 
-def _service(job: Job, conf: Conf, identity: Identity, selector: dict[str, str], ports: dict[str, int]) -> Json:
+def _service(job: ParsedJob, conf: Conf, identity: Identity, selector: dict[str, str], ports: dict[str, int]) -> Json:
     prefix = f"{K8S}driver.service."
     own_labels, annotations = conf.under(f"{prefix}label."), conf.under(f"{prefix}annotation.")
     for name, value in own_labels.items():
-        conf_steps.check_label(name, value, conf.origin(f"{prefix}label.{name}"), conf.findings)
+        conf.findings.check_label(conf.origin(f"{prefix}label.{name}"), name, value)
     for name in annotations:
-        conf_steps.check_annotation(name, conf.origin(f"{prefix}annotation.{name}"), conf.findings)
+        conf.findings.check_label(conf.origin(f"{prefix}annotation.{name}"), name)
     metadata = {
         "name": identity.service_name,
         "namespace": job.namespace,

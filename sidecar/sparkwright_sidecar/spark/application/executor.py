@@ -5,15 +5,15 @@ from dataclasses import dataclass
 
 from sparkwright_sidecar.api import labels
 from sparkwright_sidecar.api.base import Json
-from sparkwright_sidecar.spark.application import conf_steps, conf_volumes, role_fields
+from sparkwright_sidecar.spark.application import conf_to_pod, conf_volumes, role_fields
 from sparkwright_sidecar.spark.application.conf import Conf
-from sparkwright_sidecar.spark.application.conf_steps import FromConf
+from sparkwright_sidecar.spark.application.conf_merge import ENV_PREFIX
+from sparkwright_sidecar.spark.application.conf_to_pod import FromConf
 from sparkwright_sidecar.spark.application.draft import PodDraft
 from sparkwright_sidecar.spark.application.findings import OURS, is_written
-from sparkwright_sidecar.spark.application.job import K8S, Job
+from sparkwright_sidecar.spark.application.job import K8S, ParsedJob
 from sparkwright_sidecar.spark.application.monitoring import apply_monitoring
 from sparkwright_sidecar.spark.application.resources import apply_resources
-from sparkwright_sidecar.spark.application.sources import ENV_PREFIX
 
 CONF_DIRECTORY = "/opt/spark/conf"
 
@@ -41,16 +41,16 @@ class Executors:
     mounted: set[str]
 
 
-def build_executors(job: Job, conf: Conf) -> Executors:
+def build_executors(job: ParsedJob, conf: Conf) -> Executors:
     """Also drops from `conf` the properties that lose to a field, since the driver would apply them last."""
-    draft = conf_steps.start_draft(job, conf, "executor")
+    draft = conf_to_pod.start_draft(job, conf, "executor")
     apply_resources(job, conf, draft)
     # The draft holds what the driver will add as well, so that a clash with it is found now.
     from_conf = [
-        *conf_steps.apply_plain_env(conf, draft),
-        *conf_steps.apply_secret_env(conf, draft),
+        *conf_to_pod.apply_plain_env(conf, draft),
+        *conf_to_pod.apply_secret_env(conf, draft),
         *conf_volumes.apply_secret_volumes(conf, draft),
-        *conf_volumes.apply_conf_volumes(job, conf, draft, "executor").added,
+        *conf_volumes.apply_conf_volumes(job, conf, draft, "executor")[0],
     ]
     apply_monitoring(job, draft)
     role_fields.apply_mounts(job, draft)

@@ -1,6 +1,9 @@
-"""Collects what is wrong with an application, so that one pass reports all of it."""
+"""Collects what is wrong with an application, so that one reading reports all of it."""
+
+from collections.abc import Iterable
 
 from sparkwright_sidecar.api.problems import FieldPath, Problem, format_path
+from sparkwright_sidecar.spark.names import label_mistake
 
 OURS: FieldPath = ()
 """The origin of a value that the operator or Spark supplies."""
@@ -20,7 +23,7 @@ class Findings:
     def errors(self) -> list[Problem]:
         return [problem for problem in self._problems if problem.severity == "error"]
 
-    def add(self, problems: list[Problem]) -> None:
+    def add(self, problems: Iterable[Problem]) -> None:
         self._problems.update(dict.fromkeys(problems))
 
     def error(self, path: FieldPath, message: str) -> None:
@@ -31,6 +34,11 @@ class Findings:
 
     def warn(self, path: FieldPath, message: str) -> None:
         self._problems[Problem(path, message, "warning")] = None
+
+    def check_label(self, path: FieldPath, key: str, value: str = "") -> None:
+        """Or, without a value, an annotation."""
+        if mistake := label_mistake(key, value):
+            self.error(path, mistake)
 
     def overridden(self, loser: FieldPath, winner: FieldPath) -> None:
         """Two sources differ. A default may lose in silence; what the job's author wrote may not."""

@@ -9,7 +9,7 @@ from sparkwright_sidecar.api.base import Json
 from sparkwright_sidecar.api.problems import FieldPath
 from sparkwright_sidecar.spark.application.conf import Conf
 from sparkwright_sidecar.spark.application.findings import is_written
-from sparkwright_sidecar.spark.application.job import K8S, ROLES, Job, Role
+from sparkwright_sidecar.spark.application.job import K8S, ROLES, ParsedJob, Role
 from sparkwright_sidecar.spark.application.resources import pod_requests, resource_list
 from sparkwright_sidecar.spark.names import derived_name
 
@@ -34,7 +34,7 @@ class Gang:
     group_name: str
 
 
-def configure_gang(job: Job, conf: Conf) -> Gang | None:
+def configure_gang(job: ParsedJob, conf: Conf) -> Gang | None:
     """Mark both roles for the job's batch scheduler. Returns the gang that is left to describe."""
     name = job.spec.batch_scheduler
     at: FieldPath = ("spec", "batchScheduler")
@@ -61,14 +61,14 @@ def configure_gang(job: Job, conf: Conf) -> Gang | None:
     return _mark_pods(job, conf, kind, at)
 
 
-def _chooses_scheduler(job: Job, conf: Conf) -> bool:
+def _chooses_scheduler(job: ParsedJob, conf: Conf) -> bool:
     keys = [f"{K8S}scheduler.name", *(f"{K8S}{role}.scheduler.name" for role in ROLES)]
     return any(is_written(conf.origin(key)) for key in keys) or any(
         (job.role(role).template or {}).get("spec", {}).get("schedulerName") for role in ROLES
     )
 
 
-def _kind_of(job: Job, name: str) -> Kind | None:
+def _kind_of(job: ParsedJob, name: str) -> Kind | None:
     allowed = job.settings.batch_schedulers
     if name == "volcano":
         return "volcano" if allowed.volcano else None
@@ -77,12 +77,12 @@ def _kind_of(job: Job, name: str) -> Kind | None:
     return "coscheduling" if name in allowed.kube_scheduler_names else None
 
 
-def _annotation(job: Job, conf: Conf, role: Role, key: str) -> str:
+def _annotation(job: ParsedJob, conf: Conf, role: Role, key: str) -> str:
     in_template: str = (job.role(role).template or {}).get("metadata", {}).get("annotations", {}).get(key, "")
     return conf.values.get(f"{K8S}{role}.annotation.{key}", in_template)
 
 
-def _mark_pods(job: Job, conf: Conf, kind: Kind, at: FieldPath) -> Gang | None:
+def _mark_pods(job: ParsedJob, conf: Conf, kind: Kind, at: FieldPath) -> Gang | None:
     options = job.spec.batch_scheduler_options
     if kind == "yunikorn":
         has_own_groups = _annotation(job, conf, "driver", YUNIKORN_GROUPS)
@@ -119,7 +119,7 @@ def _start_requests(driver: Json, executor: Json, executors: int) -> dict[str, F
     return total
 
 
-def pod_group(job: Job, gang: Gang, driver: Json, executor: Json, executors: int) -> Json:
+def pod_group(job: ParsedJob, gang: Gang, driver: Json, executor: Json, executors: int) -> Json:
     options = job.spec.batch_scheduler_options.to_json() if job.spec.batch_scheduler_options else {}
     # One member: the executors exist only once the driver runs. It is minResources that holds their room.
     spec = {
@@ -138,7 +138,7 @@ def pod_group(job: Job, gang: Gang, driver: Json, executor: Json, executors: int
     }
 
 
-def task_groups(job: Job, driver: Json, executor: Json, executors: int) -> str:
+def task_groups(job: ParsedJob, driver: Json, executor: Json, executors: int) -> str:
     """YuniKorn's annotation, from which it makes placeholder pods that must fit wherever the real ones do."""
     groups = []
     for role, pod_spec, members in zip(ROLES, (driver, executor), (1, executors), strict=True):

@@ -8,9 +8,8 @@ from sparkwright_sidecar.api.application import ExposureOptions
 from sparkwright_sidecar.api.problems import FieldPath
 from sparkwright_sidecar.spark import names
 from sparkwright_sidecar.spark.application.conf import Conf
-from sparkwright_sidecar.spark.application.conf_steps import check_annotation, check_label
 from sparkwright_sidecar.spark.application.findings import OURS, Findings
-from sparkwright_sidecar.spark.application.job import SAMPLE_APPLICATION_ID, Job
+from sparkwright_sidecar.spark.application.job import SAMPLE_APPLICATION_ID, ParsedJob
 from sparkwright_sidecar.spark.inheritance import RESERVED_LABELS
 
 _PLACEHOLDER = re.compile(r"\{\{\s*\$(appName|appNamespace|appId)\s*\}\}")
@@ -29,7 +28,7 @@ class Address(NamedTuple):
     """Without a trailing slash, so empty for the root."""
 
 
-def address_of(url_format: str, job: Job, application_id: str) -> Address | None:
+def address_of(url_format: str, job: ParsedJob, application_id: str) -> Address | None:
     """None if the format gives no URL that an Ingress can serve."""
     values = {"appName": job.name, "appNamespace": job.namespace, "appId": application_id}
     url = _PLACEHOLDER.sub(lambda match: values[match[1]], url_format)
@@ -45,23 +44,23 @@ def address_of(url_format: str, job: Job, application_id: str) -> Address | None
     return Address(url, host, parts.path.rstrip("/"))
 
 
-def has_ui_service(job: Job, conf: Conf) -> bool:
+def has_ui_service(job: ParsedJob, conf: Conf) -> bool:
     return job.settings.ui.service.enabled and conf.flag("spark.ui.enabled", default=True)
 
 
-def ui_address(job: Job, conf: Conf, application_id: str) -> Address | None:
+def ui_address(job: ParsedJob, conf: Conf, application_id: str) -> Address | None:
     url_format = job.settings.ui.ingress.url_format
     return address_of(url_format, job, application_id) if url_format and has_ui_service(job, conf) else None
 
 
-def configure_ui_proxy(job: Job, conf: Conf, application_id: str) -> None:
+def configure_ui_proxy(job: ParsedJob, conf: Conf, application_id: str) -> None:
     """Behind a path, the UI's links need to know it."""
     if (address := ui_address(job, conf, application_id)) and address.path:
         conf.default("spark.ui.proxyBase", address.path)
         conf.default("spark.ui.proxyRedirectUri", "/")
 
 
-def check_exposure(job: Job, conf: Conf) -> None:
+def check_exposure(job: ParsedJob, conf: Conf) -> None:
     findings, url_format = conf.findings, job.settings.ui.ingress.url_format
     has_service = has_ui_service(job, conf)
     if url_format and has_service and not ui_address(job, conf, SAMPLE_APPLICATION_ID):
@@ -96,15 +95,13 @@ def _check_options(options: ExposureOptions, port_name: str | None, at: FieldPat
     if port_name and not names.is_dns_label(port_name):
         findings.error((*at, "servicePortName"), f"must be {names.DNS_LABEL_RULE}")
     for key, value in (options.service_labels or {}).items():
-        check_label(key, value, (*at, "serviceLabels", key), findings)
+        findings.check_label((*at, "serviceLabels", key), key, value)
         if key in RESERVED_LABELS:
             findings.overridden((*at, "serviceLabels", key), OURS)
-    for field, marks in (
-        ("serviceAnnotations", options.service_annotations),
-        ("ingressAnnotations", options.ingress_annotations),
-    ):
-        for key in marks or ():
-            check_annotation(key, (*at, field, key), findings)
+    for key in options.service_annotations or ():
+        findings.check_label((*at, "serviceAnnotations", key), key)
+    for key in options.ingress_annotations or ():
+        findings.check_label((*at, "ingressAnnotations", key), key)
 
 
 def _warn_of_ingress_options(options: ExposureOptions, at: FieldPath, why: str, findings: Findings) -> None:

@@ -10,6 +10,7 @@ from sparkwright_sidecar.api.application import ApplicationSpec, RoleSpec
 from sparkwright_sidecar.api.base import Json
 from sparkwright_sidecar.api.kinds import APPLICATION, owner_reference
 from sparkwright_sidecar.api.settings import Settings
+from sparkwright_sidecar.spark.application.raw_spec import driver_pod_name
 from sparkwright_sidecar.spark.names import dashed
 
 Role = Literal["driver", "executor"]
@@ -18,7 +19,8 @@ Language = Literal["java", "python", "r"]
 ROLES: tuple[Role, Role] = ("driver", "executor")
 K8S = "spark.kubernetes."
 BASELINE_VERSION = (4, 0)
-# Stands in where a value is checked before there is a submission.
+# These stand in where a value is checked or previewed before there is a submission.
+SAMPLE_SUBMISSION_ID = "00000000-0000-0000-0000-000000000000"
 SAMPLE_APPLICATION_ID = "spark-" + "0" * 32
 
 _VERSION = re.compile(r"v?([0-9]{1,3})(?:\.([0-9]{1,3}))?(?![0-9])")
@@ -36,7 +38,9 @@ def language_of(main_file: str) -> Language:
 
 
 @dataclass(frozen=True, slots=True)
-class Job:
+class ParsedJob:
+    """A SparkApplication whose spec has the right types. `JobPlan` is one that has also passed every rule."""
+
     metadata: Json
     name: str
     namespace: str
@@ -45,6 +49,14 @@ class Job:
     pod_name: str
     version: tuple[int, int]
     language: Language
+
+    @classmethod
+    def of(cls, obj: Json, spec: ApplicationSpec, settings: Settings) -> "ParsedJob":
+        metadata = obj.get("metadata") or {}
+        name, namespace = metadata.get("name") or "", metadata.get("namespace") or "default"
+        version = parse_version(spec.spark_version) or BASELINE_VERSION
+        language = language_of(spec.main_application_file)
+        return cls(metadata, name, namespace, spec, settings, driver_pod_name(obj), version, language)
 
     def role(self, role: Role) -> RoleSpec:
         return self.spec.driver if role == "driver" else self.spec.executor

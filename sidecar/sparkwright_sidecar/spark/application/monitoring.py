@@ -7,7 +7,7 @@ from sparkwright_sidecar.api.application import Monitoring
 from sparkwright_sidecar.api.base import Json
 from sparkwright_sidecar.spark.application.conf import Conf
 from sparkwright_sidecar.spark.application.draft import PodDraft
-from sparkwright_sidecar.spark.application.job import K8S, ROLES, Job, Role
+from sparkwright_sidecar.spark.application.job import K8S, ROLES, ParsedJob, Role
 from sparkwright_sidecar.spark.names import derived_name, service_name
 
 DIRECTORY = "/etc/metrics/conf"
@@ -73,7 +73,7 @@ def _files(monitoring: Monitoring) -> dict[str, str]:
     return files
 
 
-def configure_monitoring(job: Job, conf: Conf) -> None:
+def configure_monitoring(job: ParsedJob, conf: Conf) -> None:
     if not (monitoring := job.spec.monitoring):
         return
     findings, roles = conf.findings, _exposed_roles(monitoring)
@@ -101,7 +101,7 @@ def configure_monitoring(job: Job, conf: Conf) -> None:
             conf.put(f"{K8S}{role}.annotation.prometheus.io/{name}", value, at)
 
 
-def apply_monitoring(job: Job, draft: PodDraft) -> None:
+def apply_monitoring(job: ParsedJob, draft: PodDraft) -> None:
     monitoring = job.spec.monitoring
     if not monitoring or not monitoring.prometheus or draft.role not in _exposed_roles(monitoring):
         return
@@ -113,7 +113,7 @@ def apply_monitoring(job: Job, draft: PodDraft) -> None:
     draft.ports.put({"name": name, "containerPort": number, "protocol": "TCP"}, (*at, "portName"))
 
 
-def monitoring_objects(job: Job) -> list[Json]:
+def monitoring_objects(job: ParsedJob) -> list[Json]:
     monitoring = job.spec.monitoring
     if not monitoring or not _exposed_roles(monitoring) or not (files := _files(monitoring)):
         return []
@@ -122,5 +122,5 @@ def monitoring_objects(job: Job) -> list[Json]:
     ]
 
 
-def _config_map_name(job: Job) -> str:
+def _config_map_name(job: ParsedJob) -> str:
     return derived_name(job.name, "prom-conf", 253)

@@ -2,31 +2,37 @@
 
 from datetime import UTC, datetime
 
+from sparkwright_sidecar.api import labels
 from sparkwright_sidecar.api.base import Json
 from sparkwright_sidecar.api.problems import Problem
 from sparkwright_sidecar.api.settings import Settings
 from sparkwright_sidecar.spark.application.exposure import build_exposure
+from sparkwright_sidecar.spark.application.job import SAMPLE_SUBMISSION_ID
 from sparkwright_sidecar.spark.application.submission import build_submission, inspect_application, read_application
 
 # Fixed, so that two previews differ only where their manifests do.
-PREVIEW_SUBMISSION_ID = "00000000-0000-0000-0000-000000000000"
 PREVIEW_MASTER_URL = "https://kubernetes.default.svc:443"
 PREVIEW_TIME = datetime.fromtimestamp(0, UTC)
 
 
 def check(obj: Json, settings: Settings) -> list[Problem]:
     """Errors, then warnings."""
-    return inspect_application(obj, settings)[1]
+    plan, problems = inspect_application(obj, settings)
+    # Only of a manifest: a stored job has the field from Kueue.
+    if plan and plan.spec.suspend is not None and labels.KUEUE_QUEUE in (plan.job.metadata.get("labels") or ()):
+        message = "is Kueue's to set in a job with a queue, and every sync would fight it; remove it"
+        problems.append(Problem(("spec", "suspend"), message, "warning"))
+    return problems
 
 
 def preview(obj: Json, settings: Settings) -> list[Json]:
     """The driver pod, then the other objects of a submission. Raises InvalidSpec."""
-    app = read_application(obj, settings)
+    plan = read_application(obj, settings)
     submission = build_submission(
-        app, submission_id=PREVIEW_SUBMISSION_ID, master_url=PREVIEW_MASTER_URL, now=PREVIEW_TIME
+        plan, submission_id=SAMPLE_SUBMISSION_ID, master_url=PREVIEW_MASTER_URL, now=PREVIEW_TIME
     )
     exposure = build_exposure(
-        app, submission_id=PREVIEW_SUBMISSION_ID, spark_application_id=submission.spark_application_id
+        plan, submission_id=SAMPLE_SUBMISSION_ID, spark_application_id=submission.spark_application_id
     )
     if not obj["metadata"].get("uid"):
         # A reference without a UID is invalid, and only the API server can supply one.

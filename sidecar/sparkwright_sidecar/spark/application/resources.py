@@ -8,7 +8,7 @@ from sparkwright_sidecar.api.base import Json
 from sparkwright_sidecar.spark import sizes
 from sparkwright_sidecar.spark.application.conf import Conf
 from sparkwright_sidecar.spark.application.draft import PodDraft
-from sparkwright_sidecar.spark.application.job import K8S, Job, Role
+from sparkwright_sidecar.spark.application.job import K8S, ParsedJob, Role
 from sparkwright_sidecar.spark.names import is_label_key
 
 OVERHEAD_FACTOR = f"{K8S}memoryOverheadFactor"
@@ -17,14 +17,14 @@ _SMALLEST_HEAP_MIB = 450
 _SPARK_STYLE_LIMIT = re.compile(r"([0-9.]+)([kmgtp])b?", re.IGNORECASE)
 
 
-def overhead_factor(job: Job, conf: Conf) -> float:
+def overhead_factor(job: ParsedJob, conf: Conf) -> float:
     """The factor of both roles, unless one has its own."""
     return conf.factor(
         OVERHEAD_FACTOR, sizes.JVM_OVERHEAD_FACTOR if job.language == "java" else sizes.NON_JVM_OVERHEAD_FACTOR
     )
 
 
-def apply_resources(job: Job, conf: Conf, draft: PodDraft) -> None:
+def apply_resources(job: ParsedJob, conf: Conf, draft: PodDraft) -> None:
     _apply_cpu(conf, draft)
     _apply_memory(job, conf, draft)
     _apply_devices(job, conf, draft)
@@ -46,7 +46,7 @@ def _apply_cpu(conf: Conf, draft: PodDraft) -> None:
         draft.findings.error(draft.limits.origin("cpu"), message)
 
 
-def _overhead(job: Job, conf: Conf, role: Role, heap: int) -> int:
+def _overhead(job: ParsedJob, conf: Conf, role: Role, heap: int) -> int:
     factor = conf.factor(f"spark.{role}.memoryOverheadFactor", overhead_factor(job, conf))
     least = sizes.MIN_OVERHEAD_MIB
     # A Spark 3 driver sizes its executors without knowing this property.
@@ -55,7 +55,7 @@ def _overhead(job: Job, conf: Conf, role: Role, heap: int) -> int:
     return conf.mebibytes(f"spark.{role}.memoryOverhead", sizes.overhead_mebibytes(heap, factor, least))
 
 
-def _apply_memory(job: Job, conf: Conf, draft: PodDraft) -> None:
+def _apply_memory(job: ParsedJob, conf: Conf, draft: PodDraft) -> None:
     role = draft.role
     heap_key = f"spark.{role}.memory"
     heap = conf.mebibytes(heap_key, 1024)
@@ -81,7 +81,7 @@ def _apply_memory(job: Job, conf: Conf, draft: PodDraft) -> None:
     draft.limits.put("memory", f"{limit or total}Mi", limit_at if limit else source)
 
 
-def _memory_limit(job: Job, draft: PodDraft, request: int) -> int | None:
+def _memory_limit(job: ParsedJob, draft: PodDraft, request: int) -> int | None:
     if not (text := job.role(draft.role).memory_limit):
         return None
     at = ("spec", draft.role, "memoryLimit")
@@ -98,7 +98,7 @@ def _memory_limit(job: Job, draft: PodDraft, request: int) -> int | None:
     return limit
 
 
-def _apply_devices(job: Job, conf: Conf, draft: PodDraft) -> None:
+def _apply_devices(job: ParsedJob, conf: Conf, draft: PodDraft) -> None:
     prefix = f"spark.{draft.role}.resource."
     for rest in conf.under(prefix):
         device, _, setting = rest.partition(".")

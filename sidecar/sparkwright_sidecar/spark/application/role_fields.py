@@ -5,10 +5,10 @@ import hashlib
 from sparkwright_sidecar.api.base import Json
 from sparkwright_sidecar.api.problems import FieldPath, suggest
 from sparkwright_sidecar.spark import names
-from sparkwright_sidecar.spark.application.conf_steps import check_annotation, check_label, fill_in
+from sparkwright_sidecar.spark.application.conf_merge import scratch_as_properties
+from sparkwright_sidecar.spark.application.conf_to_pod import fill_in
 from sparkwright_sidecar.spark.application.draft import Fields, PodDraft
-from sparkwright_sidecar.spark.application.job import SAMPLE_APPLICATION_ID, Job
-from sparkwright_sidecar.spark.application.sources import scratch_as_properties
+from sparkwright_sidecar.spark.application.job import SAMPLE_APPLICATION_ID, ParsedJob
 from sparkwright_sidecar.spark.templates import without_repeats
 
 SPARK_CONFIG_MAP_PATH = "/etc/spark/conf"
@@ -18,7 +18,7 @@ _MOUNTING_FIELDS = ("template", "volumeMounts", "sidecars", "initContainers")
 _MOST_MISSING_VOLUMES_NAMED = 10
 
 
-def apply_mounts(job: Job, draft: PodDraft) -> None:
+def apply_mounts(job: ParsedJob, draft: PodDraft) -> None:
     spec, fields = job.spec, job.role(draft.role)
     if spec.spark_config_map:
         volume = {"name": "spark-configmap-volume", "configMap": {"name": spec.spark_config_map}}
@@ -41,7 +41,7 @@ def _config_map_volume_name(name: str) -> str:
     return f"{name.replace('.', '-')[:50].rstrip('-')}-{hashlib.sha256(name.encode()).hexdigest()[:8]}-vol"
 
 
-def apply_pod_fields(job: Job, draft: PodDraft) -> None:
+def apply_pod_fields(job: ParsedJob, draft: PodDraft) -> None:
     fields, spec, container = job.role(draft.role), draft.spec, draft.container
     at: FieldPath = ("spec", draft.role)
     draft.env.put_all(fields.env, (*at, "env"))
@@ -53,24 +53,19 @@ def apply_pod_fields(job: Job, draft: PodDraft) -> None:
     _extend(spec, "tolerations", fields.tolerations)
     _extend(spec, "tolerations", job.settings.job_defaults.tolerations)
     _extend(spec, "hostAliases", fields.host_aliases)
-    for target, pod_field, field, value in (
-        (container, "securityContext", "securityContext", fields.security_context),
-        (container, "lifecycle", "lifecycle", fields.lifecycle),
-        (spec, "securityContext", "podSecurityContext", fields.pod_security_context),
-        (spec, "affinity", "affinity", fields.affinity),
-        (spec, "runtimeClassName", "runtimeClassName", fields.runtime_class_name or None),
-        (spec, "dnsConfig", "dnsConfig", fields.dns_config),
-        (
-            spec,
-            "terminationGracePeriodSeconds",
-            "terminationGracePeriodSeconds",
-            fields.termination_grace_period_seconds,
-        ),
-        (spec, "shareProcessNamespace", "shareProcessNamespace", fields.share_process_namespace),
-        (spec, "hostNetwork", "hostNetwork", fields.host_network),
+    for target, field, value in (
+        (container, "securityContext", fields.security_context),
+        (container, "lifecycle", fields.lifecycle),
+        (spec, "podSecurityContext", fields.pod_security_context),
+        (spec, "affinity", fields.affinity),
+        (spec, "runtimeClassName", fields.runtime_class_name or None),
+        (spec, "dnsConfig", fields.dns_config),
+        (spec, "terminationGracePeriodSeconds", fields.termination_grace_period_seconds),
+        (spec, "shareProcessNamespace", fields.share_process_namespace),
+        (spec, "hostNetwork", fields.host_network),
     ):
         if value is not None:
-            target.put(pod_field, value, (*at, field))
+            target.put("securityContext" if field == "podSecurityContext" else field, value, (*at, field))
     if fields.host_network:
         spec.put("dnsPolicy", "ClusterFirstWithHostNet", (*at, "hostNetwork"))
     if fields.priority_class_name:
@@ -99,7 +94,7 @@ def _mounts_of(draft: PodDraft) -> list[tuple[str, FieldPath]]:
     return uses
 
 
-def attach_volumes(job: Job, draft: PodDraft) -> set[str]:
+def attach_volumes(job: ParsedJob, draft: PodDraft) -> set[str]:
     """Give the pod those of spec.volumes that it mounts. Returns the names that its containers ask for."""
     # A mount that comes with its own volume, as Spark's do, does not ask for one of spec.volumes that shares its name.
     uses = [(name, origin) for name, origin in _mounts_of(draft) if origin[2:3] and origin[2] in _MOUNTING_FIELDS]
@@ -130,9 +125,9 @@ def check_pod(draft: PodDraft) -> None:
         for key, value in fields.values.items():
             if origin := fields.origin(key):
                 executor_id = "1" if draft.role == "executor" else ""
-                check_label(key, fill_in(value, SAMPLE_APPLICATION_ID, executor_id), origin, findings)
+                findings.check_label(origin, key, fill_in(value, SAMPLE_APPLICATION_ID, executor_id))
     for key in draft.annotations.values:
-        check_annotation(key, draft.annotations.origin(key), findings)
+        findings.check_label(draft.annotations.origin(key), key)
     for name in draft.volumes.by_key:
         if (origin := draft.volumes.origins[name]) and not names.is_dns_label(name):
             findings.error(origin, f"{name[:70]!r} is not a valid name for a volume: {names.DNS_LABEL_RULE}")

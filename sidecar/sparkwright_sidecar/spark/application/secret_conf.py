@@ -5,10 +5,9 @@ import re
 from sparkwright_sidecar.api.core import SecretKeyRef
 from sparkwright_sidecar.spark import secret_refs
 from sparkwright_sidecar.spark.application.conf import Conf
-from sparkwright_sidecar.spark.application.job import K8S, Job
-from sparkwright_sidecar.spark.application.sources import ENV_PREFIX
+from sparkwright_sidecar.spark.application.conf_merge import ENV_PREFIX
+from sparkwright_sidecar.spark.application.job import K8S, ParsedJob
 
-_AT = ("spec", "sparkConfSecretRefs")
 _SHAPES_THE_PODS = re.compile(
     r"spark\.(kubernetes\..*|master|app\..*|submit\..*|local\.dir|dynamicAllocation\..*|memory\.offHeap\..*"
     r"|redaction\.regex|(ui|blockManager)\.port"
@@ -20,16 +19,16 @@ _COPIED_TO_EXECUTOR_PODS = re.compile(
 )
 
 
-def resolve_secret_refs(job: Job, conf: Conf) -> dict[str, SecretKeyRef]:
+def resolve_secret_refs(job: ParsedJob, conf: Conf) -> dict[str, SecretKeyRef]:
     """Returns the references that the driver reads at start. One to a variable becomes that pod's own reference."""
     refs = job.spec.spark_conf_secret_refs
     if not refs:
         return {}
     findings = conf.findings
-    findings.add(secret_refs.check_secret_refs(refs, _AT))
+    findings.add(secret_refs.check_secret_refs(refs))
     at_start = {}
     for key, ref in refs.items():
-        at = (*_AT, key)
+        at = ("spec", "sparkConfSecretRefs", key)
         if key in conf:
             findings.overridden(conf.origin(key), at)
             conf.drop(key)

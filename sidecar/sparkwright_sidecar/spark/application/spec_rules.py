@@ -3,8 +3,8 @@
 from sparkwright_sidecar.api.core import unknown_fields
 from sparkwright_sidecar.spark.application.conf_rules import NO_MAIN_FILE, check_uri
 from sparkwright_sidecar.spark.application.findings import Findings
-from sparkwright_sidecar.spark.application.job import ROLES, Job, parse_version
-from sparkwright_sidecar.spark.application.shape import referenced_config
+from sparkwright_sidecar.spark.application.job import ROLES, ParsedJob, parse_version
+from sparkwright_sidecar.spark.application.raw_spec import referenced_config
 from sparkwright_sidecar.spark.inheritance import inherited_labels
 from sparkwright_sidecar.spark.names import DNS_SUBDOMAIN_RULE, is_dns_subdomain
 
@@ -12,7 +12,7 @@ _LANGUAGES = {"Java": "java", "Scala": "java", "Python": "python", "R": "r"}
 _RUN_AS = {"java": "a jar", "python": "Python", "r": "R"}
 
 
-def check_spec(job: Job, findings: Findings) -> None:
+def check_spec(job: ParsedJob, findings: Findings) -> None:
     if len(job.name) > 63 or not is_dns_subdomain(job.name):
         rule = f"at most 63 {DNS_SUBDOMAIN_RULE}"
         findings.error(("metadata", "name"), f"becomes a label of the job's pods, so it must be {rule}")
@@ -23,7 +23,7 @@ def check_spec(job: Job, findings: Findings) -> None:
     _check_operator_switches(job, findings)
 
 
-def _check_program(job: Job, findings: Findings) -> None:
+def _check_program(job: ParsedJob, findings: Findings) -> None:
     spec = job.spec
     if spec.mode == "client":
         findings.error(("spec", "mode"), "client would run the driver inside the operator; write cluster")
@@ -43,7 +43,7 @@ def _check_program(job: Job, findings: Findings) -> None:
         findings.error(("spec", "mainClass"), "is required: Spark cannot find the class of a jar in the image; add it")
 
 
-def _check_references(job: Job, findings: Findings) -> None:
+def _check_references(job: ParsedJob, findings: Findings) -> None:
     spec = job.spec
     for field, name in (("sparkConfigMap", spec.spark_config_map), ("hadoopConfigMap", spec.hadoop_config_map)):
         if name and not is_dns_subdomain(name):
@@ -63,7 +63,7 @@ def _check_references(job: Job, findings: Findings) -> None:
             findings.warn(("spec", "labels", key), "has no effect: pods do not inherit this label; remove it")
 
 
-def _check_restart_policy(job: Job, findings: Findings) -> None:
+def _check_restart_policy(job: ParsedJob, findings: Findings) -> None:
     spec = job.spec
     if spec.failure_retries is not None:
         findings.warn(("spec", "failureRetries"), "has no effect; use spec.restartPolicy.onFailureRetries")
@@ -83,7 +83,7 @@ def _check_restart_policy(job: Job, findings: Findings) -> None:
             )
 
 
-def _check_operator_switches(job: Job, findings: Findings) -> None:
+def _check_operator_switches(job: ParsedJob, findings: Findings) -> None:
     spec, settings = job.spec, job.settings
     if spec.driver_pod_disruption_budget and not settings.driver_pod_disruption_budget.enabled:
         message = "has no effect until the operator's value driverPodDisruptionBudget.enabled is true"

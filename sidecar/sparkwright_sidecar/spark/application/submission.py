@@ -19,53 +19,40 @@ from sparkwright_sidecar.api.settings import Settings
 from sparkwright_sidecar.spark import secret_refs
 from sparkwright_sidecar.spark.application import gang, ingress, monitoring
 from sparkwright_sidecar.spark.application.conf import Conf
+from sparkwright_sidecar.spark.application.conf_merge import SPARK_DEFAULTS_FILE, gather_conf
 from sparkwright_sidecar.spark.application.conf_rules import check_conf, initial_executors
 from sparkwright_sidecar.spark.application.driver import PROPERTIES_FILE, TEMPLATE_KEY, build_driver, check_driver
 from sparkwright_sidecar.spark.application.executor import Executors, build_executors
 from sparkwright_sidecar.spark.application.findings import Findings
-from sparkwright_sidecar.spark.application.job import BASELINE_VERSION, K8S, Identity, Job, language_of, parse_version
+from sparkwright_sidecar.spark.application.job import K8S, SAMPLE_SUBMISSION_ID, Identity, ParsedJob
+from sparkwright_sidecar.spark.application.kueue_rules import check_for_kueue
 from sparkwright_sidecar.spark.application.secret_conf import resolve_secret_refs
-from sparkwright_sidecar.spark.application.shape import driver_pod_name
-from sparkwright_sidecar.spark.application.sources import SPARK_DEFAULTS_FILE, gather_conf
 from sparkwright_sidecar.spark.application.spec_rules import check_spec
 from sparkwright_sidecar.spark.properties import dump_properties
 
 CONFIG_MAP_LIMIT = 2**20
 
 _NOT_SHIPPED = re.compile(r"spark.*(conf|properties)|.*\.template|spark\.kubernetes\.namespace")
-_TRIAL_SUBMISSION_ID = "00000000-0000-0000-0000-000000000000"
 
 
 @dataclass(frozen=True, slots=True)
-class Plan:
-    """All that is the same for every submission of a job."""
+class JobPlan:
+    """A valid job, and all that is the same for every submission of it."""
 
-    job: Job
+    job: ParsedJob
     conf: Conf
     secrets: secret_refs.SecretRefs
     gang: gang.Gang | None
     executors: Executors
-
-
-@dataclass(frozen=True, slots=True)
-class Application:
-    spec: ApplicationSpec
     warnings: list[Problem]
-    plan: Plan
 
-    def plan_with(self, config_files: Mapping[str, str]) -> Plan:
-        """The plan, made again if there is a spark-defaults.conf, which only a submission gets to see."""
-        if SPARK_DEFAULTS_FILE not in config_files:
-            return self.plan
-        findings = Findings()
-        plan = _make_plan(self.plan.job, findings, config_files)
-        if findings.errors:
-            raise InvalidSpec(findings.errors)
-        return plan
+    @property
+    def spec(self) -> ApplicationSpec:
+        return self.job.spec
 
 
 @dataclass(frozen=True, slots=True)
-class Submission:
+class SubmissionObjects:
     pod: Json
     spark_application_id: str
     pod_objects: list[Json]
@@ -74,72 +61,68 @@ class Submission:
     """What the operator adds: also needed before the pod is released, but only while the attempt lasts."""
 
 
-def inspect_application(obj: Json, settings: Settings) -> tuple[Application | None, list[Problem]]:
-    """The application, unless it has errors, and all its errors and warnings."""
+def inspect_application(obj: Json, settings: Settings) -> tuple[JobPlan | None, list[Problem]]:
+    """The plan, unless the job has errors, and all its errors and warnings."""
     if obj.get("spec") is None:
         return None, [Problem(("spec",), "is required; add it")]
     try:
         spec = parse(ApplicationSpec, obj["spec"], ("spec",))
     except InvalidSpec as invalid:
         return None, invalid.problems
-    metadata = obj.get("metadata") or {}
-    job = Job(
-        metadata=metadata,
-        name=metadata.get("name") or "",
-        namespace=metadata.get("namespace") or "default",
-        spec=spec,
-        settings=settings,
-        pod_name=driver_pod_name(obj),
-        version=parse_version(spec.spark_version) or BASELINE_VERSION,
-        language=language_of(spec.main_application_file),
-    )
+    job = ParsedJob.of(obj, spec, settings)
     findings = Findings()
     check_spec(job, findings)
     plan = _make_plan(job, findings, {})
-    problems = findings.problems
-    return None if findings.errors else Application(spec, problems, plan), problems
+    return None if findings.errors else plan, findings.problems
 
 
-def read_application(obj: Json, settings: Settings) -> Application:
+def read_application(obj: Json, settings: Settings) -> JobPlan:
     """Raises InvalidSpec, with every error."""
-    app, problems = inspect_application(obj, settings)
-    if app is None:
+    plan, problems = inspect_application(obj, settings)
+    if plan is None:
         raise InvalidSpec(problem for problem in problems if problem.severity == "error")
-    return app
+    return plan
 
 
-def _make_plan(job: Job, findings: Findings, config_files: Mapping[str, str]) -> Plan:
+def _make_plan(job: ParsedJob, findings: Findings, config_files: Mapping[str, str]) -> JobPlan:
     conf = gather_conf(job, findings, config_files)
     check_conf(job, conf)
+    check_for_kueue(job, conf)
     secrets = resolve_secret_refs(job, conf)
     monitoring.configure_monitoring(job, conf)
     job_gang = gang.configure_gang(job, conf)
     ingress.check_exposure(job, conf)
     executors = build_executors(job, conf)
     # Building the driver is what finds its problems, so that lint and the controller can never disagree.
-    on_driver = check_driver(job, conf.copy(findings), Identity.of(job.name, _TRIAL_SUBMISSION_ID), secrets)
+    on_driver = check_driver(job, conf.copy(findings), Identity.of(job.name, SAMPLE_SUBMISSION_ID), secrets)
     for index, volume in enumerate(job.spec.volumes or ()):
         if volume["name"] not in executors.mounted and volume["name"] not in on_driver:
             findings.warn(("spec", "volumes", index), "has no effect: no container mounts it; add it to volumeMounts")
     if sum(map(len, conf.values)) + sum(map(len, conf.values.values())) > CONFIG_MAP_LIMIT:
         findings.add([_too_large()])
-    return Plan(job, conf, secrets, job_gang, executors)
+    return JobPlan(job, conf, secrets, job_gang, executors, findings.problems)
 
 
 def build_submission(
-    app: Application,
+    plan: JobPlan,
     *,
     submission_id: str,
     master_url: str,
     now: datetime,
     spark_config_files: Mapping[str, str] | None = None,
-) -> Submission:
+) -> SubmissionObjects:
     """`spark_config_files` is the data of the job's sparkConfigMap. Raises InvalidSpec if that data is unusable."""
-    plan = app.plan_with(spark_config_files or {})
+    config_files = spark_config_files or {}
+    if SPARK_DEFAULTS_FILE in config_files:
+        # Only a submission gets to see this file.
+        findings = Findings()
+        plan = _make_plan(plan.job, findings, config_files)
+        if findings.errors:
+            raise InvalidSpec(findings.errors)
     job, conf = plan.job, plan.conf.copy(Findings())
     identity = Identity.of(job.name, submission_id)
-    files = _conf_files(plan, spark_config_files or {})
-    driver = build_driver(job, conf, identity, plan.secrets, list(files))
+    files = _conf_files(plan, config_files)
+    pod, pod_objects = build_driver(job, conf, identity, plan.secrets, list(files))
     ingress.configure_ui_proxy(job, conf, identity.application_id)
     conf.put("spark.master", f"k8s://{master_url.removeprefix('k8s://')}")
     conf.put("spark.app.submitTime", str(int(now.timestamp() * 1000)))
@@ -147,31 +130,25 @@ def build_submission(
     if sum(len(name) + len(text.encode()) for name, text in files.items()) > CONFIG_MAP_LIMIT:
         raise InvalidSpec([_too_large()])
 
-    pod_objects = [
-        driver.service,
-        *driver.claims,
+    pod_objects += [
         _config_map(job, identity.template_map_name, {TEMPLATE_KEY: _executor_template(plan, submission_id)}),
         _config_map(job, identity.conf_map_name, files),
     ]
-    app_objects = [
-        *monitoring.monitoring_objects(job),
-        *_describe_gang(plan, driver.pod),
-        *disruption_budgets(app),
-    ]
-    return Submission(driver.pod, identity.application_id, pod_objects, app_objects)
+    app_objects = [*monitoring.monitoring_objects(job), *_describe_gang(plan, pod), *disruption_budgets(plan)]
+    return SubmissionObjects(pod, identity.application_id, pod_objects, app_objects)
 
 
-def disruption_budgets(app: Application) -> list[Json]:
+def disruption_budgets(plan: JobPlan) -> list[Json]:
     """The driver's PodDisruptionBudget, if both the job and the operator want one."""
-    job = app.plan.job
-    if not (app.spec.driver_pod_disruption_budget and job.settings.driver_pod_disruption_budget.enabled):
+    job = plan.job
+    if not (job.spec.driver_pod_disruption_budget and job.settings.driver_pod_disruption_budget.enabled):
         return []
     metadata = job.child_metadata(job.pod_name, {labels.LAUNCHED_BY: "true"})
     spec = {"minAvailable": 1, "selector": {"matchLabels": job.driver_selector()}}
     return [{"apiVersion": "policy/v1", "kind": "PodDisruptionBudget", "metadata": metadata, "spec": spec}]
 
 
-def _conf_files(plan: Plan, config_files: Mapping[str, str]) -> dict[str, str]:
+def _conf_files(plan: JobPlan, config_files: Mapping[str, str]) -> dict[str, str]:
     """The driver's SPARK_CONF_DIR but for its properties. The driver ships these files on to its executors."""
     files = {name: text for name, text in config_files.items() if not _NOT_SHIPPED.fullmatch(name)}
     if plan.secrets:
@@ -180,7 +157,7 @@ def _conf_files(plan: Plan, config_files: Mapping[str, str]) -> dict[str, str]:
     return files
 
 
-def _executor_template(plan: Plan, submission_id: str) -> str:
+def _executor_template(plan: JobPlan, submission_id: str) -> str:
     """JSON, which is YAML, and costs a hundredth as much to write."""
     template = plan.executors.template
     metadata = {
@@ -191,7 +168,7 @@ def _executor_template(plan: Plan, submission_id: str) -> str:
     return orjson.dumps({**template, "metadata": metadata}, option=options).decode()
 
 
-def _describe_gang(plan: Plan, driver_pod: Json) -> list[Json]:
+def _describe_gang(plan: JobPlan, driver_pod: Json) -> list[Json]:
     if not plan.gang:
         return []
     members = (driver_pod["spec"], plan.executors.pod_spec, initial_executors(plan.conf))
@@ -201,7 +178,7 @@ def _describe_gang(plan: Plan, driver_pod: Json) -> list[Json]:
     return [gang.pod_group(plan.job, plan.gang, *members)]
 
 
-def _config_map(job: Job, name: str, data: dict[str, str]) -> Json:
+def _config_map(job: ParsedJob, name: str, data: dict[str, str]) -> Json:
     metadata = {"name": name, "namespace": job.namespace}
     return {"apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata, "immutable": True, "data": data}
 

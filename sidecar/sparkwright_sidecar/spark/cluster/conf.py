@@ -85,11 +85,9 @@ def _is_true(value: str | None) -> bool:
 
 def check_conf(spec: ClusterSpec) -> Iterator[Problem]:
     conf, secrets = spec.spark_conf or {}, spec.spark_conf_secret_refs or {}
-    yield from check_secret_refs(secrets, ("spec", "sparkConfSecretRefs"))
+    yield from check_secret_refs(secrets, {*_PORTS, REST_ENABLED, RECOVERY_MODE, RECOVERY_DIRECTORY, IMAGE})
     if spec.authentication:
         yield from check_secret_key(spec.authentication.secret_key_ref, ("spec", "authentication", "secretKeyRef"))
-    for key in sorted(secrets.keys() & {*_PORTS, REST_ENABLED, RECOVERY_MODE, RECOVERY_DIRECTORY, IMAGE}):
-        yield Problem(("spec", "sparkConfSecretRefs", key), "shapes the pods, so it must be in spec.sparkConf")
     for key, value in conf.items():
         path = ("spec", "sparkConf", key)
         if key in _PORTS and not is_free_port(value, (MASTER_PORT, WORKER_PORT)):

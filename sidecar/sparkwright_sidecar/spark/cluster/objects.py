@@ -62,9 +62,9 @@ def _children(cluster: Cluster) -> Iterator[Child]:
         yield Child(_ingress(cluster, spec.ingress), ("spec", "ingress"))
 
 
-def _object(cluster: Cluster, version: str, kind: str, name: str, marks: Json | None = None, **content: Json) -> Json:
-    metadata = child_metadata(cluster.obj, name, workloads.object_labels(cluster), marks)
-    return {"apiVersion": version, "kind": kind, "metadata": metadata, **content}
+def _object(cluster: Cluster, api: str, kind: str, name: str, annotations: Json | None = None, **body: Json) -> Json:
+    metadata = child_metadata(cluster.obj, name, workloads.object_labels(cluster), annotations)
+    return {"apiVersion": api, "kind": kind, "metadata": metadata, **body}
 
 
 def _network_policy(cluster: Cluster, policy: NetworkPolicy, ui_port: int) -> Json:

@@ -1,4 +1,4 @@
-"""Reading a SparkCluster: its slips repaired, its fields checked, its images and sizes worked out."""
+"""Reading a SparkCluster: its mistakes repaired, its fields checked, its images and sizes worked out."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -9,11 +9,11 @@ from sparkwright_sidecar.api.cluster import ClusterSpec, Recovery
 from sparkwright_sidecar.api.problems import FieldPath, InvalidSpec, Problem
 from sparkwright_sidecar.spark import names
 from sparkwright_sidecar.spark.cluster.conf import IMAGE, check_conf
-from sparkwright_sidecar.spark.cluster.offer import Offer, worker_offer
+from sparkwright_sidecar.spark.cluster.worker_size import WorkerSize, worker_size
 from sparkwright_sidecar.spark.longrunning import pods
 from sparkwright_sidecar.spark.longrunning.pods import Template
 from sparkwright_sidecar.spark.longrunning.reading import Parent, only_warnings, read_spec
-from sparkwright_sidecar.spark.longrunning.slips import rename_only_container, with_repaired_template
+from sparkwright_sidecar.spark.longrunning.template_repair import rename_only_container, with_repaired_template
 from sparkwright_sidecar.spark.sizes import parse_quantity
 
 MASTER_CONTAINERS = ("spark-master", "master")
@@ -31,7 +31,7 @@ _OVERRULED_ENV = frozenset(
         "SPARK_WORKER_WEBUI_PORT",
     }
 )
-_OFFER_ENV = frozenset({"SPARK_WORKER_CORES", "SPARK_WORKER_MEMORY"})
+_SIZE_ENV = frozenset({"SPARK_WORKER_CORES", "SPARK_WORKER_MEMORY"})
 _PEER_FIELDS = frozenset({"podSelector", "namespaceSelector", "ipBlock"})
 
 
@@ -45,7 +45,7 @@ class Daemon:
 class Group(Daemon):
     name: str
     replicas: int | None
-    offer: Offer
+    size: WorkerSize
 
 
 @dataclass(frozen=True)
@@ -91,7 +91,7 @@ def _daemon(spec: ClusterSpec, template: Template, problems: list[Problem], *our
     problems += [*pods.check_image(image, template), *pods.check_template(template, OWN_LABELS, our_volumes)]
     problems += pods.check_command(template)
     for index, variable in enumerate(template.container.get("env", ())):
-        if variable["name"] in _OVERRULED_ENV or (variable["name"] in _OFFER_ENV and "valueFrom" in variable):
+        if variable["name"] in _OVERRULED_ENV or (variable["name"] in _SIZE_ENV and "valueFrom" in variable):
             message = f"{variable['name']} has no effect, since the operator passes that setting itself; remove it"
             problems.append(Problem((*template.container_path, "env", index), message, "warning"))
     if template.spec.get("restartPolicy", "Always") != "Always":
@@ -118,7 +118,7 @@ def _groups(spec: ClusterSpec, problems: list[Problem]) -> Iterator[Group]:
         template = Template.read(group.template, (*path, "template"), WORKER_CONTAINERS)
         image = _daemon(spec, template, problems, WORK_VOLUME).image
         try:
-            yield Group(template, image, group.name, group.replicas, worker_offer(group, template, path, problems))
+            yield Group(template, image, group.name, group.replicas, worker_size(group, template, path, problems))
         except InvalidSpec as error:
             problems += error.problems
 
@@ -142,7 +142,7 @@ def _check_recovery(spec: ClusterSpec) -> Iterator[Problem]:
 def _check_access(spec: ClusterSpec) -> Iterator[Problem]:
     policy, path = spec.network_policy, ("spec", "networkPolicy")
     if spec.ingress:
-        yield from pods.check_marks({"annotations": spec.ingress.annotations or {}}, ("spec", "ingress"))
+        yield from pods.check_metadata({"annotations": spec.ingress.annotations or {}}, ("spec", "ingress"))
         if not names.is_dns_subdomain(spec.ingress.host):
             yield Problem(("spec", "ingress", "host"), "must be a host name such as spark.example.com, with no path")
         if policy and policy.enabled and not (policy.ui_clients or policy.clients):

@@ -1,10 +1,11 @@
 """The replica counts that depend on what is running: of autoscaled groups, and of a master being suspended."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 
 from sparkwright_sidecar.api import labels
 from sparkwright_sidecar.api.base import Json
+from sparkwright_sidecar.api.cluster import ClusterStatus
 from sparkwright_sidecar.spark.cluster import naming
 from sparkwright_sidecar.spark.cluster.reading import Cluster
 from sparkwright_sidecar.spark.longrunning.children import Child
@@ -31,16 +32,18 @@ def with_live_counts(
     return adjusted
 
 
-def overruled_counts(cluster: Cluster, live: Mapping[str, Json]) -> Iterator[str]:
+def overruled_counts(cluster: Cluster, live: Mapping[str, Json]) -> dict[str, str]:
     """A notice for each group of fixed size that another has scaled. An autoscaler would go on doing so."""
+    notices = {}
     for index, group in enumerate(() if cluster.spec.suspend else cluster.groups):
         key = f"Deployment/{naming.worker_workload(cluster.name, group.name)}"
         count = live[key]["spec"]["replicas"] if key in live else group.replicas
         if group.replicas is not None and count != group.replicas == _last_reported(cluster, group.name):
-            yield (
+            notices[key] = (
                 f"{key} was scaled to {count}, but spec.workerGroups[{index}].replicas is {group.replicas} "
                 "and wins; edit that, or leave it out to let an autoscaler decide"
             )
+    return notices
 
 
 def _autoscaled(cluster: Cluster, group: str, live: Json | None) -> Json:
@@ -61,8 +64,8 @@ def _autoscaled(cluster: Cluster, group: str, live: Json | None) -> Json:
 
 
 def _last_reported(cluster: Cluster, group: str) -> int | None:
-    reported = (cluster.obj.get("status") or {}).get("workerGroups") or ()
-    return next((each.get("desired") for each in reported if each.get("name") == group), None)
+    reported = ClusterStatus.read(cluster.obj.get("status")).worker_groups
+    return next((each.desired for each in reported if each.name == group), None)
 
 
 def _has_workers(live: Mapping[str, Json], pods: list[Json]) -> bool:

@@ -5,74 +5,59 @@ from datetime import datetime
 from sparkwright_sidecar.api import conditions, labels
 from sparkwright_sidecar.api.base import Json
 from sparkwright_sidecar.api.children import State
-from sparkwright_sidecar.api.conditions import Report
+from sparkwright_sidecar.api.cluster import ClusterStatus, WorkerGroupStatus
+from sparkwright_sidecar.api.conditions import Report, WaitReason
 from sparkwright_sidecar.spark.cluster import naming
 from sparkwright_sidecar.spark.cluster.objects import ui_address
 from sparkwright_sidecar.spark.cluster.reading import Cluster
+from sparkwright_sidecar.spark.longrunning import health
 from sparkwright_sidecar.spark.longrunning.children import WORKLOADS
-from sparkwright_sidecar.spark.longrunning.health import (
-    Obstacle,
-    Outcome,
-    first_trouble,
-    has_ended,
-    is_ready,
-    unready_state,
-)
+from sparkwright_sidecar.spark.longrunning.health import Obstacle, Outcome, has_ended, is_ready, unready_state
 
 MASTER_READY = "MasterReady"
 
 
-def cluster_status(obj: Json, cluster: Cluster | None, outcome: Outcome, pods: list[Json], now: datetime) -> Json:
+def cluster_status(
+    cluster: Cluster | None, pods: list[Json], obj: Json, outcome: Outcome, now: datetime
+) -> ClusterStatus:
     """`cluster` is None if the spec is invalid; what was last declared is then still counted."""
-    old, generation = obj.get("status") or {}, obj["metadata"]["generation"]
-    described = _describe(cluster) if cluster and outcome.is_applied else old
-    groups = [_counted(group, outcome) for group in described.get("workerGroups") or ()]
+    status, generation = ClusterStatus.read(obj.get("status")), obj["metadata"]["generation"]
+    if cluster and outcome.is_applied:
+        _describe(status, cluster)
+    for group in status.worker_groups:
+        deployment = outcome.children.get(f"Deployment/{group.deployment_name}") or {}
+        counts = deployment.get("status") or {}
+        group.desired = deployment["spec"]["replicas"] if deployment else group.desired
+        group.ready, group.updated = counts.get("readyReplicas", 0), counts.get("updatedReplicas", 0)
+    status.desired_workers = sum(group.desired for group in status.worker_groups)
+    status.ready_workers = sum(group.ready for group in status.worker_groups)
     has_master = any(pod["metadata"]["labels"][labels.SPARK_ROLE] == naming.MASTER and is_ready(pod) for pod in pods)
-    state, reports = _judge(obj, outcome, pods, groups, has_master=has_master)
+    state, reports = _judge(obj, status, outcome, pods, has_master=has_master)
     reports.append(Report(MASTER_READY, has_master, "MasterPodReady" if has_master else "MasterPodNotReady"))
-    return {
-        "observedGeneration": generation,
-        "state": state.value,
-        "conditions": conditions.stamp(reports, old.get("conditions"), generation, now),
-        **{key: described[key] for key in ("masterURL", "uiAddress") if key in described},
-        "desiredWorkers": sum(group["desired"] for group in groups),
-        "readyWorkers": sum(group["ready"] for group in groups),
-        "workerGroups": groups,
-        "children": outcome.records,
-    }
+    status.state, status.conditions = state.value, conditions.stamp(reports, status, generation, now)
+    status.observed_generation, status.children = generation, outcome.hashes
+    return status
 
 
-def _describe(cluster: Cluster) -> Json:
-    groups = [
-        {
-            "name": group.name,
-            "deploymentName": naming.worker_workload(cluster.name, group.name),
-            "cores": group.offer.cores,
-            "memory": f"{group.offer.memory_mib}Mi",
-            "desired": group.replicas or 0,
-        }
+def _describe(status: ClusterStatus, cluster: Cluster) -> None:
+    status.master_url, status.ui_address = naming.master_url(cluster.name, cluster.namespace), ui_address(cluster)
+    status.worker_groups = [
+        WorkerGroupStatus(
+            name=group.name,
+            deployment_name=naming.worker_workload(cluster.name, group.name),
+            cores=group.size.cores,
+            memory=f"{group.size.memory_mib}Mi",
+            desired=group.replicas or 0,
+        )
         for group in cluster.groups
     ]
-    master_url = naming.master_url(cluster.name, cluster.namespace)
-    return {"masterURL": master_url, "uiAddress": ui_address(cluster), "workerGroups": groups}
-
-
-def _counted(group: Json, outcome: Outcome) -> Json:
-    deployment = outcome.children.get(f"Deployment/{group.get('deploymentName')}") or {}
-    counts = deployment.get("status") or {}
-    return {
-        **group,
-        "desired": deployment["spec"]["replicas"] if deployment else group.get("desired", 0),
-        "ready": counts.get("readyReplicas", 0),
-        "updated": counts.get("updatedReplicas", 0),
-    }
 
 
 def _judge(
-    obj: Json, outcome: Outcome, pods: list[Json], groups: list[Json], *, has_master: bool
+    obj: Json, status: ClusterStatus, outcome: Outcome, pods: list[Json], *, has_master: bool
 ) -> tuple[State, list[Report]]:
     if outcome.obstacle:
-        return unready_state(obj, outcome.obstacle), outcome.obstacle.reports()
+        return unready_state(status.state, outcome.obstacle), outcome.obstacle.reports()
     workloads = [child for child in outcome.children.values() if child["kind"] in WORKLOADS]
     if obj["spec"].get("suspend"):
         left = sum(not has_ended(pod) for pod in pods)
@@ -81,21 +66,22 @@ def _judge(
         # Ready, or a sync that suspends a cluster would wait until it timed out.
         return State.SUSPENDED, conditions.ready("Suspended", "The cluster is scaled to zero")
 
-    ready, desired = (sum(group[key] for group in groups) for key in ("ready", "desired"))
-    summary = f"{ready} of {desired} workers are ready"
+    summary = f"{status.ready_workers} of {status.desired_workers} workers are ready"
     rolling = sorted(workload["metadata"]["name"] for workload in workloads if not _is_rolled_out(workload))
     if has_master and not rolling:
         return State.READY, conditions.ready("ClusterReady", summary)
-    if trouble := first_trouble(pods) or next(filter(None, map(_refused_pods, workloads)), None):
-        return unready_state(obj), trouble.reports()
+    if trouble := health.first_trouble(pods) or next(filter(None, map(_refused_pods, workloads)), None):
+        return unready_state(status.state), trouble.reports()
     if has_master:
-        return unready_state(obj), conditions.in_progress("RollingOut", f"{summary}; waiting for {', '.join(rolling)}")
+        return unready_state(status.state), conditions.in_progress(
+            "RollingOut", f"{summary}; waiting for {', '.join(rolling)}"
+        )
     message = "The master is not ready"
     if not any(pod["metadata"]["labels"][labels.SPARK_ROLE] == naming.MASTER for pod in pods):
         message = (
             f"The master has no pod; see the events of StatefulSet {naming.master_workload(obj['metadata']['name'])}"
         )
-    return unready_state(obj), conditions.in_progress("MasterStarting", message)
+    return unready_state(status.state), conditions.in_progress("MasterStarting", message)
 
 
 def _is_rolled_out(workload: Json) -> bool:
@@ -108,4 +94,4 @@ def _is_rolled_out(workload: Json) -> bool:
 def _refused_pods(workload: Json) -> Obstacle | None:
     """A full quota or a Pod Security level, which leave no pod to tell of it."""
     failure = conditions.true_condition(workload.get("status"), "ReplicaFailure")
-    return Obstacle("PodsRefused", failure.get("message", "")) if failure else None
+    return Obstacle(WaitReason.PODS_REFUSED, failure.get("message", "")) if failure else None

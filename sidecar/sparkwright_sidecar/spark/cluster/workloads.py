@@ -11,8 +11,8 @@ from sparkwright_sidecar.spark.cluster.conf import (
     UI_PORT_KEYS,
     DaemonConf,
 )
-from sparkwright_sidecar.spark.cluster.offer import DAEMON_MEMORY, master_heap_mib
 from sparkwright_sidecar.spark.cluster.reading import OWN_LABELS, RECOVERY_VOLUME, WORK_VOLUME, Cluster, Daemon, Group
+from sparkwright_sidecar.spark.cluster.worker_size import DAEMON_MEMORY, master_heap_mib
 from sparkwright_sidecar.spark.inheritance import inherited_labels
 from sparkwright_sidecar.spark.longrunning import launch
 from sparkwright_sidecar.spark.longrunning.children import INHERITED_LABELS, child_metadata, digest
@@ -64,8 +64,9 @@ def master_stateful_set(cluster: Cluster, conf: DaemonConf) -> Json:
     }
     if recovery := cluster.recovery:
         claim = {"claimName": recovery.claim_name or naming.recovery_claim(cluster.name)}
-        # A fresh volume belongs to root; the group makes it writable whatever the user.
-        pod["securityContext"] = {"fsGroup": _STOCK_IMAGE_GROUP}
+        if recovery.set_fs_group is not False:
+            # A fresh volume belongs to root; the group makes it writable whatever the user.
+            pod["securityContext"] = {"fsGroup": _STOCK_IMAGE_GROUP}
         pod["volumes"] = [{"name": RECOVERY_VOLUME, "persistentVolumeClaim": claim}]
         container["volumeMounts"] = [{"name": RECOVERY_VOLUME, "mountPath": conf.properties[RECOVERY_DIRECTORY]}]
     script = launch.launch_script(_START_MASTER, secret_variables(conf.secrets))
@@ -92,7 +93,7 @@ def master_stateful_set(cluster: Cluster, conf: DaemonConf) -> Json:
 def worker_deployment(cluster: Cluster, group: Group, conf: DaemonConf) -> Json:
     ports = {"spark": naming.WORKER_PORT, "web-ui": conf.port(UI_PORT_KEYS[naming.WORKER])}
     selector = naming.worker_selector(cluster.name, group.name)
-    env = {DAEMON_MEMORY: f"{group.offer.daemon_heap_mib}m", "SPARK_WORKER_DIR": f"{_WORK_DIR}/work"}
+    env = {DAEMON_MEMORY: f"{group.size.daemon_heap_mib}m", "SPARK_WORKER_DIR": f"{_WORK_DIR}/work"}
     if "spark.local.dir" not in conf.properties:
         env["SPARK_LOCAL_DIRS"] = f"{_WORK_DIR}/local"
     pod = {"terminationGracePeriodSeconds": 120, "volumes": [{"name": WORK_VOLUME, "emptyDir": {}}]}
@@ -107,7 +108,7 @@ def worker_deployment(cluster: Cluster, group: Group, conf: DaemonConf) -> Json:
     arguments = [
         *(launch.launch_script(_START_WORKER, secret_variables(conf.secrets)), naming.WORKER),
         *("--port", str(ports["spark"]), "--webui-port", str(ports["web-ui"])),
-        *("--cores", str(group.offer.cores), "--memory", f"{group.offer.memory_mib}m"),
+        *("--cores", str(group.size.cores), "--memory", f"{group.size.memory_mib}m"),
         naming.master_url(cluster.name, cluster.namespace),
     ]
     replicas = 0 if cluster.spec.suspend else group.replicas
@@ -145,7 +146,7 @@ def _pod_template(
     fixed = {
         **launch.launch_container(conf.secrets),
         "image": daemon.image,
-        # No `command`: the stock image's entry point gives a random UID a name, then runs these.
+        # No `command`: the image's entry point prepares the environment, then runs these.
         "args": ["bash", "-c", *arguments],
         "ports": [{"name": name, "containerPort": port} for name, port in ports.items()],
     }
@@ -164,7 +165,7 @@ def _pod_template(
     metadata = merge(template.metadata, {"labels": selector})
     inherited = {key: value for key, value in _inherited(cluster).items() if key not in metadata["labels"]}
     annotations = {
-        labels.SPEC_HASH: digest([metadata, spec, conf.properties]),
+        labels.SPEC_HASH: digest([metadata, launch.without_naming(spec), conf.properties]),
         INHERITED_LABELS: ",".join(sorted(inherited)),
     }
     return {"metadata": merge(metadata, {"labels": inherited, "annotations": annotations}), "spec": spec}

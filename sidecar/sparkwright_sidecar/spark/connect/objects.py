@@ -4,16 +4,18 @@ import json
 
 from sparkwright_sidecar.api import labels
 from sparkwright_sidecar.api.base import Json
-from sparkwright_sidecar.spark.connect.attachment import Attachment
 from sparkwright_sidecar.spark.connect.conf import EXECUTOR_TEMPLATE_KEY, ServerConf, server_conf, server_pod_name
+from sparkwright_sidecar.spark.connect.master import AttachedMaster
 from sparkwright_sidecar.spark.connect.reading import MOVABLE_PORTS, SERVICE_ACCOUNT, SERVICE_PORTS, Connect
 from sparkwright_sidecar.spark.inheritance import RESERVED_LABELS, inherited_labels
 from sparkwright_sidecar.spark.longrunning import launch
 from sparkwright_sidecar.spark.longrunning.children import Child, child_metadata, digest
 from sparkwright_sidecar.spark.names import derived_name
 from sparkwright_sidecar.spark.properties import dump_properties
+from sparkwright_sidecar.spark.respelling import respelt, without_empty_fields
 from sparkwright_sidecar.spark.secret_refs import secret_variables
 
+_ADOPTED = "adopted-"
 _GRPC = "spark-connect-server"
 _PROTOCOLS = {"web-ui": "http", _GRPC: "grpc"}
 
@@ -25,12 +27,14 @@ _START = (
 )
 
 
-def connect_children(connect: Connect, attachment: Attachment | None = None) -> list[Child]:
-    conf = server_conf(connect)
+def connect_children(connect: Connect, master: AttachedMaster | None = None, server: Json | None = None) -> list[Child]:
+    """`server` is the pod that runs now."""
+    conf, master = server_conf(connect), master or AttachedMaster()
+    made_from = _made_from(connect, master, is_adopted=server is not None and _is_kubeflows(server))
     return [
         Child(_config_map(connect, conf)),
         Child(_service(connect), ("spec", "server", "service")),
-        Child(_pod(connect, conf, attachment or Attachment()), connect.server.path),
+        Child(_pod(connect, conf, master, made_from), connect.server.path),
     ]
 
 
@@ -112,12 +116,12 @@ def _service(connect: Connect) -> Json:
     }
 
 
-def _pod(connect: Connect, conf: ServerConf, attachment: Attachment) -> Json:
+def _pod(connect: Connect, conf: ServerConf, master: AttachedMaster, made_from: str) -> Json:
     spec, template, ports = connect.spec, connect.server, _pod_ports(connect)
     secrets, options = spec.spark_conf_secret_refs or {}, []
-    if attachment.secret:
+    if master.secret:
         secrets, options = (
-            {**secrets, "spark.authenticate.secret": attachment.secret},
+            {**secrets, "spark.authenticate.secret": master.secret},
             ["--conf", "spark.authenticate=true"],
         )
     expanded = {key: f"SPARKWRIGHT_VALUE_{index}" for index, key in enumerate(sorted(conf.expanded))}
@@ -144,13 +148,21 @@ def _pod(connect: Connect, conf: ServerConf, attachment: Attachment) -> Json:
     )
     client = {labels.CLUSTER_CLIENT: spec.cluster_name} if spec.cluster_name else {}
     own = _labels(connect, template.metadata.get("labels", {}), client, _selector(connect))
-    annotations = {**template.metadata.get("annotations", {}), labels.SPEC_HASH: _made_from(connect, attachment)}
+    annotations = {**template.metadata.get("annotations", {}), labels.SPEC_HASH: made_from}
     metadata = child_metadata(connect.obj, server_pod_name(connect.name), own, annotations)
     return {"apiVersion": "v1", "kind": "Pod", "metadata": metadata, "spec": pod_spec}
 
 
-def _made_from(connect: Connect, attachment: Attachment) -> str:
+def _is_kubeflows(server: Json) -> bool:
+    return bool((server["metadata"].get("annotations") or {}).get(labels.SPEC_HASH, _ADOPTED).startswith(_ADOPTED))
+
+
+def _made_from(connect: Connect, master: AttachedMaster, *, is_adopted: bool) -> str:
     """A hash of what the user wrote, not of the pod, so that an upgrade of the operator ends no session."""
     written = connect.spec.to_json()
     written["server"] = {key: value for key, value in written.get("server", {}).items() if key != "service"}
-    return digest([written, attachment.secret and attachment.secret.to_json(), attachment.master_life])
+    attached = [master.secret and master.secret.to_json(), master.life]
+    if is_adopted:
+        # Kubeflow's webhook has respelt the spec, and the first sync without it will undo that.
+        return _ADOPTED + digest([without_empty_fields(respelt(written)), *attached])
+    return digest([written, *attached])

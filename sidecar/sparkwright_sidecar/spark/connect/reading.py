@@ -1,4 +1,4 @@
-"""Reading a SparkConnect: its slips repaired, its fields checked, its images worked out."""
+"""Reading a SparkConnect: its mistakes repaired, its fields checked, its images worked out."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ from sparkwright_sidecar.spark.inheritance import RESERVED_LABELS
 from sparkwright_sidecar.spark.longrunning import pods
 from sparkwright_sidecar.spark.longrunning.pods import Template
 from sparkwright_sidecar.spark.longrunning.reading import Parent, only_warnings, read_spec
-from sparkwright_sidecar.spark.longrunning.slips import with_repaired_template
+from sparkwright_sidecar.spark.longrunning.template_repair import with_repaired_template
 from sparkwright_sidecar.spark.secret_refs import check_secret_refs
 from sparkwright_sidecar.spark.sizes import MIB, spark_mebibytes
 
@@ -82,12 +82,10 @@ def _image(spec: ConnectSpec, template: Template, role: str) -> str | None:
 
 def _check_conf(spec: ConnectSpec, namespace: str) -> Iterator[Problem]:
     conf, secrets = spec.spark_conf or {}, spec.spark_conf_secret_refs or {}
-    yield from check_secret_refs(secrets, ("spec", "sparkConfSecretRefs"))
+    yield from check_secret_refs(secrets, {*MOVABLE_PORTS.values(), "spark.kubernetes.namespace"})
     for field, keys in (("sparkConf", conf), ("sparkConfSecretRefs", secrets)):
         for key in sorted(keys.keys() & {"spark.master", "spark.remote", "spark.kubernetes.driver.master"}):
             yield Problem(("spec", field, key), "may not be set; to use a standalone cluster set spec.clusterName")
-    for key in sorted(secrets.keys() & {*MOVABLE_PORTS.values(), "spark.kubernetes.namespace"}):
-        yield Problem(("spec", "sparkConfSecretRefs", key), "shapes the pods, so it must be in spec.sparkConf")
     for key, value in conf.items():
         path = ("spec", "sparkConf", key)
         if key == "spark.kubernetes.namespace" and value != namespace:
@@ -135,7 +133,7 @@ def _check_dynamic_allocation(spec: ConnectSpec) -> Iterator[Problem]:
 
 def _check_service(service: Json, namespace: str) -> Iterator[Problem]:
     path, metadata = ("spec", "server", "service"), service.get("metadata", {})
-    yield from pods.check_marks(metadata, (*path, "metadata"), (labels.CONNECT_NAME, labels.CREATED_BY))
+    yield from pods.check_metadata(metadata, (*path, "metadata"), (labels.CONNECT_NAME, labels.CREATED_BY))
     if metadata.get("name") and not names.is_service_name(metadata["name"]):
         yield Problem((*path, "metadata", "name"), f"must be {names.DNS_LABEL_RULE}, starting with a letter")
     if (metadata.get("namespace") or namespace) != namespace:

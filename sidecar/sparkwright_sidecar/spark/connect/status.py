@@ -4,49 +4,43 @@ from collections import Counter
 from datetime import datetime
 
 from sparkwright_sidecar.api import conditions
-from sparkwright_sidecar.api.base import Json, format_time
+from sparkwright_sidecar.api.base import Json
 from sparkwright_sidecar.api.children import State
 from sparkwright_sidecar.api.conditions import Report
-from sparkwright_sidecar.api.connect import SERVER_POD_READY
+from sparkwright_sidecar.api.connect import SERVER_POD_READY, ConnectStatus
+from sparkwright_sidecar.spark.connect.conf import server_pod_name
 from sparkwright_sidecar.spark.connect.objects import connect_url, service_name
 from sparkwright_sidecar.spark.connect.reading import Connect
 from sparkwright_sidecar.spark.longrunning.health import Obstacle, Outcome, first_trouble, is_ready, unready_state
 
 
 def connect_status(
-    obj: Json, connect: Connect | None, outcome: Outcome, server: Json | None, executors: list[Json], now: datetime
-) -> Json:
+    connect: Connect | None, executors: list[Json], obj: Json, outcome: Outcome, now: datetime
+) -> ConnectStatus:
     """`connect` is None if the spec is invalid."""
-    old = obj.get("status") or {}
-    state, reports = _judge(obj, outcome.obstacle, server)
+    stored, metadata = ConnectStatus.read(obj.get("status")), obj["metadata"]
+    server = outcome.children.get(f"Pod/{server_pod_name(metadata['name'])}")
+    state, reports = _judge(stored.state, outcome.obstacle, server)
     reason = SERVER_POD_READY if is_ready(server) else "ServerPodNotReady"
     reports.append(Report(SERVER_POD_READY, is_ready(server), reason))
 
-    address = {key: value for key, value in (old.get("server") or {}).items() if key in ("serviceName", "url")}
+    status = stored.draft()
     if connect and f"Service/{service_name(connect)}" in outcome.children:
-        address = {"serviceName": service_name(connect), "url": connect_url(connect)}
-    if server:
-        address["podName"] = server["metadata"]["name"]
-        if ip := (server.get("status") or {}).get("podIP"):
-            address["podIp"] = ip
-    phases = Counter((pod.get("status") or {}).get("phase", "Pending").lower() for pod in executors)
-    generation = obj["metadata"]["generation"]
-    status = {
-        "observedGeneration": generation,
-        "state": state.value,
-        "conditions": conditions.stamp(reports, old.get("conditions"), generation, now),
-        "server": address,
-        "executors": dict(phases),
-        "children": outcome.records,
-        "startTime": old.get("startTime") or format_time(now),
-        "lastUpdateTime": old.get("lastUpdateTime"),
-    }
-    return status if status == old else {**status, "lastUpdateTime": format_time(now)}
+        status.server.service_name, status.server.url = service_name(connect), connect_url(connect)
+    status.server.pod_name = server["metadata"]["name"] if server else None
+    status.server.pod_ip = (server.get("status") or {}).get("podIP") if server else None
+    status.executors = dict(Counter((pod.get("status") or {}).get("phase", "Pending").lower() for pod in executors))
+    status.state, status.observed_generation, status.children = state.value, metadata["generation"], outcome.hashes
+    status.start_time = stored.start_time or now
+    if status.to_json() != stored.to_json():
+        status.last_update_time = now
+    status.conditions = conditions.stamp(reports, stored, metadata["generation"], now)
+    return status
 
 
-def _judge(obj: Json, obstacle: Obstacle | None, server: Json | None) -> tuple[State, list[Report]]:
+def _judge(stored: str | None, obstacle: Obstacle | None, server: Json | None) -> tuple[State, list[Report]]:
     if obstacle := obstacle or first_trouble([server] if server else []):
-        return unready_state(obj, obstacle), obstacle.reports()
+        return unready_state(stored, obstacle), obstacle.reports()
     if is_ready(server):
         return State.READY, conditions.ready("ServerReady", "The server accepts connections")
-    return unready_state(obj), conditions.in_progress("ServerStarting", "The server does not accept connections yet")
+    return unready_state(stored), conditions.in_progress("ServerStarting", "The server does not accept connections yet")

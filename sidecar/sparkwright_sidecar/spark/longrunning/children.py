@@ -2,7 +2,7 @@
 
 The API server and its webhooks add defaults and respell values, so a child never equals its declaration. Instead the
 parent's status records two hashes for each child: of what was sent, and of what the server stored. While both still
-hold there is nothing to do. A lost record costs one write that changes nothing.
+hold there is nothing to do. To lose them costs one write that changes nothing.
 """
 
 import hashlib
@@ -13,6 +13,7 @@ from typing import Any
 
 from sparkwright_sidecar.api import labels
 from sparkwright_sidecar.api.base import Json
+from sparkwright_sidecar.api.children import ChildHashes
 from sparkwright_sidecar.api.kinds import owner_reference
 from sparkwright_sidecar.api.problems import FieldPath
 from sparkwright_sidecar.spark.longrunning.health import has_ended
@@ -38,7 +39,7 @@ class Child:
 
     @property
     def key(self) -> str:
-        return key_of(self.obj)
+        return kind_and_name(self.obj)
 
 
 class Step(Enum):
@@ -51,7 +52,7 @@ class Step(Enum):
     REPORT_NAME_TAKEN = auto()
 
 
-def key_of(obj: Json) -> str:
+def kind_and_name(obj: Json) -> str:
     return f"{obj['kind']}/{obj['metadata']['name']}"
 
 
@@ -79,7 +80,7 @@ def is_owned(obj: Json, parent: Json) -> bool:
     return controller is not None and controller["uid"] == parent["metadata"]["uid"]
 
 
-def next_step(declared: Json, live: Json | None, record: Json | None, parent_label: str) -> Step:
+def next_step(declared: Json, live: Json | None, hashes: ChildHashes | None, parent_label: str) -> Step:
     """What brings `live` to its declaration. `parent_label` is the label that holds the parent's name."""
     if live is None:
         return Step.CREATE
@@ -93,28 +94,31 @@ def next_step(declared: Json, live: Json | None, record: Json | None, parent_lab
         return Step.AWAIT_DELETION if predecessor else Step.REPORT_NAME_TAKEN
     if live["metadata"].get("deletionTimestamp"):
         return Step.AWAIT_DELETION
-    if declared["kind"] == "Pod" and _is_outdated_pod(declared, live, record):
+    if declared["kind"] == "Pod" and _is_outdated_pod(declared, live, hashes):
         return Step.REPLACE
     if declared["kind"] == "Service" and _is_headless(declared) != _is_headless(live):
         return Step.REPLACE
     if theirs is None:
         return Step.ADOPT
-    same_count = "replicas" not in declared.get("spec", ()) or declared["spec"]["replicas"] == live["spec"]["replicas"]
-    settled = record == record_of(declared, live) and same_count and _has_marks(declared, live)
+    settled = hashes == hashes_of(declared, live) and has_count(declared, live) and _has_labels(declared, live)
     return Step.NOTHING if settled else Step.UPDATE
 
 
-def record_of(declared: Json, stored: Json) -> Json:
-    return {"declared": digest(_content(declared)), "stored": digest(_content(stored))}
+def hashes_of(declared: Json, stored: Json) -> ChildHashes:
+    return ChildHashes(declared=digest(_content(declared)), stored=digest(_content(stored)))
 
 
-def is_unedited(declared: Json, record: Json | None) -> bool:
+def has_count(declared: Json, live: Json) -> bool:
+    return "replicas" not in declared.get("spec", ()) or declared["spec"]["replicas"] == live["spec"]["replicas"]
+
+
+def is_unedited(declared: Json, hashes: ChildHashes | None) -> bool:
     """Whether this very declaration has been applied before, so that writing it only repairs the child."""
-    return (record or {}).get("declared") == digest(_content(declared))
+    return hashes is not None and hashes.declared == digest(_content(declared))
 
 
 def for_creation(declared: Json) -> Json:
-    return {**declared, "metadata": {**declared["metadata"], **_marks(declared, {})}}
+    return {**declared, "metadata": {**declared["metadata"], **_labels_and_annotations(declared, {})}}
 
 
 def for_update(declared: Json, live: Json) -> Json:
@@ -122,7 +126,7 @@ def for_update(declared: Json, live: Json) -> Json:
     references = [each for each in live["metadata"].get("ownerReferences") or () if not each.get("controller")]
     metadata = {
         **{key: value for key, value in live["metadata"].items() if key != "managedFields"},
-        **_marks(declared, live["metadata"]),
+        **_labels_and_annotations(declared, live["metadata"]),
         "ownerReferences": [*declared["metadata"]["ownerReferences"], *references],
     }
     if "spec" not in declared:
@@ -181,15 +185,17 @@ def _template_for_update(template: Json, live: Json) -> Json:
     return {**template, "metadata": {**metadata, "labels": pod_labels, "annotations": kept}}
 
 
-def _is_outdated_pod(declared: Json, live: Json, record: Json | None) -> bool:
+def _is_outdated_pod(declared: Json, live: Json, hashes: ChildHashes | None) -> bool:
     if has_ended(live):
         return True
     made_from = (live["metadata"].get("annotations") or {}).get(labels.SPEC_HASH)
+    images = {each["name"]: each.get("image", "") for each in live["spec"]["containers"]}
+    has_images = all(images.get(each["name"], "").endswith(each["image"]) for each in declared["spec"]["containers"])
     if made_from is None:
         # Kubeflow's operator made it, and ignored any edit since. Its sessions live on unless it is plainly stale.
-        images = {each["name"]: each.get("image", "") for each in live["spec"]["containers"]}
-        return not all(images.get(each["name"], "").endswith(each["image"]) for each in declared["spec"]["containers"])
-    edited = is_unedited(declared, record) and record != record_of(declared, live)
+        return not has_images
+    # The hashes alone may have been edited by hand, and the images alone may be a webhook's.
+    edited = is_unedited(declared, hashes) and hashes != hashes_of(declared, live) and not has_images
     return edited or made_from != declared["metadata"]["annotations"][labels.SPEC_HASH]
 
 
@@ -215,18 +221,19 @@ def _keys(annotations: Json, name: str) -> list[str]:
     return [key for key in annotations.get(name, "").split(",") if key]
 
 
-def _marks(declared: Json, live_metadata: Json) -> Json:
-    """Labels and annotations: the declared ones, over those that others have added."""
+def _labels_and_annotations(declared: Json, live_metadata: Json) -> Json:
+    """The declared ones, over those that others have added."""
     live_annotations = live_metadata.get("annotations") or {}
-    marks, bookkeeping = {}, {}
+    merged, bookkeeping = {}, {}
     for field, listed_in in DECLARED_KEYS.items():
         ours, formerly = declared["metadata"].get(field) or {}, _keys(live_annotations, listed_in)
-        marks[field] = {key: value for key, value in (live_metadata.get(field) or {}).items() if key not in formerly}
-        marks[field] |= ours
+        merged[field] = {key: value for key, value in (live_metadata.get(field) or {}).items() if key not in formerly}
+        merged[field] |= ours
         bookkeeping[listed_in] = ",".join(sorted(ours))
-    marks["annotations"] |= bookkeeping
-    return marks
+    merged["annotations"] |= bookkeeping
+    return merged
 
 
-def _has_marks(declared: Json, live: Json) -> bool:
-    return all(live["metadata"].get(field) == marks for field, marks in _marks(declared, live["metadata"]).items())
+def _has_labels(declared: Json, live: Json) -> bool:
+    wanted = _labels_and_annotations(declared, live["metadata"])
+    return all(live["metadata"].get(field) == values for field, values in wanted.items())

@@ -1,14 +1,17 @@
 """What a pod's status says, and how an obstacle is reported."""
 
 from collections.abc import Iterable
+from datetime import timedelta
 from typing import NamedTuple
 
 from sparkwright_sidecar.api import conditions
 from sparkwright_sidecar.api.base import Json
-from sparkwright_sidecar.api.children import State
-from sparkwright_sidecar.api.conditions import Report
+from sparkwright_sidecar.api.children import ChildHashes, State
+from sparkwright_sidecar.api.conditions import Report, WaitReason
+from sparkwright_sidecar.api.problems import InvalidSpec
 
-_ROUTINE_WAITS = frozenset({"ContainerCreating", "PodInitializing"})
+LOOK_AGAIN = timedelta(seconds=10)
+"""No event of ours tells when a foreign object goes, a quota has room, a node port is freed or a policy is relaxed."""
 
 
 class Obstacle(NamedTuple):
@@ -19,19 +22,29 @@ class Obstacle(NamedTuple):
     needs_a_person: bool = False
     lasts_until_edited: bool = False
 
+    @classmethod
+    def of_invalid(cls, error: InvalidSpec) -> "Obstacle":
+        return cls(conditions.INVALID_SPEC, error.errors, needs_a_person=True, lasts_until_edited=True)
+
     def reports(self) -> list[Report]:
-        if self.needs_a_person:
-            return conditions.stalled(self.reason, self.message)
-        waiting = Report(conditions.WAITING, True, self.reason, self.message)
-        return [*conditions.in_progress(self.reason, self.message), waiting]
+        reports = (conditions.stalled if self.needs_a_person else conditions.in_progress)(self.reason, self.message)
+        if self.lasts_until_edited or self is APPLYING:
+            return reports
+        # What the API server calls invalid may be a policy's word, which can change, and so it is tried again.
+        reason = WaitReason.REQUEST_REFUSED if self.needs_a_person else self.reason
+        return [*reports, Report(conditions.WAITING, True, reason, self.message)]
+
+
+APPLYING = Obstacle("Applying", "The children are being brought in line with the spec")
+"""Reported only if a request fails meanwhile, and the loop then adds why."""
 
 
 class Outcome(NamedTuple):
-    """How a pass left the children."""
+    """How the children stand."""
 
     children: dict[str, Json]
     """Those that exist and are ours, by Kind/name."""
-    records: dict[str, Json]
+    hashes: dict[str, ChildHashes]
     obstacle: Obstacle | None
     is_applied: bool
     """False if the spec was refused or held up, so that the children are still as an earlier one declared them."""
@@ -58,18 +71,17 @@ def _trouble(pod: Json) -> Obstacle | None:
     for condition in status.get("conditions") or ():
         if condition["type"] == "PodScheduled" and condition["status"] == "False":
             return Obstacle(condition.get("reason") or "Unschedulable", f"pod {name}: {condition.get('message', '')}")
-    for container in [*status.get("initContainerStatuses", ()), *status.get("containerStatuses", ())]:
+    for container in conditions.container_statuses(status):
         waiting = (container.get("state") or {}).get("waiting") or {}
-        if waiting.get("reason") and waiting["reason"] not in _ROUTINE_WAITS:
+        if waiting.get("reason") and waiting["reason"] not in conditions.STARTING:
             last = (container.get("lastState") or {}).get("terminated")
             cause = f"; it last ended with {last.get('reason')}, exit code {last.get('exitCode')}" if last else ""
             return Obstacle(waiting["reason"], f"pod {name}: {waiting.get('message') or waiting['reason']}{cause}")
     return None
 
 
-def unready_state(obj: Json, obstacle: Obstacle | None = None) -> State:
+def unready_state(stored: str | None, obstacle: Obstacle | None = None) -> State:
     """Provisioning until it has first been ready, and NotReady from then on."""
     if obstacle and obstacle.needs_a_person:
         return State.FAILED
-    has_been_ready = (obj.get("status") or {}).get("state") in (State.READY, State.NOT_READY)
-    return State.NOT_READY if has_been_ready else State.PROVISIONING
+    return State.NOT_READY if stored in (State.READY, State.NOT_READY) else State.PROVISIONING

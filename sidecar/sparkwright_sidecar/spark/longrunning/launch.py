@@ -19,6 +19,23 @@ PID_FILE = f"{RUN_DIR}/pid"
 PROPERTIES_OPTION = f"--properties-file {RUN_DIR}/{PROPERTIES_KEY}"
 VARIABLE_REFERENCE = re.compile(r"\$\(([A-Za-z_][A-Za-z0-9_]*)\)")
 
+# Hadoop cannot log in a UID that has no name. The stock image's entry point gives it one only in a driver or an
+# executor, with nss_wrapper; an image from Spark's own Dockerfile has a writable /etc/passwd instead.
+NAME_THE_USER = f"""if ! id -un &>/dev/null; then
+  account="spark:x:$UID:${{GROUPS[0]}}::/tmp:/bin/false"
+  echo "$account" >{RUN_DIR}/passwd
+  echo "spark:x:${{GROUPS[0]}}:" >{RUN_DIR}/group
+  wrapped=("LD_PRELOAD=libnss_wrapper.so${{LD_PRELOAD:+ $LD_PRELOAD}}")
+  wrapped+=(NSS_WRAPPER_PASSWD={RUN_DIR}/passwd NSS_WRAPPER_GROUP={RUN_DIR}/group)
+  if env "${{wrapped[@]}}" id -un &>/dev/null; then
+    export "${{wrapped[@]}}"
+  elif [[ -w /etc/passwd ]]; then
+    echo "$account" >>/etc/passwd
+  else
+    echo "UID $UID has no name, which Spark needs: add libnss-wrapper to the image, or run as a user that it has" >&2
+  fi
+fi
+"""
 # The kubelet reads `$$` as `$`, hence BASHPID.
 _PRELUDE = f"""set -e
 home=${{SPARK_HOME:-/opt/spark}}
@@ -45,11 +62,20 @@ def launch_script(command: str, variables: Mapping[str, str]) -> str:
         for key, variable in variables.items()
     ]
     return (
-        f"{_PRELUDE}{_PUT if puts else ''}{{\n"
+        f"{NAME_THE_USER}{_PRELUDE}{_PUT if puts else ''}{{\n"
         '  if [[ -r $defaults ]]; then cat "$defaults"; printf "\\n\\n"; fi\n'
         f"  cat {CONF_DIR}/{PROPERTIES_KEY}\n{''.join(puts)}"
         f"}} >{RUN_DIR}/{PROPERTIES_KEY}\n{command}\n"
     )
+
+
+def without_naming(pod_spec: Json) -> Json:
+    """The pod as releases before `NAME_THE_USER` built it."""
+    containers = [
+        each | {"args": [word.removeprefix(NAME_THE_USER) for word in each["args"]]} if each.get("args") else each
+        for each in pod_spec["containers"]
+    ]
+    return pod_spec | {"containers": containers}
 
 
 def launch_container(secrets: SecretRefs | None) -> Json:

@@ -30,8 +30,8 @@ class Template:
         present = [each["name"] for each in spec["containers"]]
         index = next((present.index(name) for name in container_names if name in present), 0)
         metadata = {key: value for key, value in (template or {}).get("metadata", {}).items() if value}
-        marks = {key: metadata.pop(key) for key in ("labels", "annotations") if key in metadata}
-        return cls(path, marks, spec, index, tuple(metadata))
+        kept = {key: metadata.pop(key) for key in ("labels", "annotations") if key in metadata}
+        return cls(path, kept, spec, index, tuple(metadata))
 
     @property
     def container(self) -> Json:
@@ -103,13 +103,11 @@ def check_image(image: str | None, template: Template) -> Iterator[Problem]:
         yield Problem((*template.container_path, "image"), f"{image[:80]!r} is no image name: it has white space")
 
 
-def check_marks(metadata: Mapping[str, Json], path: FieldPath, reserved: Collection[str] = ()) -> Iterator[Problem]:
+def check_metadata(metadata: Mapping[str, Json], path: FieldPath, reserved: Collection[str] = ()) -> Iterator[Problem]:
     for field in ("labels", "annotations"):
         for key, value in (metadata.get(field) or {}).items():
-            if not names.is_label_key(key):
-                yield Problem((*path, field, key), f"the key must be an optional prefix/ and {names.LABEL_RULE}")
-            elif field == "labels" and not names.is_label_value(value):
-                yield Problem((*path, field, key), f"must be {names.LABEL_RULE}")
+            if mistake := names.label_mistake(key, value if field == "labels" else ""):
+                yield Problem((*path, field, key), mistake)
             elif field == "labels" and key in reserved:
                 yield Problem((*path, field, key), "is set by the operator, which wins; remove it", "warning")
 
@@ -118,7 +116,7 @@ def check_template(
     template: Template, reserved: Collection[str], our_volumes: Collection[str] = ()
 ) -> Iterator[Problem]:
     """What the API server would refuse only once there is a pod, and what we overrule."""
-    yield from check_marks(template.metadata, (*template.path, "metadata"), reserved)
+    yield from check_metadata(template.metadata, (*template.path, "metadata"), reserved)
     for key in template.unused_metadata:
         yield Problem(
             (*template.path, "metadata", key), "has no effect: only labels and annotations are used", "warning"

@@ -8,7 +8,7 @@ from sparkwright_sidecar.api.base import Json
 from sparkwright_sidecar.api.core import unknown_fields
 from sparkwright_sidecar.api.problems import InvalidSpec, ModelT, Problem, parse
 from sparkwright_sidecar.spark import names
-from sparkwright_sidecar.spark.longrunning.slips import as_written
+from sparkwright_sidecar.spark.longrunning.template_repair import as_written
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Parent:
 def read_spec(
     model: type[ModelT], obj: Json, repair: Callable[[Json, list[Problem]], Json]
 ) -> tuple[ModelT, list[Problem]]:
-    """The spec with its slips repaired, and the findings so far. Raises InvalidSpec."""
+    """The spec with its mistakes repaired, and the findings so far. Raises InvalidSpec."""
     problems = []
     if not names.is_service_name(obj["metadata"]["name"]):
         rule = f"{names.DNS_LABEL_RULE}, starting with a letter"

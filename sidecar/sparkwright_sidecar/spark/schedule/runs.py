@@ -55,7 +55,7 @@ def build_run(schedule: Json, occasion: Occasion, zone: ZoneInfo) -> Json:
                 labels.SCHEDULED_TIME: format_time(occasion.time),
                 labels.TRIGGER: occasion.trigger.value,
             },
-            # Not marked as the controller, as under Kubeflow: Kueue would need the right to read the schedule.
+            # Not marked as the controller, as under Kubeflow: Kueue would need permission to read the schedule.
             "ownerReferences": [owner_reference(schedule, controller=False)],
         },
         "spec": spec | {role: _with_variables(spec.get(role) or {}, variables) for role in ROLES},

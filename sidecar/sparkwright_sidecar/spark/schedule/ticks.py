@@ -59,7 +59,7 @@ class Timetable:
         return _search(self.rule, self.zone, instant.replace(second=0, microsecond=0), forward=False)
 
 
-# Every pass over a schedule asks the same few questions, and schedules that are due together ask the same ones.
+# Every reconcile of a schedule asks the same few questions, and schedules that are due together ask the same ones.
 @functools.lru_cache(maxsize=16384)
 def _search(cron: Cron, zone: ZoneInfo, minute: datetime, *, forward: bool) -> datetime:
     """The first tick after `minute`, or the last one at or before it."""

@@ -1,61 +1,51 @@
 """Races and long spans of time, as plain cases."""
 
 from dataclasses import replace
-from datetime import UTC, datetime, timedelta
+from datetime import timedelta
 
 import pytest
 
-from sparkwright_sidecar.api.application_status import ApplicationStatus
-from sparkwright_sidecar.api.base import parse_time
-from sparkwright_sidecar.api.settings import Settings
-from sparkwright_sidecar.controllers.application import observed, transitions
+from sparkwright_sidecar.api.application_status import ApplicationStatus, Attachment, DriverInfo
+from sparkwright_sidecar.api.base import format_time
+from sparkwright_sidecar.api.conditions import Waiting
+from sparkwright_sidecar.api.status import LAST_TIME
+from sparkwright_sidecar.controllers.application import actions
 from sparkwright_sidecar.controllers.application.decide import decide
-from sparkwright_sidecar.controllers.application.driver import Driver, Ending, Waiting
+from sparkwright_sidecar.controllers.application.driver import Ending
 from sparkwright_sidecar.controllers.application.executors import Executor
-from sparkwright_sidecar.controllers.application.job import Job
-from sparkwright_sidecar.controllers.application.observed import Observed
-from sparkwright_sidecar.controllers.application.record import slim_application
-from sparkwright_sidecar.controllers.application.reporting import finish
+from sparkwright_sidecar.controllers.application.observed import Equipped, Observed
 from sparkwright_sidecar.kube.resources import Key
-from tests.support.objects import application, merged
-
-NOW = datetime(2026, 3, 1, tzinfo=UTC)
-POD = "pi-driver"
-CRASH = Ending("Error", "exit 1", 1)
-
-
-def job_of(obj):
-    return Job(slim_application(obj), Settings())
+from tests.sidecar.controllers.application.world import CRASH, NOW, POD, SUCCESS, manifest, pod_for, tracked
+from tests.support.objects import merged
 
 
 def new_job(**spec):
-    metadata = {"uid": "app-1", "resourceVersion": "1", "generation": 1, "creationTimestamp": "2026-01-01T00:00:00Z"}
-    return job_of(application("pi", "ns", metadata=metadata, **spec))
+    return tracked(manifest(**spec))
 
 
 def edited(job, generations=1, **spec):
-    return job_of(merged(job.obj, {"metadata": {"generation": job.generation + generations}, "spec": spec}))
+    return tracked(merged(job.obj, {"metadata": {"generation": job.generation + generations}, "spec": spec}))
 
 
 def with_status(job, status):
-    return job_of(job.obj | {"status": status})
+    return tracked(job.obj | {"status": status})
 
 
-def pod_for(job, **fields):
-    made = Driver(Key("ns", POD), "pod-1", 1, "pi", job.uid, submission_id=job.next_submission_id)
-    return replace(made, **{"spec_hash": job.spec_hash} | fields)
+def writes(decision, job):
+    return decision.status is not None and decision.status.to_json() != job.status.to_json()
 
 
 def settled(job, now=NOW, **seen):
-    """Apply the status writes that `decide` asks for. Returns the job, and the first other action."""
-    while isinstance(action := decide(Observed(job, **seen), now), observed.Write):
-        job = with_status(job, action.status)
-    return job, action
+    """Apply the status writes that `decide` asks for. Returns the job, and the first other decision."""
+    while not (decision := decide(Observed(job, now, **seen))).action and writes(decision, job):
+        job = with_status(job, decision.status.to_json())
+    return job, decision
 
 
-def started(job, now=NOW):
+def started(job, now=NOW, **info):
     pod = pod_for(job, started=True)
-    recorded = with_status(job, finish(job, transitions.record(job, pod, now, attachedGeneration=job.generation), now))
+    equipped = Equipped(pod, DriverInfo(attached_generation=job.generation, **info))
+    recorded = with_status(job, decide(Observed(job, now, submitted=equipped)).status.to_json())
     return settled(recorded, now, drivers=[pod])[0], pod
 
 
@@ -64,28 +54,84 @@ GATED = pod_for(NEW, gated=True)
 QUEUED = settled(NEW, admitted=False)[0]
 RUNNING, DRIVER = started(NEW)
 DUPLICATE = replace(GATED, uid="pod-2")
-DONE = settled(RUNNING, drivers=[replace(DRIVER, ending=Ending("Completed", "", 0))])[0]
+ENDED = replace(DRIVER, ending=SUCCESS)
+DONE = settled(RUNNING, drivers=[ENDED])[0]
+UI, FORGED = Attachment(kind="Service", name="ui"), Attachment(kind="Pod", name="other-driver")
+EXPOSED = started(NEW, attachments=[UI, FORGED])[0]
 
+# The application, what else is observed, the situation and the action.
 CASES = {
-    "a new application is submitted": (Observed(NEW), observed.Submit()),
-    "an unrecorded pod that fits is adopted": (Observed(NEW, [GATED]), observed.Submit(GATED)),
-    "a pod that fits still waits its turn": (Observed(QUEUED, [GATED], admitted=False), observed.Rest()),
-    "a duplicate waits for a live read": (Observed(DONE, [DUPLICATE]), observed.ReadApplication()),
+    "a new application is submitted": (NEW, {}, "ReadyToSubmit", actions.Submit()),
+    "an unrecorded pod that fits is used": (NEW, {"drivers": [GATED]}, "ReadyToSubmit", actions.Submit(GATED)),
+    "a pod that fits still waits its turn": (QUEUED, {"drivers": [GATED], "admitted": False}, "NamespaceFull", None),
+    "a duplicate waits for a live read": (DONE, {"drivers": [DUPLICATE]}, "StrayDriver", actions.ReadApplication()),
     "a duplicate is then deleted": (
-        Observed(DONE, [DUPLICATE], judged={"pod-2"}),
-        observed.DeleteDriver(DUPLICATE, True),
+        DONE,
+        {"drivers": [DUPLICATE], "older_pods": {"pod-2"}},
+        "StrayDriver",
+        actions.DeleteStray(DUPLICATE),
     ),
-    "a recorded pod is released": (Observed(RUNNING, [GATED]), observed.Release(GATED)),
-    "a pod missing from the cache is read": (Observed(RUNNING), observed.ReadPod(POD)),
-    "a deletion event is awaited": (Observed(RUNNING, [DRIVER], pods_read={POD: None}), observed.Rest()),
-    "a suspension first checks the pod": (Observed(edited(RUNNING, suspend=True), [DRIVER]), observed.ReadPod(POD)),
-    "a finished job whose pod is gone rests": (Observed(DONE), observed.Rest()),
+    "a recorded pod is released": (RUNNING, {"drivers": [GATED]}, "DriverGated", actions.Release(GATED)),
+    "a pod missing from the cache is read": (RUNNING, {}, "DriverMissing", actions.ReadPod(POD)),
+    "its deletion is then looked for": (RUNNING, {"pods_read": {POD: None}}, "DriverMissing", actions.ReplayDeletion()),
+    "a deletion event is awaited": (
+        RUNNING,
+        {"drivers": [DRIVER], "pods_read": {POD: None}},
+        "AwaitingDeletionEvent",
+        None,
+    ),
+    "a suspension first checks the pod": (
+        edited(RUNNING, suspend=True),
+        {"drivers": [DRIVER]},
+        "AboutToStop",
+        actions.ReadPod(POD),
+    ),
+    "a harmless edit reaches the Services": (
+        edited(RUNNING, priority=1),
+        {"drivers": [DRIVER]},
+        "DriverLive",
+        actions.Attach(DRIVER),
+    ),
+    "only an attempt's own kinds go with it": (EXPOSED, {"drivers": [ENDED]}, "DriverEnded", actions.Detach([UI])),
+    "a new state does not wait for a chore": (
+        edited(
+            with_status(RUNNING, merged(RUNNING.obj["status"], {"applicationState": {"state": "SUBMITTED"}})),
+            priority=1,
+        ),
+        {"drivers": [DRIVER]},
+        "DriverLive",
+        None,
+    ),
+    "a finished job whose pod is gone rests": (DONE, {}, "Finished", None),
+    "a TTL deletes it": (edited(DONE, timeToLiveSeconds=0), {}, "Expired", actions.DeleteApplication()),
 }
 
 
-@pytest.mark.parametrize(("seen", "expected"), CASES.values(), ids=CASES)
-def test_decide(seen, expected):
-    assert decide(seen, NOW) == expected
+@pytest.mark.parametrize(("job", "seen", "situation", "action"), CASES.values(), ids=CASES)
+def test_decide(job, seen, situation, action):
+    decision = decide(Observed(job, NOW, **seen))
+    assert (decision.situation, decision.action) == (situation, action)
+
+
+def test_an_attachment_stays_listed_until_it_is_deleted():
+    held_up = with_status(EXPOSED, decide(Observed(EXPOSED, NOW, [ENDED])).status.to_json())
+    assert (held_up.state, decide(Observed(held_up, NOW, [ENDED])).action) == ("COMPLETED", actions.Detach([UI]))
+    assert settled(held_up, drivers=[ENDED], detached={("Service", "ui")})[0].driver_info.attachments == []
+
+
+@pytest.mark.parametrize("driver", [GATED, DRIVER])
+def test_an_edit_counts_though_an_old_crd_has_dropped_the_record(driver):
+    pruned = with_status(RUNNING, {field: value for field, value in RUNNING.obj["status"].items() if field != "run"})
+    seen = {"drivers": [driver], "pods_read": {POD: driver.uid}}
+    assert settled(pruned, **seen)[0].run.number == 1
+    assert settled(edited(pruned, arguments=["new"]), **seen)[1].action == actions.DeleteDriver(driver)
+
+
+def test_a_retry_time_is_one_that_a_status_can_hold():
+    job, pod = started(new_job(restartPolicy={"type": "Always"}))
+    job, _ = settled(job, drivers=[replace(pod, ending=CRASH)], log="")
+    job = with_status(job, job.obj["status"] | {"terminationTime": format_time(LAST_TIME)})
+    assert with_status(job, decide(Observed(job, NOW)).status.to_json()).run.retry_time == LAST_TIME
 
 
 def test_the_submission_id_never_changes_between_releases():
@@ -94,26 +140,24 @@ def test_the_submission_id_never_changes_between_releases():
 
 def test_a_default_that_an_upgrade_adds_reruns_nothing_even_after_a_later_edit():
     job, _ = settled(edited(DONE, generations=0, proxyUser="filled-in-by-the-crd"))
-    job, action = settled(edited(job, timeToLiveSeconds=None))
-    assert (job.state, job.run["number"], action) == ("COMPLETED", 1, observed.Rest())
+    job, decision = settled(edited(job, timeToLiveSeconds=None))
+    assert (job.state, job.run.number, decision.action) == ("COMPLETED", 1, None)
 
 
 def test_a_hash_of_another_version_reruns_nothing():
-    job = with_status(DONE, merged(DONE.status, {"run": {"specHash": "v0:other"}}))
+    job = with_status(DONE, merged(DONE.obj["status"], {"run": {"specHash": "v0:other"}}))
     job, _ = settled(edited(job, priority=1))
-    assert (job.state, job.run["specHash"]) == ("COMPLETED", DONE.spec_hash)
+    assert (job.state, job.run.spec_hash) == ("COMPLETED", DONE.spec_hash)
 
 
 def test_an_old_success_is_never_reported_for_a_new_spec():
-    ended = replace(DRIVER, ending=Ending("Completed", "", 0))
-    status = decide(Observed(edited(RUNNING, image="other"), [ended]), NOW).status
-    assert status["applicationState"]["state"] == "INVALIDATING"
-    assert "Complete" not in [condition["type"] for condition in status["conditions"]]
+    status = decide(Observed(edited(RUNNING, image="other"), NOW, [ENDED])).status
+    assert status.state == "INVALIDATING"
+    assert "Complete" not in [condition.type for condition in status.conditions]
 
 
 def test_a_job_that_finished_before_its_suspension_was_seen_stays_finished():
-    ended = replace(DRIVER, ending=Ending("Completed", "", 0))
-    assert settled(edited(RUNNING, suspend=True), drivers=[ended])[0].state == "COMPLETED"
+    assert settled(edited(RUNNING, suspend=True), drivers=[ENDED])[0].state == "COMPLETED"
 
 
 def test_waits_grow_to_a_cap_and_start_small_after_a_healthy_run():
@@ -122,13 +166,13 @@ def test_waits_grow_to_a_cap_and_start_small_after_a_healthy_run():
         job, pod = started(job, now)
         now += timedelta(minutes=minutes_run)
         job, rest = settled(job, now, drivers=[replace(pod, ending=CRASH)], log="")
-        assert rest.until == parse_time(job.run["retryTime"])
+        assert rest.until == job.run.retry_time
         waits.append((rest.until - now).total_seconds())
         now = rest.until
-        job, action = settled(job, now, pods_read={POD: None})
-        assert action == observed.Submit()
+        job, decision = settled(job, now, pods_read={POD: None})
+        assert decision.action == actions.Submit()
     assert waits == [101, 201, 301, 301, 101, 201]
-    assert len(job.status["attempts"]) == 5
+    assert len(job.status.attempts) == 5
 
 
 def test_a_huge_ttl_does_not_overflow():
@@ -142,8 +186,8 @@ def executors(numbers, state):
 def test_status_stays_bounded_with_5000_executors():
     live = executors(range(3000), "PENDING") + executors(range(3000, 5000), "RUNNING")
     job, _ = settled(RUNNING, drivers=[DRIVER], executors=live)
-    assert list(job.status["executorState"].values()) == ["RUNNING"] * 1000
-    assert job.status["liveExecutors"] == 5000
+    assert list(job.status.executor_state.values()) == ["RUNNING"] * 1000
+    assert job.status.live_executors == 5000
     assert len(job.record.packed) < 40_000
 
 
@@ -152,38 +196,40 @@ def test_churn_of_20000_executors_keeps_the_live_ones_and_the_failures():
     for first in range(1, 20_000, 200):
         live = executors(range(first, first + 200), "RUNNING")
         job, _ = settled(job, drivers=[DRIVER], executors=live)
-    states = job.status["executorState"]
+    states = job.status.executor_state
     assert all(states[executor.key.name] == "RUNNING" for executor in live)
     assert (len(states), states["pi-exec-0"]) == (300, "FAILED")
 
 
 def test_a_change_of_executors_alone_waits_for_its_turn_and_any_other_does_not():
     due = NOW + timedelta(seconds=1)
-    seen = Observed(RUNNING, [DRIVER], executors([1], "RUNNING"), executors_due=due)
-    assert decide(seen, NOW) == observed.Rest(due)
-    assert isinstance(decide(seen, due), observed.Write)
-    assert isinstance(decide(replace(seen, drivers=[replace(DRIVER, deleting=True)]), NOW), observed.Write)
+    seen = Observed(RUNNING, NOW, [DRIVER], executors([1], "RUNNING"), executors_due=due)
+    assert (writes(decide(seen), RUNNING), decide(seen).until) == (False, due)
+    assert writes(decide(replace(seen, now=due)), RUNNING)
+    assert writes(decide(replace(seen, drivers=[replace(DRIVER, deleting=True)])), RUNNING)
 
 
 def test_the_trouble_of_executors_is_written_in_their_turn():
     due, (pending,) = NOW + timedelta(seconds=1), executors([1], "PENDING")
-    seen = Observed(RUNNING, [DRIVER], [replace(pending, trouble=Waiting("ErrImagePull", "no"))], executors_due=due)
-    assert decide(seen, NOW) == observed.Rest(due)
-    assert decide(seen, due).status["conditions"][-1]["reason"] == "ErrImagePull"
+    seen = Observed(
+        RUNNING, NOW, [DRIVER], [replace(pending, trouble=Waiting("ErrImagePull", "no"))], executors_due=due
+    )
+    assert (writes(decide(seen), RUNNING), decide(seen).until) == (False, due)
+    assert decide(replace(seen, now=due)).status.conditions[-1].reason == "ErrImagePull"
 
 
 def test_a_crashed_drivers_pending_executors_are_deleted_and_the_others_keep_their_logs():
     pending, ran = executors([1], "PENDING"), executors([2], "FAILED")
-    _, action = settled(RUNNING, drivers=[replace(DRIVER, ending=CRASH)], executors=pending + ran, log="")
-    assert action == observed.DeleteExecutors(pending)
+    _, decision = settled(RUNNING, drivers=[replace(DRIVER, ending=CRASH)], executors=pending + ran, log="")
+    assert decision.action == actions.DeleteExecutors(pending)
 
 
 def test_removing_the_secret_references_does_not_expose_the_log_of_the_driver_that_had_them():
     job, driver = started(new_job(sparkConfSecretRefs={"spark.pin": {"name": "db", "key": "pin"}}))
     crashed = replace(driver, ending=CRASH._replace(log="hunter2"))
     job, _ = settled(edited(job, sparkConfSecretRefs=None), drivers=[crashed], log="hunter2")
-    assert job.status["attempts"][-1]["exitCode"] == 1
-    assert "hunter2" not in str(job.status)
+    assert job.status.last_attempt.exit_code == 1
+    assert "hunter2" not in str(job.obj["status"])
 
 
 def test_a_driver_that_kubeflow_lost_track_of_is_not_the_result_of_a_later_edit():
@@ -191,13 +237,16 @@ def test_a_driver_that_kubeflow_lost_track_of_is_not_the_result_of_a_later_edit(
     theirs = with_status(NEW, {"applicationState": {"state": "FAILED"}, "submissionID": "second"})
     job, _ = settled(theirs, drivers=[orphan])
     assert job.state == "FAILED"
-    _, action = settled(edited(job, image="other"), drivers=[orphan], pods_read={POD: orphan.uid})
-    assert action == observed.DeleteDriver(orphan)
+    _, decision = settled(edited(job, image="other"), drivers=[orphan], pods_read={POD: orphan.uid})
+    assert decision.action == actions.DeleteDriver(orphan)
 
 
-def test_every_status_fits_the_model_that_the_crd_comes_from():
-    failing = settled(
-        edited(RUNNING, restartPolicy={"type": "Always"}), drivers=[replace(DRIVER, ending=CRASH)], log="x"
+def test_fields_of_a_later_release_survive():
+    job = with_status(RUNNING, merged(RUNNING.obj["status"], {"usage": {"cores": 1}, "run": {"cause": "x"}}))
+    status = settled(job, drivers=[ENDED])[0].obj["status"]
+    assert (status["applicationState"]["state"], status["usage"], status["run"]["cause"]) == (
+        "COMPLETED",
+        {"cores": 1},
+        "x",
     )
-    for job in (RUNNING, DONE, failing[0]):
-        assert ApplicationStatus.model_validate(job.status).to_json() == job.status
+    assert ApplicationStatus.read(status).to_json() == status

@@ -1,4 +1,4 @@
-from sparkwright_sidecar.controllers.application.log_tail import log_tail
+from sparkwright_sidecar.controllers.application.driver import log_tail
 
 SHUTDOWN = "26/03/01 10:00:00 INFO SparkContext: Successfully stopped\n" * 40
 

@@ -5,12 +5,11 @@ import pytest
 from sparkwright_sidecar.api import labels
 from sparkwright_sidecar.api.application_status import State
 from sparkwright_sidecar.api.conditions import true_condition
-from sparkwright_sidecar.api.problems import parse
-from sparkwright_sidecar.api.schedule import ScheduleStatus, SkipReason, Trigger
-from sparkwright_sidecar.controllers.schedule.actions import Create, Record, Release, Rest
+from sparkwright_sidecar.api.schedule import SkipReason, Trigger
+from sparkwright_sidecar.controllers.schedule.actions import Create, Release
 from sparkwright_sidecar.controllers.schedule.decide import decide
 from sparkwright_sidecar.controllers.schedule.observed import read_run
-from tests.sidecar.controllers.schedule.world import World
+from tests.sidecar.controllers.schedule.world import World, is_rest
 from tests.support.schedules import utc
 
 
@@ -33,12 +32,12 @@ def test_a_tick_costs_three_writes_and_then_nothing():
     world = running()
     world.now = at("05:00:02")
     actions = []
-    while not isinstance(action := decide(seen := world.observe(), world.now), Rest):
-        world.apply(action, seen)
-        actions.append(action)
-    assert [type(each) for each in actions] == [Create, Record, Release]
-    assert action == decide(world.observe(), at("05:59:59")) == Rest(at("06:00"))
-    assert parse(ScheduleStatus, world.status).to_json() == world.status
+    while not is_rest(decision := decide(seen := world.observe()), seen):
+        world.apply(decision, seen)
+        actions.append((decision.situation, decision.action and type(decision.action)))
+    assert actions == [("RunDue", Create), ("RunCreated", None), ("RunRecorded", Release)]
+    assert decision == decide(world.observe(at("05:59:59")))
+    assert decision.until == at("06:00")
     assert (world.status["lastTick"], world.status["lastRun"]) == ("2026-06-01T05:00:00Z", "2026-06-01T05:00:02Z")
 
 
@@ -185,7 +184,7 @@ def test_a_waiting_tick_is_woken_for_its_deadline():
 def test_a_held_run_made_from_an_older_template_is_made_again():
     world = running()
     world.now = at("05:00")
-    world.apply(decide(world.observe(), world.now), world.observe())
+    world.apply(decide(world.observe()), world.observe())
     (stale,) = world.runs.values()
     world.edit(template=world.obj["spec"]["template"] | {"arguments": ["new"]})
     world.settle()
@@ -195,10 +194,10 @@ def test_a_held_run_made_from_an_older_template_is_made_again():
 
 def test_a_name_that_is_taken_skips_the_tick():
     world = running()
-    name = decide(world.observe(), at("05:00")).run["metadata"]["name"]
-    record = decide(replace(world.observe(), taken_names={name}), at("05:00"))
-    assert [skip.reason for skip in record.skips] == [SkipReason.NAME_TAKEN]
-    assert "lastRunName" not in record.status
+    name = decide(world.observe(at("05:00"))).action.app["metadata"]["name"]
+    decision = decide(replace(world.observe(at("05:00")), taken_names={name}))
+    assert [skip.reason for skip in decision.skips] == [SkipReason.NAME_TAKEN]
+    assert not decision.status.last_run_name
 
 
 def test_each_new_token_starts_one_extra_run_even_while_suspended():
@@ -238,3 +237,27 @@ def test_when_a_run_counts_as_finished(state, status, outcome):
     metadata |= {"creationTimestamp": "2026-06-01T05:00:00Z", "annotations": {labels.SCHEDULED_TIME: "garbled"}}
     run = read_run({"metadata": metadata, "status": {"applicationState": {"state": state}, **status}})
     assert (run.outcome, run.occasion.time) == (outcome, at("05:00"))
+
+
+TIMES = [
+    "0001-01-01T00:00:00Z",
+    "1970-01-01T00:00:00Z",
+    "2026-01-01t00:00:00z",
+    "8999-12-30T23:59:59Z",
+    "9999-12-31T23:59:59Z",
+]
+ODD_STATUSES = [
+    *({field: time} for field in ("lastRun", "nextRun", "lastTick") for time in TIMES),
+    *({"timing": {"schedule": "* * 29 2 *", "timeZone": "UTC", "since": t, "settledThrough": t}} for t in TIMES),
+    *({"runNow": {"pending": True, "requestTime": time}} for time in TIMES),
+    {"timing": {"schedule": "nonsense", "timeZone": "../Mars", "since": TIMES[2], "settledThrough": TIMES[2]}},
+    {"timing": {}, "runNow": {"pending": True}, "conditions": [{"type": "Waiting", "status": "True"}]},
+]
+
+
+@pytest.mark.parametrize("schedule", ["0 0 * * *", "0 0 29 2 *", "@every 2562047h"])
+@pytest.mark.parametrize("zone", ["America/New_York", "Pacific/Kiritimati"])
+def test_no_status_keeps_a_schedule_from_settling(schedule, zone):
+    for status in ODD_STATUSES:
+        world = running(schedule, timeZone=zone, status=status, catchUpLimit=100, concurrencyPolicy="Forbid")
+        assert (world.status["scheduleState"], "nextRun" in world.status) == ("Scheduled", True), status

@@ -1,5 +1,6 @@
 import random
 from collections import defaultdict, deque
+from dataclasses import replace
 from datetime import timedelta
 
 import pytest
@@ -115,13 +116,16 @@ def test_replicas_with_stale_views_and_skewed_clocks_start_each_run_once(policy)
     for step in range(3000):
         views.append(world.observe())
         seen = rng.choice([views[-1], rng.choice(views)])
-        action = decide(seen, world.now + timedelta(seconds=rng.choice([-15, 0, 15])))
+        decision = decide(
+            replace(seen, now=world.now.replace(microsecond=0) + timedelta(seconds=rng.choice([-15, 0, 15])))
+        )
+        action = decision.action
         if isinstance(action, Create):
             duplicates += any(
-                f"-{int(each.time.timestamp())}" in action.run["metadata"]["name"] for each in world.started
+                f"-{int(each.time.timestamp())}" in action.app["metadata"]["name"] for each in world.started
             )
         discarded += isinstance(action, Remove) and action.run.held_for is not None
-        world.apply(action, seen)
+        world.apply(decision, seen)
         if rng.random() < 0.3 and (live := world.live_runs()):
             world.finish(live[0])
         if step % 200 == 0:

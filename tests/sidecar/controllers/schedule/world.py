@@ -8,12 +8,17 @@ from sparkwright_sidecar.api.application_status import State
 from sparkwright_sidecar.api.base import format_time
 from sparkwright_sidecar.api.problems import InvalidSpec
 from sparkwright_sidecar.api.settings import Settings
-from sparkwright_sidecar.controllers.schedule.actions import Create, Record, Release, Remove, Replace, Rest
+from sparkwright_sidecar.controllers.schedule.actions import Create, Release, Remove, Replace
 from sparkwright_sidecar.controllers.schedule.decide import decide
-from sparkwright_sidecar.controllers.schedule.observed import Observed, newest_first, read_run
+from sparkwright_sidecar.controllers.schedule.observed import Observed, Restored, newest_first, read_run
 from sparkwright_sidecar.spark.schedule.validation import read_schedule
 from sparkwright_sidecar.spark.schedule.zones import zone_name_of
+from sparkwright_sidecar.views.kinds import ScheduleView
 from tests.support.schedules import scheduled
+
+
+def is_rest(decision, seen):
+    return decision.action is None and (decision.status or seen.view.status).to_json() == seen.view.status.to_json()
 
 
 class World:
@@ -46,12 +51,19 @@ class World:
     def annotate(self, token):
         self.obj = self.obj | {"metadata": self.obj["metadata"] | {"annotations": {labels.RUN_NOW: token}}}
 
-    def observe(self):
+    def observe(self, now=None):
         zone_name = zone_name_of(self.obj["spec"], "UTC")
-        return Observed(self.obj, self.schedule, zone_name, newest_first(list(self.runs.values())))
+        return Observed(
+            ScheduleView(self.obj),
+            (now or self.now).replace(microsecond=0),
+            self.schedule,
+            zone_name,
+            newest_first(list(self.runs.values())),
+        )
 
     def live_runs(self):
-        return [run for run in self.runs.values() if run.held_for is None and run.outcome is None]
+        released = (run for run in self.runs.values() if run.restored is not Restored.WITHOUT_STATUS)
+        return [run for run in released if run.held_for is None and run.outcome is None]
 
     def finish(self, run, outcome=State.COMPLETED):
         if run.deleting:
@@ -64,30 +76,30 @@ class World:
         self.now = now or self.now
         for _ in range(1000):
             seen = self.observe()
-            action = decide(seen, self.now)
-            if isinstance(action, Rest):
-                return action.until
-            self.apply(action, seen)
-        raise AssertionError(f"never comes to rest: {action}")
+            decision = decide(seen)
+            if is_rest(decision, seen):
+                return decision.until
+            self.apply(decision, seen)
+        raise AssertionError(f"never comes to rest: {decision}")
 
-    def apply(self, action, seen):
+    def apply(self, decision, seen):
         """With the guards that the controller puts on each write."""
-        match action:
+        match decision.action:
             case Create(app):
                 made = {"uid": f"uid-{next(self._numbers)}", "resourceVersion": "0", "generation": 1}
                 self.runs.setdefault(app["metadata"]["name"], read_run(app | {"metadata": app["metadata"] | made}))
-            case Record(status, skips) if seen.obj is self.obj:
-                self.obj = self.obj | {"status": status}
-                self.skips += skips
+            case None if seen.view.obj is self.obj and not is_rest(decision, seen):
+                self.obj = self.obj | {"status": decision.status.to_json()}
+                self.skips += decision.skips
             case Release(run) if (current := self._current(run)) and current.held_for is not None:
-                if seen.obj["spec"].get("concurrencyPolicy") in ("Forbid", "Replace"):
+                if seen.view.obj["spec"].get("concurrencyPolicy") in ("Forbid", "Replace"):
                     assert self.live_runs() == [], "runs overlap"
                 self._change(current, held_for=None)
                 self.started.append(run.occasion)
             case Remove(run) if self._current(run) == run:
                 assert run not in self.live_runs(), "a live run was pruned"
                 del self.runs[run.name]
-            case Replace(run) if seen.obj is self.obj and (current := self._current(run)):
+            case Replace(run) if seen.view.obj is self.obj and (current := self._current(run)):
                 self._change(current, deleting=True)
 
     def _current(self, run):

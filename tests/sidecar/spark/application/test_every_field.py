@@ -3,16 +3,13 @@
 import copy
 import functools
 import re
-from pathlib import Path
 
 import pytest
-from pydantic.alias_generators import to_snake
 
 from sparkwright_sidecar.api.crd import build_crd
 from sparkwright_sidecar.api.kinds import APPLICATION
 from sparkwright_sidecar.api.problems import format_path
-from sparkwright_sidecar.controllers.application import policy
-from sparkwright_sidecar.spark.application.shape import NOT_SHAPING, run_hash
+from sparkwright_sidecar.spark.application.run_hash import NOT_SHAPING, run_hash
 from tests.support.submissions import EVERYTHING_ON, K8S, Built, every_field, findings
 
 LIFE_CYCLE = {
@@ -117,15 +114,9 @@ def test_a_field_changes_the_objects_or_is_reported(path):
 
 @pytest.mark.parametrize("path", [path for path in FIELDS if path[0] in LIFE_CYCLE], ids=format_path)
 def test_a_life_cycle_field_is_left_to_the_controller(path):
+    """tests/cluster/application/test_life_cycle_fields.py shows the effect of each."""
     before, after = before_and_after(path)
     assert Built(before, EVERYTHING_ON).objects == Built(after, EVERYTHING_ON).objects
-    if path[0] == "restartPolicy":
-        old, new = ((policy.after_failure(obj["spec"]), policy.after_refusal(obj["spec"])) for obj in (before, after))
-        assert old != new
-    else:
-        # What the controller does with these is tested with the controller.
-        source = "".join(file.read_text() for file in Path(policy.__file__).parent.rglob("*.py"))
-        assert re.search(rf'\.{to_snake(path[-1])}\b|"{path[-1]}"', source)
 
 
 @pytest.mark.parametrize("path", FIELDS, ids=format_path)

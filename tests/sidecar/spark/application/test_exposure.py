@@ -1,5 +1,6 @@
 import pytest
 
+from sparkwright_sidecar.api.application_status import DriverInfo
 from tests.support.submissions import EVERYTHING_ON, Built, job
 
 DRIVER = {"sparkoperator.k8s.io/app-name": "job", "spark-role": "driver"}
@@ -24,7 +25,7 @@ def test_the_ui_service(spec, port, target):
     (service,) = exposure.objects
     assert service["spec"]["ports"] == [{"name": "spark-driver-ui-port", "port": port, "targetPort": target}]
     assert service["spec"]["selector"] == DRIVER
-    assert exposure.driver_info == {"podName": "job-driver", "webUIServiceName": "job-ui-svc", "webUIPort": port}
+    assert exposure.driver_info == DriverInfo(podName="job-driver", webUIServiceName="job-ui-svc", webUIPort=port)
 
 
 def test_service_labels_do_not_displace_ours():
@@ -54,7 +55,7 @@ def test_an_ingress_at_a_path_rewrites_it_and_tells_spark():
     }
     assert ingress["metadata"]["annotations"] == {"nginx.ingress.kubernetes.io/rewrite-target": "/$2"}
     assert (built.conf["spark.ui.proxyBase"], built.conf["spark.ui.proxyRedirectUri"]) == (base, "/")
-    assert built.exposure.driver_info["webUIIngressAddress"] == f"http://spark.example.com{base}/"
+    assert built.exposure.driver_info.web_ui_ingress_address == f"http://spark.example.com{base}/"
 
 
 def test_a_jobs_annotations_and_tls_replace_the_operators():

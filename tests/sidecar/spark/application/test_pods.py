@@ -5,7 +5,7 @@ import pytest
 from sparkwright_sidecar.api.problems import parse
 from sparkwright_sidecar.api.settings import Settings
 from sparkwright_sidecar.spark.application import offline
-from sparkwright_sidecar.spark.application.shape import driver_container_name
+from sparkwright_sidecar.spark.application.raw_spec import driver_container_name
 from tests.support.submissions import EVERYTHING_ON, EXAMPLES, JAR, K8S, Built, every_field, job, load, template
 
 both_roles = pytest.mark.parametrize("role", ["driver", "executor"])

@@ -28,7 +28,7 @@ WITHOUT_EFFECT = {
         "sparkConf": {"spark.decommission.enabled": "true"},
     },
     "pythonVersion": JAR | {"pythonVersion": "2"},
-    "executor": {"metadata": {"labels": {"kueue.x-k8s.io/queue-name": "a"}}, "executor": {"instances": None}},
+    "executor.instances": {"executor": {"instances": 0}},
     "batchScheduler": {"batchScheduler": "volcano"},
     "batchSchedulerOptions.queue": {"batchSchedulerOptions": {"queue": "a"}},
     "driverPodDisruptionBudget": {"driverPodDisruptionBudget": True},

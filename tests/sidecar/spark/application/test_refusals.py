@@ -9,7 +9,7 @@ import pytest
 
 from sparkwright_sidecar.api.problems import InvalidSpec
 from sparkwright_sidecar.api.settings import Settings
-from sparkwright_sidecar.spark.application import offline, shape
+from sparkwright_sidecar.spark.application import offline, raw_spec, run_hash
 from tests.support.submissions import EVERYTHING_ON, JAR, K8S, Built, every_field, findings, job, template
 
 SIDECAR = {"name": "side", "image": "example.com/side:1"}
@@ -201,7 +201,7 @@ def test_no_mangled_job_raises_anything_but_invalid_spec():
         obj = copy.deepcopy(full)
         holder, step = chance.choice(places(obj["spec"]))
         holder[step] = copy.deepcopy(chance.choice(junk))
-        shape.run_hash(obj["spec"]), shape.referenced_config(obj["spec"]), shape.driver_pod_name(obj)
+        run_hash.run_hash(obj["spec"]), raw_spec.referenced_config(obj["spec"]), raw_spec.driver_pod_name(obj)
         if not findings(obj, EVERYTHING_ON, "error"):
             built += bool(Built(obj, EVERYTHING_ON).objects)
     assert built > 20

@@ -7,8 +7,8 @@ from sparkwright_sidecar.spark.longrunning.children import (
     child_metadata,
     for_creation,
     for_update,
+    hashes_of,
     next_step,
-    record_of,
 )
 from tests.support.objects import merged
 
@@ -19,7 +19,7 @@ DECLARED = {
     "spec": {"selector": {"a": "b"}},
 }
 STORED = merged(for_creation(DECLARED), {"spec": {"clusterIP": "192.0.2.1"}})
-RECORD = record_of(DECLARED, STORED)
+HASHES = hashes_of(DECLARED, STORED)
 
 
 def owned_by(name, uid):
@@ -43,15 +43,15 @@ CHANGES = {
 
 @pytest.mark.parametrize(("change", "step"), CHANGES.values(), ids=CHANGES)
 def test_next_step(change, step):
-    assert next_step(DECLARED, merged(STORED, change), RECORD, "parent") is step
+    assert next_step(DECLARED, merged(STORED, change), HASHES, "parent") is step
 
 
-def test_a_lost_record_costs_one_update():
+def test_lost_hashes_cost_one_update():
     assert next_step(DECLARED, STORED, None, "parent") is Step.UPDATE
 
 
 def test_an_annotation_that_is_no_longer_declared_goes_and_anothers_stays():
     live = merged(STORED, {"metadata": {"annotations": {"theirs": "1"}}})
     declared = merged(DECLARED, {"metadata": {"annotations": None}})
-    assert next_step(declared, live, RECORD, "parent") is Step.UPDATE
+    assert next_step(declared, live, HASHES, "parent") is Step.UPDATE
     assert for_update(declared, live)["metadata"]["annotations"].keys() & {"ours", "theirs"} == {"theirs"}

@@ -7,7 +7,7 @@ import pytest
 from sparkwright_sidecar.api.problems import format_path
 from sparkwright_sidecar.api.settings import Settings
 from sparkwright_sidecar.spark.cluster import offline as cluster
-from sparkwright_sidecar.spark.connect.attachment import attachment_to
+from sparkwright_sidecar.spark.connect.master import attached_master
 from sparkwright_sidecar.spark.connect.offline import check, preview
 from sparkwright_sidecar.spark.properties import parse_properties
 from tests.support.long_running import CONNECT_LABEL, spark_cluster, spark_connect, template
@@ -117,12 +117,12 @@ def test_a_recovering_master_keeps_its_server_through_a_restart_but_not_through_
     objects = cluster.preview(spark_cluster(master={"recovery": {}}), Settings())
     [pod] = [each["spec"]["template"] for each in objects if each["kind"] == "StatefulSet"]
 
-    def attachment(uid, owner_uid):
+    def master(uid, owner_uid):
         metadata = {"uid": uid, "ownerReferences": [{"uid": owner_uid, "controller": True}]}
         status = {"conditions": [{"type": "Ready", "status": "True"}]}
-        return attachment_to("demo", [merged(pod, {"metadata": metadata, "status": status})])
+        return attached_master("demo", [merged(pod, {"metadata": metadata, "status": status})])
 
-    assert attachment("1", "first") == attachment("2", "first") != attachment("3", "second")
+    assert master("1", "first") == master("2", "first") != master("3", "second")
 
 
 FINDINGS = {

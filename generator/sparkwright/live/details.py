@@ -1,0 +1,148 @@
+"""What `status NAME` shows."""
+
+from collections import Counter
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+from itertools import islice
+
+from sparkwright.live.objects import name_of, title
+from sparkwright.live.overview import coloured, heading, row, shown_state, summary
+from sparkwright.live.pods import pod_state, role_of
+from sparkwright.live.related import Related, event_time
+from sparkwright.text import BOLD, YELLOW, Line, Styled, Table, between, section, shorten
+from sparkwright_sidecar.api.application_status import ApplicationStatus
+from sparkwright_sidecar.api.base import Json, format_time, parse_time
+from sparkwright_sidecar.api.conditions import MESSAGE_LIMIT
+from sparkwright_sidecar.api.problems import InvalidSpec
+from sparkwright_sidecar.api.settings import Settings
+from sparkwright_sidecar.spark.schedule.grammar import InvalidSchedule, split_zone
+from sparkwright_sidecar.spark.schedule.ticks import read_timetable
+from sparkwright_sidecar.spark.schedule.validation import read_schedule
+from sparkwright_sidecar.views.application import ApplicationView
+from sparkwright_sidecar.views.base import AnyView
+from sparkwright_sidecar.views.kinds import ClusterView, ConnectView, ScheduleView
+
+_ROWS = 20
+_NEXT_RUNS = 5
+_CELL_LIMIT = 160
+_INDENT = "  "
+
+
+def details(obj: AnyView, related: Related, now: datetime) -> list[Line]:
+    facts: dict[str, str | None] = {"Namespace": obj.namespace, "State": shown_state(obj)}
+    facts["Summary"] = shorten(summary(obj, now), MESSAGE_LIMIT)
+    match obj:
+        case ApplicationView():
+            facts |= _application_facts(obj.status)
+            body = [*_attempts(obj.status), *_executors(obj.status, related.pods, now)]
+        case ScheduleView():
+            facts["Time zone"] = (obj.status.timing and obj.status.timing.time_zone) or obj.spec.get("timeZone")
+            facts["Concurrency"] = obj.spec.get("concurrencyPolicy") or "Allow"
+            runs = [row(run, now, with_namespace=False) for run in related.runs or ()]
+            body = [*_table("Recent runs", heading(with_namespace=False), runs), *_next_runs(obj, now)]
+        case ClusterView():
+            facts |= {"Master": obj.status.master_url, "UI": obj.status.ui_address}
+            body = [*_worker_groups(obj), *_pods(related.pods, now)]
+        case ConnectView():
+            facts["URL"] = obj.status.server.url
+            body = _pods(related.pods, now)
+    hidden = [name for name, read in vars(related).items() if read is None]
+    return [
+        Styled(title(obj), BOLD),
+        *Table(_INDENT).lines([[f"{name}:", value] for name, value in facts.items() if value]),
+        *_timeline(obj, related.events or [], now),
+        *body,
+        *(["", f"Not shown, as you may not list them: {', '.join(hidden)}."] if hidden else []),
+    ]
+
+
+def _upcoming_runs(schedule: ScheduleView) -> list[datetime]:
+    """From what the operator recorded, since only it knows its default zone and when an interval began."""
+    first, timing = schedule.status.next_run, schedule.status.timing
+    if not first or schedule.is_suspended:
+        return []
+    if not (timing and timing.schedule and timing.time_zone is not None and timing.since):
+        return [first]
+    try:
+        timetable = read_timetable(split_zone(timing.schedule)[1], timing.time_zone, timing.since)
+        delay = read_schedule(schedule.obj, Settings()).delay if schedule.spec.get("jitterSeconds") else timedelta()
+        later = (tick + delay for tick in islice(timetable.upcoming(first - delay), _NEXT_RUNS - 1))
+        return [moment.astimezone(timetable.zone) for moment in (first, *later)]
+    except (InvalidSchedule, InvalidSpec, OverflowError):
+        return [first]
+
+
+def _application_facts(status: ApplicationStatus) -> dict[str, str]:
+    return {
+        "Run": f"{status.run.number}, attempt {status.submission_attempts}" if status.run.number else "",
+        "Driver": status.driver_info.pod_name,
+        "Spark ID": status.spark_application_id,
+        "UI": status.driver_info.web_ui_ingress_address or status.driver_info.web_ui_address,
+    }
+
+
+def _table(name: str, columns: Sequence[str], rows: Sequence[Sequence[str]]) -> list[Line]:
+    more = [f"{_INDENT}and {len(rows) - _ROWS} more"] if len(rows) > _ROWS else []
+    return section(name, [*Table(_INDENT).lines([columns, *rows[:_ROWS]]), *more] if rows else [])
+
+
+def _timeline(obj: AnyView, events: list[Json], now: datetime) -> list[Line]:
+    """Events expire within the hour, so what the status remembers from before the first of them comes first."""
+    entries = [(obj.creation_time, "Created", "")]
+    if isinstance(obj, ApplicationView):
+        times = obj.status.last_submission_attempt_time, obj.status.run.running_since, obj.status.termination_time
+        remembered = zip(times, ("Submitted", "Running", "Ended"), strict=True)
+        entries += [(at, what, "") for at, what in remembered if at and not (events and event_time(events[0]) <= at)]
+    for event in events:
+        reason = Styled(event.get("reason", ""), YELLOW if event.get("type") == "Warning" else "")
+        entries.append((event_time(event), reason, shorten(event.get("message", ""), _CELL_LIMIT)))
+    rows = [[format_time(time), between(time, now), what, message] for time, what, message in entries[-_ROWS:]]
+    return _table("Timeline", ["TIME", "AGO", "EVENT", "MESSAGE"], rows)
+
+
+def _attempts(status: ApplicationStatus) -> list[Line]:
+    rows = [
+        [
+            str(attempt.run or ""),
+            format_time(attempt.submission_time) if attempt.submission_time else "",
+            between(attempt.start_time, attempt.end_time) or "-",
+            coloured(attempt.reason),
+            "-" if attempt.exit_code is None else str(attempt.exit_code),
+            shorten(attempt.message, _CELL_LIMIT),
+        ]
+        for attempt in status.attempts
+    ]
+    return _table("Attempts", ["RUN", "SUBMITTED", "RAN", "RESULT", "EXIT", "MESSAGE"], rows)
+
+
+def _executors(status: ApplicationStatus, pods: list[Json] | None, now: datetime) -> list[Line]:
+    """Those that the status remembers, and those that it has yet to hear of."""
+    live = {name_of(pod): pod for pod in pods or () if role_of(pod) == "executor"}
+    gone = {name: state for name, state in status.executor_state.items() if name not in live}
+    rows = [_pod_row(pod, now) for pod in live.values()]
+    by_interest = sorted(gone, key=lambda name: (gone[name] == "COMPLETED", len(name), name))
+    rows += [[name, coloured(gone[name].title()), "", ""] for name in by_interest]
+    counts = ", ".join(f"{count} {state}" for state, count in Counter(str(each[1]) for each in rows).items())
+    return _table(f"Executors ({counts})", ["POD", "STATE", "AGE", "NODE"], rows)
+
+
+def _pods(pods: list[Json] | None, now: datetime) -> list[Line]:
+    return _table("Pods", ["POD", "STATE", "AGE", "NODE"], [_pod_row(pod, now) for pod in pods or ()])
+
+
+def _pod_row(pod: Json, now: datetime) -> list[str]:
+    age = between(parse_time(pod["metadata"]["creationTimestamp"]), now)
+    return [name_of(pod), coloured(pod_state(pod)), age, pod["spec"].get("nodeName", "")]
+
+
+def _next_runs(schedule: ScheduleView, now: datetime) -> list[Line]:
+    rows = [[f"{moment:%a} {moment.isoformat()}", between(now, moment)] for moment in _upcoming_runs(schedule)]
+    return _table("Next runs", ["TIME", "IN"], rows)
+
+
+def _worker_groups(cluster: ClusterView) -> list[Line]:
+    rows = [
+        [group.name, f"{group.ready}/{group.desired}", str(group.updated), str(group.cores), group.memory]
+        for group in cluster.status.worker_groups
+    ]
+    return _table("Worker groups", ["NAME", "READY", "UP-TO-DATE", "CORES", "MEMORY"], rows)

@@ -1,0 +1,129 @@
+"""Waiting for a run to end, with its progress and its driver's log on the way."""
+
+import threading
+import time
+
+from sparkwright.errors import InputError
+from sparkwright.live.client import Client
+from sparkwright.live.feed import Change, Feed, Note, Tell, changes, changes_of
+from sparkwright.live.logs import LogOptions, follow_driver
+from sparkwright.live.objects import command_for, title
+from sparkwright.live.runs import Result, Verdict, latest_run
+from sparkwright_sidecar.api.application_status import State
+from sparkwright_sidecar.api.kinds import APPLICATION
+from sparkwright_sidecar.api.schedule import Trigger
+from sparkwright_sidecar.spark.schedule.runs import Occasion, run_name
+from sparkwright_sidecar.views.application import ApplicationView
+from sparkwright_sidecar.views.base import AnyView
+from sparkwright_sidecar.views.kinds import ScheduleView
+
+SILENCE_SECONDS = 15
+"""An operator answers within a second, so after this long the user is told that none has."""
+_HAS_LOG = (State.RUNNING, State.COMPLETED, State.FAILED, State.FAILING, State.SUCCEEDING)
+
+
+class Deadline:
+    def __init__(self, seconds: float | None) -> None:
+        self._at = None if seconds is None else time.monotonic() + seconds
+
+    @property
+    def has_passed(self) -> bool:
+        return self._at is not None and time.monotonic() >= self._at
+
+
+def follow_run(
+    client: Client, app: ApplicationView, tell: Tell, deadline: Deadline, *, logs: LogOptions | None, since: str | None
+) -> tuple[ApplicationView, Verdict]:
+    """Follow the run that `app` asks for. From the version `since` on, a result is seen even if a TTL deletes it."""
+    silence, told_of_silence = Deadline(SILENCE_SECONDS), False
+    with Feed(tell) as feed:
+        follower = _Follower(client, app, feed, tell, logs)
+        follower.see(Change(app.obj))
+        if follower.verdict is None:
+            feed.add(changes_of(client, app, since=since))
+        for change in feed:
+            if change:
+                follower.see(change)
+            if follower.verdict is not None:
+                if feed.is_drained(follower.streams.values()):
+                    return follower.app, follower.verdict
+                continue
+            is_late = deadline.has_passed
+            if (is_late or silence.has_passed) and follower.is_unanswered and not told_of_silence:
+                told_of_silence = True
+                tell(_unanswered(app))
+            if is_late:
+                break
+    return follower.app, Verdict(Result.UNKNOWN, "has not ended within the timeout, and is left as it is")
+
+
+def await_extra_run(client: Client, schedule: ScheduleView, tell: Tell, deadline: Deadline) -> str | None:
+    """The name of the run that the schedule's run-now annotation asks for, once it has started."""
+    before = schedule.status.run_now.annotation
+    silence, told = Deadline(SILENCE_SECONDS), ""
+    with Feed(tell, changes_of(client, schedule, since=schedule.metadata["resourceVersion"])) as feed:
+        for change in feed:
+            if change and change.deleted:
+                raise InputError(f"{title(schedule)} was deleted before it started the run")
+            schedule = ScheduleView(change.obj) if change else schedule
+            # Another's token may have replaced ours unseen. The two then share a run.
+            if (request := schedule.status.run_now).annotation != before:
+                silence = Deadline(None)
+                if request.request_time and not request.pending:
+                    return run_name(schedule.name, Occasion(request.request_time, Trigger.RUN_NOW))
+                if schedule.waiting and schedule.waiting.message not in ("", told):
+                    tell(Note(f"{title(schedule)}: {(told := schedule.waiting.message)}"))
+            if deadline.has_passed:
+                break
+            if silence.has_passed:
+                silence = Deadline(None)
+                tell(_unanswered(schedule))
+    return None
+
+
+def await_creation(client: Client, schedule: AnyView, name: str, since: str, tell: Tell) -> ApplicationView:
+    """A run as it was created after the version `since`. It may have ended and been pruned already."""
+    deadline = Deadline(SILENCE_SECONDS)
+    of_the_name = changes(client, APPLICATION.name, schedule.namespace, [], since, fields=f"metadata.name={name}")
+    with Feed(tell, of_the_name) as feed:
+        for change in feed:
+            if change:
+                return ApplicationView(change.obj)
+            if deadline.has_passed:
+                break
+    raise InputError(f"{title(schedule)} did not start the run {name}; see {command_for('status', schedule)}")
+
+
+def _unanswered(obj: AnyView) -> Note:
+    return Note(f"no operator has answered yet; see {command_for('why', obj)}")
+
+
+class _Follower:
+    def __init__(self, client: Client, app: ApplicationView, feed: Feed, tell: Tell, logs: LogOptions | None) -> None:
+        self._client, self._run, self._feed, self._tell, self._logs = client, latest_run(app), feed, tell, logs
+        self._told = ("", "")
+        self.streams: dict[str, threading.Event] = {}
+        self.app = app
+        self.verdict: Verdict | None = None
+
+    @property
+    def is_unanswered(self) -> bool:
+        return self.app.status.run.number < self._run.number and not self.app.failed_request
+
+    def see(self, change: Change) -> None:
+        if self.verdict is not None:
+            return
+        self.app = app = ApplicationView(change.obj)
+        self.verdict = self._run.verdict(app, deleted=change.deleted)
+        # Until the run begins, the status is about the one before, but for a request that keeps it from beginning.
+        state, wait = (app.state, app.waiting) if self._run.is_shown_by(app) else ("", app.failed_request)
+        progress = (state, wait.reason if wait else "")
+        if progress != self._told and any(progress) and self.verdict is None:
+            cause = f"waiting ({wait.reason}): {wait.message}" if wait else ""
+            self._tell(Note(f"{title(app)}: {', '.join(filter(None, [state, cause]))}"))
+        self._told = progress
+        pod = app.status.driver_info.pod_uid
+        if self._logs is not None and pod and pod not in self.streams and state in _HAS_LOG:
+            # --tail is for a log that has a past. A later attempt's is shown whole.
+            options = self._logs._replace(tail=None) if self.streams else self._logs
+            self.streams[pod] = self._feed.add(follow_driver(self._client, app, options))

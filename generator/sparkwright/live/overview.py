@@ -1,0 +1,83 @@
+"""One row for each object: what `status` shows at a glance."""
+
+from collections.abc import Iterator
+from datetime import datetime
+
+from sparkwright.live.objects import title
+from sparkwright.text import GREEN, RED, YELLOW, Styled, between, counted, shorten
+from sparkwright_sidecar.api.application_status import ApplicationStatus, State
+from sparkwright_sidecar.api.kinds import SCHEDULE
+from sparkwright_sidecar.api.schedule import ScheduleStatus
+from sparkwright_sidecar.views.application import ApplicationView
+from sparkwright_sidecar.views.base import AnyView
+from sparkwright_sidecar.views.kinds import ClusterView, ConnectView, ScheduleView
+
+_GOOD = ("running", "completed", "scheduled", "ready")
+_BAD = ("failed", "failing", "submission_failed", "failedvalidation", "error", "oomkilled")
+_SUMMARY_LIMIT = 110
+
+
+def heading(*, with_namespace: bool) -> list[str]:
+    return [*(["NAMESPACE"] if with_namespace else []), "NAME", "STATE", "AGE", "SUMMARY"]
+
+
+def row(obj: AnyView, now: datetime, *, with_namespace: bool, deleted: bool = False) -> list[str]:
+    age = between(obj.creation_time, now)
+    standing = ["Deleted", age, ""] if deleted else [shown_state(obj), age, shorten(summary(obj, now), _SUMMARY_LIMIT)]
+    return [*([obj.namespace] if with_namespace else []), title(obj), *standing]
+
+
+def coloured(state: str) -> Styled:
+    return Styled(state, GREEN if state.lower() in _GOOD else RED if state.lower() in _BAD else YELLOW)
+
+
+def shown_state(obj: AnyView) -> Styled:
+    if obj.kind is SCHEDULE and obj.is_suspended and not obj.stalled:
+        return coloured("Suspended")
+    return coloured(obj.state or ("Waiting" if obj.waiting else "New"))
+
+
+def summary(obj: AnyView, now: datetime) -> str:
+    """What is wrong, if anything is; else how far it has come."""
+    if not (obj.is_answered or obj.failed_request):
+        return "no operator has acted on " + ("the last edit" if obj.state else "it yet")
+    if trouble := obj.waiting or obj.stalled:
+        return f"{trouble.reason}: {trouble.message}"
+    return ", ".join(filter(None, _progress(obj, now)))
+
+
+def _progress(obj: AnyView, now: datetime) -> Iterator[str | None]:
+    match obj:
+        case ApplicationView():
+            yield from _application(obj.status, now)
+            yield "a rerun is requested" if obj.has_rerun_request else ""
+        case ScheduleView():
+            yield f'"{obj.spec.get("schedule")}"'
+            yield from _schedule(obj.status, now)
+        case ClusterView():
+            yield from (f"{obj.status.ready_workers}/{obj.status.desired_workers} workers", obj.status.master_url)
+        case ConnectView():
+            yield from (counted(obj.status.executors.get("running", 0), "executor"), obj.status.server.url)
+
+
+def _application(status: ApplicationStatus, now: datetime) -> Iterator[str]:
+    submitted, ended = status.last_submission_attempt_time, status.termination_time
+    yield status.application_state.error_message
+    if status.state == State.RUNNING:
+        yield f"for {between(since, now)}" if (since := status.run.running_since or submitted) else ""
+        yield counted(status.live_executors, "executor")
+    elif status.state == State.COMPLETED and submitted and ended:
+        yield f"took {between(submitted, ended)}, ended {between(ended, now)} ago"
+    if status.submission_attempts > 1:
+        yield f"attempt {status.submission_attempts}"
+
+
+def _schedule(status: ScheduleStatus, now: datetime) -> Iterator[str]:
+    if status.next_run:
+        yield f"next in {between(now, status.next_run)}"
+    if status.last_run:
+        outcomes = dict.fromkeys(status.past_successful_run_names, " (completed)")
+        outcomes |= dict.fromkeys(status.past_failed_run_names, " (failed)")
+        yield f"last {between(status.last_run, now)} ago{outcomes.get(status.last_run_name, '')}"
+    if status.active_run_names:
+        yield f"{len(status.active_run_names)} active"

@@ -1,0 +1,124 @@
+"""The writes: submit, rerun, run now, suspend and resume."""
+
+import secrets
+from collections.abc import Callable
+from datetime import UTC, datetime
+
+from sparkwright.errors import InputError
+from sparkwright.live import kueue
+from sparkwright.live.client import ApiError, Client
+from sparkwright.live.objects import command_for, namespace_of, part, title
+from sparkwright_sidecar.api import labels
+from sparkwright_sidecar.api.application_status import State
+from sparkwright_sidecar.api.base import Json, format_time
+from sparkwright_sidecar.api.kinds import APPLICATION
+from sparkwright_sidecar.views.application import ApplicationView
+from sparkwright_sidecar.views.base import AnyView
+from sparkwright_sidecar.views.kinds import ScheduleView, view_of
+
+# As kubectl asks. Otherwise the server would drop a misspelt field without a word.
+STRICT = {"fieldValidation": "Strict"}
+_TRIES = 10
+
+
+def submit(client: Client, manifest: Json, companions: list[Json], *, replace: bool) -> ApplicationView:
+    """Create the application, or start a new run of the one of that name. Nothing is written if any part is refused."""
+    if companions:
+        _put(client, manifest, replace, {"dryRun": "All"})
+        for query in (STRICT | {"dryRun": "All"}, STRICT):
+            for obj in companions:
+                client.apply(obj, query=query)
+    return _put(client, manifest, replace, {})
+
+
+def rerun(client: Client, app: AnyView) -> ApplicationView:
+    def attempt() -> Json:
+        live = ApplicationView(client.get(APPLICATION.name, app.name, app.namespace))
+        _require_rerunnable(live)
+        if not live.has_run_record:
+            raise InputError(f"{title(live)} has not had its first run yet; see {command_for('why', live)}")
+        kueue.let_queue_again(client, live)
+        guard = {"resourceVersion": live.metadata["resourceVersion"]}
+        return client.patch(live.obj, {"metadata": guard | {"annotations": {labels.RERUN: _token()}}})
+
+    return _despite_conflicts(attempt)
+
+
+def run_now(client: Client, schedule: AnyView) -> ScheduleView:
+    if (invalid := schedule.stalled) and invalid.observed_generation == schedule.generation:
+        raise InputError(f"{title(schedule)} is invalid, so it starts no run: {invalid.message}")
+    return ScheduleView(client.patch(schedule.obj, {"metadata": {"annotations": {labels.RUN_NOW: _token()}}}))
+
+
+def set_suspended(client: Client, obj: AnyView, suspended: bool, workload: Json | None) -> AnyView:
+    """Through its `workload` if Kueue has the job, since Kueue would undo a change of `spec.suspend` at once."""
+    if suspended == kueue.is_suspended_by_user(obj, workload):
+        return obj
+    if suspended and isinstance(obj, ApplicationView) and obj.is_over:
+        raise InputError(f"{title(obj)} is {obj.state}, so there is nothing to suspend")
+    if workload:
+        # Kueue stops the job of a deactivated Workload, frees its quota, and leaves it out of the queue.
+        client.patch(workload, {"spec": {"active": not suspended}})
+        return obj
+    # Removed rather than set to false, which leaves the object as a manifest without the field made it.
+    return view_of(client.patch(obj.obj, {"spec": {"suspend": suspended or None}}))
+
+
+def _put(client: Client, manifest: Json, replace: bool, query: dict[str, str]) -> ApplicationView:
+    def attempt() -> Json:
+        found = client.find(APPLICATION.name, manifest["metadata"].get("name") or "", namespace_of(manifest))
+        if found is None:
+            return client.create(manifest, query=STRICT | query)
+        live = ApplicationView(found)
+        _require_replaceable(live, manifest, replace)
+        if "dryRun" not in query:
+            kueue.let_queue_again(client, live)
+        return client.replace(_as_next_run(live, manifest), query=STRICT | query)
+
+    return _despite_conflicts(attempt)
+
+
+def _as_next_run(live: ApplicationView, manifest: Json) -> Json:
+    """Spec and token change in one write, so they make one run. It is guarded by the version that `live` has."""
+    metadata = {key: part(live.metadata, key) | part(manifest, "metadata", key) for key in ("labels", "annotations")}
+    metadata["annotations"][labels.RERUN] = _token()
+    return live.obj | {"metadata": live.metadata | metadata, "spec": manifest["spec"]}
+
+
+def _require_replaceable(live: ApplicationView, manifest: Json, replace: bool) -> None:
+    _require_rerunnable(live)
+    if labels.is_git_managed(live.metadata) and not labels.is_git_managed(manifest["metadata"]):
+        raise InputError(
+            f"{title(live)} is managed by Argo CD, Flux or Helm, which would undo this and so run it once more; "
+            f"change it there, submit under another name, or use {command_for('rerun', live)}"
+        )
+    is_idle = live.has_finished or (live.state == State.SUSPENDED and not live.queue)
+    if not replace and (not is_idle or live.has_rerun_request):
+        raise InputError(
+            f"{title(live)} exists and has not finished; add --replace to stop it, "
+            "or use metadata.generateName to run beside it"
+        )
+
+
+def _require_rerunnable(live: ApplicationView) -> None:
+    if live.is_deleting:
+        raise InputError(f"{title(live)} is being deleted; try again when it is gone")
+    # On taking it over, the operator would note the token without acting, and the old result would pass for new.
+    if live.state and not live.has_run_record:
+        raise InputError(
+            f"{title(live)} was run by another operator and has not been taken over; see `sparkwright doctor`"
+        )
+
+
+def _despite_conflicts(attempt: Callable[[], Json]) -> ApplicationView:
+    for _ in range(_TRIES - 1):
+        try:
+            return ApplicationView(attempt())
+        except ApiError as error:
+            if error.status != 409:
+                raise
+    return ApplicationView(attempt())
+
+
+def _token() -> str:
+    return f"{format_time(datetime.now(UTC))}-{secrets.token_hex(3)}"

@@ -1,0 +1,115 @@
+"""Reading what an explanation needs. Whatever the user may not read is left out, and the answer makes do."""
+
+import re
+from dataclasses import dataclass, field
+
+from sparkwright.live.client import Client
+from sparkwright.live.failures import if_possible
+from sparkwright.live.installs import Install, find_installs, is_working, reach_of
+from sparkwright.live.kueue import find_workload
+from sparkwright.live.logs import LogOptions, read_log
+from sparkwright.live.permissions import DRIVER_PERMISSIONS, Account, Permission, missing_permissions
+from sparkwright.live.pods import EXECUTOR, main_pod, pods_of, role_of
+from sparkwright.live.related import events_of
+from sparkwright_sidecar.api.application_status import State
+from sparkwright_sidecar.api.base import Json
+from sparkwright_sidecar.api.conditions import WaitReason
+from sparkwright_sidecar.api.kinds import APPLICATION
+from sparkwright_sidecar.views.application import ApplicationView
+from sparkwright_sidecar.views.base import AnyView
+from sparkwright_sidecar.views.kinds import ScheduleView
+
+_LOG_LINES = 300
+_CHATTER = re.compile(r"^(\S+ ){1,2}(INFO|DEBUG|TRACE) |^\s+at ")
+
+
+@dataclass(frozen=True)
+class Coverage:
+    """The operators that run the object's kind, those that also watch its namespace, and those of them that work."""
+
+    installs: list[Install]
+    watching: list[Install]
+    working: list[Install]
+
+
+@dataclass
+class Facts:
+    obj: AnyView
+    pods: list[Json] = field(default_factory=list)
+    main_pod: Json | None = None
+    log: str = ""
+    quotas: list[Json] = field(default_factory=list)
+    nodes: list[Json] = field(default_factory=list)
+    driver_lacks: list[Permission] = field(default_factory=list)
+    workload: Json | None = None
+    coverage: Coverage | None = None
+    # The operator's last word on a status that it could not write.
+    blocked: str = ""
+    last_run: "Facts | None" = None
+
+
+def is_ignored(obj: AnyView) -> bool:
+    """Not if the operator says that it has tried, and which request failed."""
+    if obj.failed_request and obj.failed_request.observed_generation in (None, obj.generation):
+        return False
+    return not obj.is_answered or (isinstance(obj, ApplicationView) and obj.has_rerun_request)
+
+
+def gather(client: Client, obj: AnyView) -> Facts:
+    facts = Facts(obj)
+    if is_ignored(obj):
+        facts.coverage = if_possible(lambda: _coverage(client, obj))
+    if not (obj.waiting and obj.waiting.reason == WaitReason.CRD_OUTDATED):
+        events = reversed(if_possible(lambda: events_of(client, obj)) or [])
+        facts.blocked = next((each.get("message", "") for each in events if _still_blocks(each, obj)), "")
+    if obj.waiting and obj.waiting.reason == WaitReason.QUOTA:
+        facts.quotas = _quotas(client, obj)
+    if isinstance(obj, ScheduleView):
+        run = if_possible(lambda: client.find(APPLICATION.name, obj.status.last_run_name, obj.namespace))
+        facts.last_run = gather(client, ApplicationView(run)) if run else None
+        return facts
+    facts.pods = if_possible(lambda: pods_of(client, obj)) or []
+    facts.main_pod = if_possible(lambda: main_pod(client, obj))
+    if any(not pod["spec"].get("nodeName") for pod in facts.pods):
+        facts.nodes = if_possible(lambda: client.list("Node")) or []
+    if isinstance(obj, ApplicationView):
+        _gather_of_application(client, obj, facts)
+    return facts
+
+
+def _still_blocks(event: Json, obj: AnyView) -> bool:
+    """An Event outlives its cause, so it counts only until the operator has stored a whole status again."""
+    entries = obj.metadata.get("managedFields", ())
+    written = max((each.get("time", "") for each in entries if each.get("subresource") == "status"), default="")
+    # Both times are the API server's, in whole seconds. Within one, the versions tell which came first.
+    told = event["metadata"]["creationTimestamp"], int(event["metadata"]["resourceVersion"])
+    is_later = told > (written, int(obj.metadata["resourceVersion"]))
+    return event.get("reason") == f"{obj.kind.name}Blocked" and (is_later or not obj.status.conditions)
+
+
+def _quotas(client: Client, obj: AnyView) -> list[Json]:
+    return if_possible(lambda: client.list("ResourceQuota", obj.namespace)) or []
+
+
+def _gather_of_application(client: Client, app: ApplicationView, facts: Facts) -> None:
+    driver, namespace = facts.main_pod, app.namespace
+    is_starved = app.state == State.RUNNING and not any(role_of(pod) == EXECUTOR for pod in facts.pods)
+    has_failed = app.state in (State.FAILED, State.FAILING)
+    if is_starved:
+        facts.quotas = _quotas(client, app)
+    if app.is_queued:
+        facts.workload = if_possible(lambda: find_workload(client, app))
+    facts.log = app.status.last_attempt.log_tail if has_failed else ""
+    if driver is None or not (is_starved or has_failed):
+        return
+    if not facts.log:
+        lines = if_possible(lambda: [line.text for line in read_log(client, driver, LogOptions(tail=_LOG_LINES))])
+        facts.log = "\n".join(line for line in lines or () if not _CHATTER.search(line))
+    account = Account(namespace, driver["spec"].get("serviceAccountName", "default"))
+    facts.driver_lacks = if_possible(lambda: missing_permissions(client, account, namespace, DRIVER_PERMISSIONS)) or []
+
+
+def _coverage(client: Client, obj: AnyView) -> Coverage:
+    installs = [install for install in find_installs(client) if install.is_ours and obj.kind in install.kinds]
+    watching = [install for install in installs if reach_of(client, install).covers(obj.namespace)]
+    return Coverage(installs, watching, [install for install in watching if is_working(client, install)])

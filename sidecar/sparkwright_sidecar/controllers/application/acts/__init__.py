@@ -1,1 +1,0 @@
-"""What carries out the decisions that take more than one request."""

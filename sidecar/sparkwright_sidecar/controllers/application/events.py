@@ -1,0 +1,131 @@
+"""The Events and counters that follow from a change of status, once it is stored."""
+
+from datetime import datetime
+
+from sparkwright_sidecar.api.application_status import LIVE_STATES, EndReason, State
+from sparkwright_sidecar.api.base import parse_time
+from sparkwright_sidecar.api.conditions import WaitReason
+from sparkwright_sidecar.controllers.application import kueue
+from sparkwright_sidecar.controllers.application.actions import Decision
+from sparkwright_sidecar.controllers.application.decide.finished import KEPT_FOR_GIT
+from sparkwright_sidecar.controllers.application.decide.repair import REPAIRING
+from sparkwright_sidecar.controllers.application.executors import FAILED
+from sparkwright_sidecar.controllers.application.observed import Observed
+from sparkwright_sidecar.controllers.application.observer import Observer
+from sparkwright_sidecar.controllers.application.tracked import TrackedApplication
+from sparkwright_sidecar.kube.events import Recorder
+from sparkwright_sidecar.metrics import APP_TYPES, Metrics
+
+_ROUTINE_WAITS = (
+    WaitReason.QUEUED,
+    WaitReason.READMISSION,
+    WaitReason.GATED,
+    WaitReason.PREVIOUS_DRIVER,
+    WaitReason.RETRY,
+)
+_EXECUTORS_NAMED = 5
+
+
+def app_type(written: str) -> str:
+    return written if written in APP_TYPES else "Unknown"
+
+
+def announce(observer: Observer, seen: Observed, decision: Decision) -> None:
+    events, before, after = observer.context.events, seen.app, observer.view
+    if after.state in LIVE_STATES:
+        observer.caches.written_at[after.key] = seen.now
+    if before.state and not before.has_run_record:
+        events.normal(after.obj, "SparkApplicationAdopted", f"taken over in state {before.state}")
+        return
+    if decision.situation == REPAIRING:
+        message = (
+            f"the status, in state {before.state or 'none'}, did not agree with the job's attempts and pods, and is "
+            "corrected; to stop a job, set spec.suspend, and to run it again, change spec.rerunToken"
+        )
+        events.warning(after.obj, "SparkApplicationStatusRepaired", message)
+        return
+    _count(observer.context.metrics, before, after, seen.now)
+    if after.state != before.state or after.status.last_attempt != before.status.last_attempt:
+        _tell_state(events, before, after)
+    _tell_conditions(events, before, after)
+    if not before.is_observed and not after.has_finished and not before.invalid:
+        for warning in before.plan.warnings:
+            events.warning(after.obj, "SparkApplicationSpecWarning", str(warning))
+        if undone := kueue.undone_edit(before.spec, before.writers, before.run.field_hashes or {}):
+            events.warning(after.obj, "SparkApplicationSpecUpdateFailed", undone)
+    known, states = before.status.executor_state, after.status.executor_state
+    if failed := [name for name, state in states.items() if state == FAILED and known.get(name) != FAILED]:
+        names = ", ".join(failed[:_EXECUTORS_NAMED])
+        events.warning(after.obj, "SparkExecutorFailed", f"executors that failed ({len(failed)}): {names}")
+
+
+def _tell_state(events: Recorder, before: TrackedApplication, after: TrackedApplication) -> None:
+    normal, warning, obj, status = events.normal, events.warning, after.obj, after.status
+    attempt, error = status.last_attempt, status.application_state.error_message
+    has_ended = attempt != before.status.last_attempt
+    run = f"run {after.run.number}"
+    this = f"{run}, attempt {status.submission_attempts}"
+    if has_ended and attempt.reason == EndReason.LOST:
+        warning(obj, "SparkDriverNotFound", f"{this}: {attempt.message}")
+    match after.state:
+        case State.SUBMITTED:
+            normal(obj, "SparkApplicationSubmitted", f"{this}: submitted as {status.submission_id}")
+        case State.RUNNING:
+            normal(obj, "SparkDriverRunning", f"{this}: driver {after.driver_info.pod_name} is running")
+        case State.COMPLETED:
+            normal(obj, "SparkApplicationCompleted", f"{this}: completed")
+        case State.SUCCEEDING:
+            normal(obj, "SparkDriverCompleted", f"{this}: completed, and restartPolicy is Always")
+        case State.FAILING:
+            warning(obj, "SparkDriverFailed", f"{this}: {error}")
+        case State.SUBMISSION_FAILED:
+            warning(obj, "SparkApplicationSubmissionFailed", f"{this}: {error}")
+        case State.FAILED:
+            if has_ended and attempt.reason == EndReason.REFUSED:
+                warning(obj, "SparkApplicationSubmissionFailed", f"{this}: {error}")
+            warning(obj, "SparkApplicationFailed", f"{this}: {error}")
+        case State.INVALIDATING:
+            normal(obj, "SparkApplicationInvalidated", f"{run}: {(before.rerun_cause or attempt).message}")
+        case State.PENDING_RERUN:
+            normal(obj, "SparkApplicationPendingRerun", f"{run}: a new attempt is pending")
+        case State.SUSPENDING | State.SUSPENDED | State.RESUMING:
+            message = f"generation {after.generation}: {after.state.lower()}"
+            normal(obj, f"SparkApplication{after.state.title()}", message)
+
+
+def _tell_conditions(events: Recorder, before: TrackedApplication, after: TrackedApplication) -> None:
+    if (waiting := after.waiting) and waiting.reason not in (before.record.waiting, WaitReason.RETRY):
+        tell = events.normal if waiting.reason in _ROUTINE_WAITS else events.warning
+        tell(after.obj, "SparkApplicationWaiting", f"{waiting.reason}: {waiting.message}")
+    if before.has_refused_edit:
+        events.warning(after.obj, "SparkApplicationSpecUpdateFailed", str(before.invalid))
+    if any(condition.message.endswith(KEPT_FOR_GIT) for condition in after.status.conditions):
+        events.normal(after.obj, "SparkApplicationKept", f"Git manages it{KEPT_FOR_GIT}")
+
+
+def _count(metrics: Metrics, before: TrackedApplication, after: TrackedApplication, now: datetime) -> None:
+    def since(time: datetime | None) -> float:
+        return max((now - time).total_seconds(), 0.0) if time else 0.0
+
+    label, age = app_type(after.record.app_type), since(parse_time(after.record.created))
+    is_first = after.run.number == after.status.submission_attempts == 1
+    if after.has_run_record and not before.has_run_record:
+        metrics.applications_seen.labels(label).inc()
+    if after.status.execution_attempts > before.status.execution_attempts:
+        metrics.submissions.labels(label).inc()
+        if is_first:
+            metrics.submit_latency.labels(label).observe(age)
+            metrics.submit_latencies.labels(label).observe(age)
+    elif after.status.submission_attempts > before.status.submission_attempts:
+        metrics.refusals.labels(label).inc()
+    if after.state == before.state:
+        return
+    if after.state == State.RUNNING and is_first:
+        metrics.start_latency.labels(label).observe(age)
+        metrics.start_latencies.labels(label).observe(age)
+    elif after.state == State.COMPLETED:
+        metrics.successes.labels(label).inc()
+        metrics.success_time.labels(label).observe(since(after.status.last_submission_attempt_time))
+    elif after.state == State.FAILED:
+        metrics.failures.labels(label).inc()
+        metrics.failure_time.labels(label).observe(since(after.status.last_submission_attempt_time))

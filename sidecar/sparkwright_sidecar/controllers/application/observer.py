@@ -1,0 +1,185 @@
+"""Gathers what is known of one application: the caches, corrected by what the reconcile has read and written."""
+
+import logging
+from contextlib import ExitStack, aclosing
+from dataclasses import dataclass, field, replace
+from datetime import datetime, timedelta
+from typing import assert_never
+
+from sparkwright_sidecar.api.application_status import LIVE_STATES
+from sparkwright_sidecar.api.base import Json
+from sparkwright_sidecar.controllers.application import actions, kueue
+from sparkwright_sidecar.controllers.application.admission import Admission
+from sparkwright_sidecar.controllers.application.config_changes import ConfigWatch
+from sparkwright_sidecar.controllers.application.driver import LINES_READ, Driver, read_driver
+from sparkwright_sidecar.controllers.application.observed import Observed
+from sparkwright_sidecar.controllers.application.pods import Pod, PodIndex, is_watched_driver
+from sparkwright_sidecar.controllers.application.record import APPLICATIONS, ApplicationRecord
+from sparkwright_sidecar.controllers.application.services import Service
+from sparkwright_sidecar.controllers.application.tracked import TrackedApplication
+from sparkwright_sidecar.controllers.controller import Context
+from sparkwright_sidecar.controllers.loop import Gone
+from sparkwright_sidecar.kube.cache import Cache
+from sparkwright_sidecar.kube.errors import ApiError, Expired, Invalid
+from sparkwright_sidecar.kube.index import OwnerIndex
+from sparkwright_sidecar.kube.resources import EVENTS, PODS, Key
+
+log = logging.getLogger(__name__)
+
+_REPLAY_SECONDS = 2
+
+
+@dataclass
+class Caches:
+    """What the controller keeps between reconciles. A restart may lose all of it."""
+
+    apps: Cache[ApplicationRecord]
+    pods: Cache[Pod]
+    services: Cache[Service]
+    pods_by_app: PodIndex
+    services_by_app: OwnerIndex[Service]
+    admission: Admission
+    config: ConfigWatch
+    written_at: dict[Key, datetime] = field(default_factory=dict)
+    """When the status of a live job was last written."""
+    unanswered: dict[Key, tuple[int, datetime]] = field(default_factory=dict)
+    """For a Kueue job: a generation that awaits Kueue's answer, and when we first saw it."""
+
+
+class Observer:
+    def __init__(self, context: Context, caches: Caches, record: ApplicationRecord, author: object) -> None:
+        self.context, self.caches, self._author = context, caches, author
+        self.exit_stack = ExitStack()
+        self.holds_a_place = False
+        self.deleted_executors: set[str] = set()
+        self._pods_read: dict[str, Driver | None] = {}
+        # What this reconcile's actions have brought. `observe` adds the rest.
+        self.brought = Observed(TrackedApplication(record, context.settings), context.clock())
+        caches.config.follow(self.view)
+
+    @property
+    def view(self) -> TrackedApplication:
+        return self.brought.app
+
+    def take(self, record: ApplicationRecord) -> None:
+        app = TrackedApplication(record, self.context.settings)
+        self.brought = replace(self.brought, app=app, submitted=None, attached=None, detached=set())
+        if self.caches.config.follow(app):
+            self.brought.config_hashes = None
+
+    def observe(self) -> Observed:
+        app, caches, now = self.view, self.caches, self.context.clock()
+        drivers = {driver.uid: driver for driver in caches.pods_by_app.drivers(app.key)}
+        for read in filter(None, self._pods_read.values()):
+            cached = drivers.get(read.uid)
+            if cached is None or not (cached.gone or cached.version > read.version):
+                drivers[read.uid] = read
+        executors = caches.pods_by_app.executors(app.key)
+        return replace(
+            self.brought,
+            now=now,
+            drivers=list(drivers.values()),
+            executors=[each for each in executors if each.uid not in self.deleted_executors],
+            services=caches.services_by_app.of(app.key),
+            admitted=self.holds_a_place or caches.admission.admits(app.record),
+            executors_due=self._executors_due(),
+            kueues_answer_due=self._kueues_answer_due(now),
+            pods_read={name: driver.uid if driver else None for name, driver in self._pods_read.items()},
+        )
+
+    async def read(self, action: actions.Read) -> None:
+        match action:
+            case actions.ReadApplication():
+                await self.read_application()
+            case actions.ReadConfig():
+                self.brought.config_hashes = await self.caches.config.hashes(self.view)
+            case actions.ReadPod(name):
+                await self.read_pod(name)
+            case actions.ReplayDeletion():
+                await self._replay_deletion()
+            case actions.ReadLog(driver):
+                self.brought.log = await self._read_log(driver)
+            case actions.ReadPodWarning(driver):
+                self.brought.pod_warning = await self._read_pod_warning(driver)
+            case _:
+                assert_never(action)
+
+    async def read_application(self) -> None:
+        drivers = [*self.caches.pods_by_app.drivers(self.view.key), *filter(None, self._pods_read.values())]
+        obj = await self.context.api.get(APPLICATIONS.resource, self.view.key)
+        if obj is None:
+            raise Gone
+        self.take(self.caches.apps.remember(obj, self._author))
+        self.brought.older_pods = {driver.uid for driver in drivers}
+
+    async def read_pod(self, name: str) -> None:
+        try:
+            pod = await self.context.api.get(PODS, Key(self.view.namespace, name))
+        except Invalid:
+            pod = None  # No pod can have that name.
+        if pod is None:
+            self._pods_read[name] = None
+        else:
+            self.take_pod(pod)
+
+    def take_pod(self, pod: Json) -> Driver:
+        remembered = self.caches.pods.remember(pod, self._author) if is_watched_driver(pod) else None
+        driver = remembered if isinstance(remembered, Driver) else read_driver(pod)
+        if remembered is None:
+            driver.app = ""
+        self._pods_read[driver.key.name] = driver
+        return driver
+
+    def _executors_due(self) -> datetime | None:
+        """A large map is costly to write, so it is written less often."""
+        written_at = self.caches.written_at.get(self.view.key)
+        if written_at is None or self.view.state not in LIVE_STATES:
+            return None
+        return written_at + timedelta(seconds=0.5 + len(self.view.status.executor_state) / 500)
+
+    def _kueues_answer_due(self, now: datetime) -> datetime | None:
+        app, unanswered = self.view, self.caches.unanswered
+        if not app.awaits_kueues_answer:
+            unanswered.pop(app.key, None)
+            return None
+        if app.key not in unanswered or unanswered[app.key][0] != app.generation:
+            unanswered[app.key] = app.generation, now
+        return unanswered[app.key][1] + kueue.ANSWER_TIME
+
+    async def _replay_deletion(self) -> None:
+        """The server keeps a few minutes of events, so a driver deleted during a restart still yields its result."""
+        app = self.view
+        events = self.context.api.watch(
+            PODS,
+            app.namespace,
+            {"fieldSelector": f"metadata.name={app.driver_info.pod_name}"},
+            after=app.driver_info.pod_resource_version,
+            seconds=_REPLAY_SECONDS,
+        )
+        try:
+            async with aclosing(events):
+                async for event in events:
+                    if event["type"] == "DELETED" and app.has_recorded(driver := read_driver(event["object"])):
+                        self.caches.pods_by_app.remember_deleted(app.key, driver)
+                        break
+        except (Expired, Invalid) as error:
+            log.debug("the deletion of the driver is no longer on record: %s", error)
+        self.brought.replayed = True
+
+    async def _read_log(self, driver: Driver) -> str:
+        try:
+            return await self.context.api.log_tail(driver.key, driver.container, LINES_READ)
+        except ApiError as error:
+            log.debug("cannot read the driver's log: %s", error)
+            return ""
+
+    async def _read_pod_warning(self, driver: Driver) -> str:
+        selectors = {"fieldSelector": f"involvedObject.uid={driver.uid},type=Warning"}
+        warnings = [
+            event
+            async for page in self.context.api.pages(EVENTS, driver.key.namespace, selectors)
+            for event in page["items"]
+            if event.get("reason") != "FailedScheduling"
+        ]
+        latest: Json = max(warnings, key=lambda event: event.get("lastTimestamp") or "", default={})
+        return f"{latest.get('reason')}: {latest.get('message')}" if latest else ""

@@ -1,1 +1,0 @@
-"""The decision in each phase of an attempt: before it, during it and after it."""

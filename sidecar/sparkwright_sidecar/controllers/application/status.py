@@ -1,0 +1,99 @@
+"""The last touch on every status: conditions and generations, written together with the state."""
+
+from datetime import datetime
+
+from sparkwright_sidecar.api import conditions
+from sparkwright_sidecar.api.application_status import (
+    COMPLETE,
+    EXECUTORS_WAITING,
+    FAILED,
+    FINAL_STATES,
+    ApplicationStatus,
+    EndReason,
+    KueueAdmission,
+    State,
+)
+from sparkwright_sidecar.api.base import format_time
+from sparkwright_sidecar.api.conditions import Report, Waiting, WaitReason
+from sparkwright_sidecar.controllers.application import kueue
+from sparkwright_sidecar.controllers.application.actions import Action, Decision
+from sparkwright_sidecar.controllers.application.observed import Observed
+from sparkwright_sidecar.controllers.application.transitions import retry_time
+from sparkwright_sidecar.views.application import failure_of
+
+RETRY_STATES = (State.FAILING, State.SUCCEEDING, State.SUBMISSION_FAILED)
+
+_IN_PROGRESS = {
+    "": ("Pending", "the application has not been submitted yet"),
+    State.SUBMITTED: ("Submitted", "the driver has not started yet"),
+    State.INVALIDATING: ("Restarting", "the previous driver is being stopped"),
+    State.SUSPENDING: ("Suspending", "the driver is being stopped"),
+    State.RESUMING: ("Resuming", "the application is about to be submitted"),
+}
+
+
+def report(
+    seen: Observed,
+    situation: str,
+    status: ApplicationStatus,
+    action: Action | None = None,
+    *,
+    waiting: Waiting | None = None,
+    until: datetime | None = None,
+    note: str = "",
+    executors: Waiting | None = None,
+) -> Decision:
+    """Completes the draft `status`, and returns the decision to report it."""
+    app, now, run = seen.app, seen.now, status.run
+    is_stamped_anew = run.generation != app.run.generation
+    refused = app.has_refused_edit and not is_stamped_anew
+    # Also at an unchanged generation: an upgrade may change the hash, and the next edit must not be blamed for that.
+    if run.number and not is_stamped_anew and not refused:
+        if run.spec_hash:
+            app.stamp(run)
+        else:
+            run.field_hashes = app.field_hashes
+
+    if status.state in (*FINAL_STATES, *RETRY_STATES):
+        status.termination_time = status.termination_time or now
+    run.retry_time = retry_time(app, status, now) if status.state in RETRY_STATES else None
+    if run.retry_time is not None and run.retry_time > now:
+        due, cause = format_time(run.retry_time), status.application_state.error_message
+        waiting = Waiting(WaitReason.RETRY, f"the next attempt is due at {due}; the last: {cause}")
+    if status.state == State.SUSPENDED and app.queue and not (waiting or action):
+        waiting = Waiting(WaitReason.QUEUED, f"waiting for Kueue to admit it from the queue {app.queue}")
+
+    status.kueue = app.admission.model_copy() if app.admission else KueueAdmission()
+    if app.admission and app.state in kueue.FINISHED_STATES and status.state not in kueue.FINISHED_STATES:
+        status.kueue.spent = True
+
+    if refused:
+        reports = conditions.stalled(EndReason.INVALID_SPEC, f"{app.invalid} (the edit is not applied)")
+    else:
+        reports = _reports(status, waiting, note)
+    for type_, trouble in ((conditions.WAITING, waiting), (EXECUTORS_WAITING, executors)):
+        if trouble is not None:
+            reports.append(Report(type_, True, *trouble))
+    status.conditions = conditions.stamp(reports, app.status, app.generation, now)
+    status.observed_generation = app.generation
+    return Decision(situation, action, status, until)
+
+
+def _reports(status: ApplicationStatus, waiting: Waiting | None, note: str) -> list[Report]:
+    match status.state:
+        case State.COMPLETED:
+            message = f"the application has completed{note}"
+            return [*conditions.ready("Completed", message), Report(COMPLETE, True, "Completed", message)]
+        case State.FAILED:
+            reason, message = failure_of(status)
+            return [*conditions.stalled(reason, message + note), Report(FAILED, True, reason, message + note)]
+        case State.RUNNING:
+            # A stream never ends, so a sync cannot wait for more.
+            return conditions.ready("Running", "the driver is running")
+        case State.SUCCEEDING:
+            return conditions.ready("Restarting", "the driver has completed, and restartPolicy is Always")
+        case State.SUSPENDED if waiting is None:
+            return conditions.ready("Suspended", "the application is suspended")
+    return conditions.in_progress(
+        *waiting or _IN_PROGRESS.get(status.state, ("Restarting", "a new attempt is about to start"))
+    )

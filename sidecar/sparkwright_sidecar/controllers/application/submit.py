@@ -1,0 +1,121 @@
+"""The requests of a submission: create the driver gated and equip it; once it is on record, lift the gate."""
+
+import asyncio
+
+from sparkwright_sidecar.api import labels
+from sparkwright_sidecar.api.application_status import DriverInfo, EndReason
+from sparkwright_sidecar.api.base import Json
+from sparkwright_sidecar.api.conditions import WaitReason
+from sparkwright_sidecar.api.problems import InvalidSpec
+from sparkwright_sidecar.controllers.application import attachments
+from sparkwright_sidecar.controllers.application.attachments import attachment
+from sparkwright_sidecar.controllers.application.driver import Driver, Ending
+from sparkwright_sidecar.controllers.application.observed import Equipped
+from sparkwright_sidecar.controllers.application.observer import Observer
+from sparkwright_sidecar.controllers.setbacks import HeldUp, wait_reason
+from sparkwright_sidecar.kube.client import STRATEGIC_PATCH
+from sparkwright_sidecar.kube.errors import AlreadyExists, ApiError, Invalid, NotFound
+from sparkwright_sidecar.kube.resources import CONFIG_MAPS, PODS, Key
+from sparkwright_sidecar.spark.application.submission import SubmissionObjects, build_submission
+
+_NO_POD_GROUP = "failed to get PodGroup"
+
+
+async def submit(observer: Observer, driver: Driver | None) -> None:
+    """Cut short anywhere, the next reconcile finds the pod and carries on."""
+    if not observer.holds_a_place:
+        observer.exit_stack.enter_context(observer.caches.admission.submitting(observer.view.key))
+        observer.holds_a_place = True
+    try:
+        objects = await _build(observer)
+        if driver := driver or await _create_admissible_driver(observer, objects):
+            observer.brought.submitted = Equipped(driver, await _equip(observer, driver, objects))
+    except InvalidSpec as error:
+        observer.brought.submitted = Ending(EndReason.INVALID_SPEC, str(error))
+    except ApiError as error:
+        # What is not the job's fault makes it wait, and uses no attempt.
+        if wait_reason(error) != WaitReason.REQUEST_REFUSED:
+            raise
+        if _NO_POD_GROUP in str(error):
+            raise HeldUp(WaitReason.POD_GROUP, str(error)) from error
+        observer.brought.submitted = Ending(EndReason.REFUSED, f"the API server refused the submission: {error}")
+
+
+async def release(observer: Observer, driver: Driver) -> None:
+    """The UID makes the patch fail on any other pod of that name; `$patch` leaves other gates alone."""
+    gate = {"name": labels.SUBMISSION_GATE, "$patch": "delete"}
+    patch = {"metadata": {"uid": driver.uid}, "spec": {"schedulingGates": [gate]}}
+    try:
+        observer.take_pod(await observer.context.api.patch(PODS, driver.key, patch, STRATEGIC_PATCH))
+    except (NotFound, Invalid):
+        await observer.read_pod(driver.key.name)
+        if observer.observe().is_present(driver):
+            raise
+
+
+async def _build(observer: Observer) -> SubmissionObjects:
+    app, context = observer.view, observer.context
+    files = None
+    if name := app.plan.spec.spark_config_map:
+        found = await context.api.get(CONFIG_MAPS, Key(app.namespace, name))
+        if found is None:
+            raise HeldUp(WaitReason.CONFIG_MAP, f"spec.sparkConfigMap: ConfigMap {name} does not exist; create it")
+        files = found.get("data") or {}
+    return build_submission(
+        app.plan,
+        submission_id=app.next_submission_id,
+        master_url=context.api.server,
+        now=context.clock(),
+        spark_config_files=files,
+    )
+
+
+async def _create_admissible_driver(observer: Observer, objects: SubmissionObjects) -> Driver | None:
+    """Volcano up to 1.11 refuses a pod whose PodGroup is missing, but only a pod that exists can own one.
+
+    So the application owns it at first, and `ensure` then replaces it with the pod's, while the pod is still gated.
+    """
+    api, app = observer.context.api, observer.view
+    groups = [await attachments.create_ahead(api, app, obj) for obj in objects.app_objects if obj["kind"] == "PodGroup"]
+    driver = None
+    try:
+        driver = await _create_driver(observer, objects.pod)
+    finally:
+        if driver is None:
+            # Left behind, it would hold the gang's share of its queue.
+            for group in filter(None, groups):
+                await attachments.delete_attached(api, app, attachment(group))
+    return driver
+
+
+async def _create_driver(observer: Observer, pod: Json) -> Driver | None:
+    """None if a pod has that name already. Whose it is, is for the next decision."""
+    app, metadata, spec = observer.view, pod["metadata"], pod["spec"]
+    annotations = {**metadata.get("annotations", {}), labels.SPEC_HASH: app.spec_hash}
+    gates = [*spec.get("schedulingGates", ()), {"name": labels.SUBMISSION_GATE}]
+    gated = {
+        **pod,
+        "metadata": {**metadata, "namespace": app.namespace, "annotations": annotations},
+        "spec": {**spec, "schedulingGates": gates},
+    }
+    try:
+        return observer.take_pod(await observer.context.api.create(gated))
+    except AlreadyExists:
+        await observer.read_pod(metadata["name"])
+        return None
+
+
+async def _equip(observer: Observer, driver: Driver, objects: SubmissionObjects) -> DriverInfo:
+    """Make everything at once. A way in that cannot be made blocks nothing, and is tried again after the release."""
+    api, app = observer.context.api, observer.view
+    needed = (attachments.ensure(api, app, driver, obj) for obj in (*objects.app_objects, *objects.pod_objects))
+    exposed, results = await asyncio.gather(
+        attachments.expose(observer, driver, []), asyncio.gather(*needed, return_exceptions=True)
+    )
+    made = []
+    for result in results:
+        if isinstance(result, BaseException):
+            raise result
+        made.append(attachment(result))
+    exposed.info.attachments[:0] = made[: len(objects.app_objects)]
+    return exposed.info

@@ -1,0 +1,61 @@
+"""Keeps each SparkCluster's workloads, Services and configuration as declared."""
+
+from collections.abc import Mapping
+from datetime import datetime
+from functools import partial
+
+from sparkwright_sidecar.api import labels
+from sparkwright_sidecar.api.base import Json
+from sparkwright_sidecar.api.kinds import CLUSTER
+from sparkwright_sidecar.api.problems import InvalidSpec
+from sparkwright_sidecar.controllers.children.controller import ParentController
+from sparkwright_sidecar.controllers.children.observed import Declaration
+from sparkwright_sidecar.controllers.children.watch import ChildWatch, pod_outline
+from sparkwright_sidecar.controllers.controller import Context
+from sparkwright_sidecar.kube.resources import CONFIG_MAPS, INGRESSES, PODS, SERVICES, Resource, key_of
+from sparkwright_sidecar.spark.cluster import naming
+from sparkwright_sidecar.spark.cluster.objects import cluster_children
+from sparkwright_sidecar.spark.cluster.reading import read_cluster
+from sparkwright_sidecar.spark.cluster.scaling import overruled_counts, with_live_counts
+from sparkwright_sidecar.spark.cluster.status import cluster_status
+from sparkwright_sidecar.spark.cluster.upgrading import with_running_scripts
+from sparkwright_sidecar.spark.longrunning.health import Obstacle
+from sparkwright_sidecar.views.kinds import ClusterView
+
+
+class ClusterController(ParentController):
+    kind = CLUSTER
+    view = ClusterView
+    label = labels.CLUSTER_NAME
+    child_resources = (
+        CONFIG_MAPS,
+        SERVICES,
+        INGRESSES,
+        Resource("v1", "PersistentVolumeClaim"),
+        Resource("apps/v1", "Deployment"),
+        Resource("apps/v1", "StatefulSet"),
+        Resource("networking.k8s.io/v1", "NetworkPolicy"),
+    )
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        daemons = f"{labels.SPARK_ROLE} in ({naming.MASTER},{naming.WORKER})"
+        self._pods = ChildWatch(self, PODS, self.label, selector=daemons, trim=pod_outline)
+
+    def declare(self, obj: Json, labelled: Mapping[str, Json], now: datetime) -> Declaration:
+        pods = self._pods.of(key_of(obj))
+        try:
+            cluster = read_cluster(obj)
+        except InvalidSpec as error:
+            return Declaration(partial(cluster_status, None, pods), obstacle=Obstacle.of_invalid(error))
+        # An orphan that is about to be adopted keeps its autoscaler's count too.
+        declared = with_live_counts(cluster, cluster_children(cluster), labelled, pods)
+        # The user's own claim may be the very one that was once made here.
+        claim = cluster.recovery and cluster.recovery.claim_name
+        return Declaration(
+            partial(cluster_status, cluster, pods),
+            with_running_scripts(declared, labelled),
+            spared=[f"PersistentVolumeClaim/{claim}"] if claim else [],
+            warnings=cluster.warnings,
+            notices=overruled_counts(cluster, labelled),
+        )

@@ -1,1 +1,0 @@
-"""What the SparkCluster and SparkConnect controllers share: keeping children as declared."""

@@ -1,0 +1,86 @@
+"""Keeps what is known of one schedule: the caches, corrected by what the reconcile has read and written."""
+
+from dataclasses import dataclass, replace
+
+from sparkwright_sidecar.api import labels
+from sparkwright_sidecar.api.base import Json
+from sparkwright_sidecar.api.kinds import SCHEDULE
+from sparkwright_sidecar.controllers.application.record import ApplicationRecord
+from sparkwright_sidecar.controllers.controller import Context, resource_for
+from sparkwright_sidecar.controllers.schedule.observed import Observed, newest_first, read_run
+from sparkwright_sidecar.kube.cache import Cache, Source, Stored, identity, pack
+from sparkwright_sidecar.views.kinds import ScheduleView
+
+
+@dataclass(slots=True)
+class ScheduleRecord(Stored):
+    # Only as much of managedFields as dates an edit of the timing or of the run-now annotation.
+    managed_fields: list[Json]
+
+    def load(self) -> Json:
+        obj = Stored.load(self)
+        obj["metadata"]["managedFields"] = self.managed_fields
+        return obj
+
+
+def slim_schedule(obj: Json) -> ScheduleRecord:
+    entries = [entry for entry in obj["metadata"].get("managedFields") or () if not entry.get("subresource")]
+    return ScheduleRecord(*identity(obj), pack(obj), list(map(_slim_entry, entries)))
+
+
+def _slim_entry(entry: Json) -> Json:
+    fields = entry.get("fieldsV1") or {}
+    spec, annotations = fields.get("f:spec", {}), fields.get("f:metadata", {}).get("f:annotations", {})
+    return {
+        "time": entry.get("time"),
+        "fieldsV1": {
+            "f:spec": {key: {} for key in ("f:schedule", "f:timeZone") if key in spec},
+            "f:metadata": {"f:annotations": {key: {} for key in annotations if key == f"f:{labels.RUN_NOW}"}},
+        },
+    }
+
+
+SCHEDULES = Source(resource_for(SCHEDULE), slim_schedule)
+
+
+class Observer:
+    def __init__(
+        self,
+        context: Context,
+        schedules: Cache[ScheduleRecord],
+        applications: Cache[ApplicationRecord],
+        seen: Observed,
+        author: object,
+    ) -> None:
+        self.context, self.schedules, self._applications, self._author = context, schedules, applications, author
+        self._seen = replace(seen, unconfirmed=_missing_runs(seen))
+
+    @property
+    def view(self) -> ScheduleView:
+        return self._seen.view
+
+    def observe(self) -> Observed:
+        return self._seen
+
+    def take(self, record: ScheduleRecord) -> None:
+        self._seen = replace(self._seen, view=ScheduleView(record.load()))
+
+    def take_run(self, name: str, app: Json | None) -> None:
+        """Note what the server has under that name."""
+        seen = self._seen
+        runs, taken_names = [run for run in seen.runs if run.name != name], seen.taken_names
+        if app is not None and (found := read_run(app)).belongs_to(seen.view):
+            self._applications.remember(app, self._author)
+            runs.append(found)
+        elif app is not None:
+            taken_names |= {name}
+        unconfirmed = tuple(each for each in seen.unconfirmed if each != name)
+        self._seen = replace(seen, runs=newest_first(runs), taken_names=taken_names, unconfirmed=unconfirmed)
+
+
+def _missing_runs(seen: Observed) -> tuple[str, ...]:
+    """Our cache may have another replica's record of a run, but not yet the run. Forbid would start a second."""
+    status, uids = seen.view.status, {run.name: run.uid for run in seen.runs}
+    if status.last_run_uid and uids.get(status.last_run_name) != status.last_run_uid:
+        uids.pop(status.last_run_name, None)  # An earlier one of that name.
+    return tuple(name for name in status.active_run_names if name not in uids)

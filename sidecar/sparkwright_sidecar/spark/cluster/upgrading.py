@@ -1,0 +1,32 @@
+"""Workloads that an earlier release made. Any change to their pod templates would restart them."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from sparkwright_sidecar.api import labels
+from sparkwright_sidecar.api.base import Json
+from sparkwright_sidecar.spark.longrunning.children import WORKLOADS, Child
+from sparkwright_sidecar.spark.longrunning.launch import without_naming
+
+
+def with_running_scripts(children: list[Child], live: Mapping[str, Json]) -> list[Child]:
+    """A workload whose start script does not name its user keeps that script until an edit rolls it anyway."""
+    return [replace(child, obj=_with_running_script(child.obj, live.get(child.key))) for child in children]
+
+
+def _with_running_script(declared: Json, live: Json | None) -> Json:
+    if declared["kind"] not in WORKLOADS or live is None:
+        return declared
+    if _made_from(declared) != _made_from(live) or without_naming(_pod(live)) != _pod(live):
+        return declared
+    template = declared["spec"]["template"] | {"spec": without_naming(_pod(declared))}
+    return declared | {"spec": declared["spec"] | {"template": template}}
+
+
+def _pod(workload: Json) -> Json:
+    pod: Json = workload["spec"]["template"]["spec"]
+    return pod
+
+
+def _made_from(workload: Json) -> str | None:
+    return (workload["spec"]["template"]["metadata"].get("annotations") or {}).get(labels.SPEC_HASH)
