@@ -99,8 +99,9 @@ def test_forbid_catches_up_in_order_past_failed_and_deleted_runs(cluster, client
     runs.append(schedules.run_of(schedule, ticks[-1]))
     schedules.finish(runs[-1])
     cluster.wait_until_gone(runs[0])
-    status = cluster.refresh(schedule)["status"]
-    assert (status["pastSuccessfulRunNames"], status["pastFailedRunNames"]) == (names(runs[3]), names(runs[1]))
+    # The status is written after the delete.
+    pruned = cluster.wait_for(schedule, lambda now: now["status"]["pastSuccessfulRunNames"] == names(runs[3]))
+    assert pruned["status"]["pastFailedRunNames"] == names(runs[1])
     assert schedules.started(schedule) == names(*runs)
     assert schedules.event(schedule, "PreviousRunActive")["type"] == "Normal"
 
@@ -110,7 +111,8 @@ def test_history_limits_spare_live_runs(cluster, schedules, name):
     live, done = (schedules.run_of(schedule, tick) for tick in schedules.miss(schedule, 2))
     schedules.finish(done)
     cluster.wait_until_gone(done)
-    assert names(*schedules.runs(schedule)) == cluster.refresh(schedule)["status"]["activeRunNames"] == names(live)
+    cluster.wait_for(schedule, lambda now: now["status"]["activeRunNames"] == names(live))
+    assert names(*schedules.runs(schedule)) == names(live)
 
 
 def test_replace_waits_until_the_old_driver_is_gone(cluster, kubelet, schedules, name):
