@@ -20,9 +20,10 @@ _GATES = {"SparkApplicationIntegration": True, "VisibilityOnDemand": False}
 _PRIORITIES = {"low": 1, "high": 100}
 
 # Kueue wants a certificate at a fixed path, even with its metrics off. So it gets an /etc that only it can see.
+_CERTIFICATES = "/etc/kueue/metrics/certs"
 _WITH_CERTIFICATES = (
     *("unshare", "--map-root-user", "--mount", "sh", "-ec"),
-    'mount -t tmpfs etc /etc; mkdir -p /etc/kueue/metrics; ln -s "$0" /etc/kueue/metrics/certs; exec "$@"',
+    f'mount -t tmpfs etc /etc; mkdir -p {_CERTIFICATES}; cp tls.crt tls.key {_CERTIFICATES}; exec "$0" "$@"',
 )
 
 
@@ -70,8 +71,7 @@ def running_kueue(cluster):
         "kind": "Configuration",
         "health": {"healthProbeBindAddress": f"{LOOPBACK}:{free_port()}"},
         "metrics": {"bindAddress": "0"},
-        # The API server's own certificate, which is for loopback.
-        "webhook": {"host": LOOPBACK, "port": port, "certDir": str(cluster.files.directory)},
+        "webhook": {"host": LOOPBACK, "port": port, "certDir": _CERTIFICATES},
         "internalCertManagement": {"enable": False},
         "leaderElection": {"leaderElect": False},
         "integrations": {"frameworks": ["sparkoperator.k8s.io/sparkapplication"]},
@@ -79,7 +79,10 @@ def running_kueue(cluster):
     }
     with scratch_directory() as directory:
         (directory / "config.json").write_text(json.dumps(config))
-        command = [*_WITH_CERTIFICATES, cluster.files.directory, program("kueue"), "--config=config.json"]
+        # The API server's own certificate, which is for loopback.
+        (directory / "tls.crt").symlink_to(cluster.files.certificate)
+        (directory / "tls.key").symlink_to(cluster.files.key)
+        command = [*_WITH_CERTIFICATES, program("kueue"), "--config=config.json"]
         with running(
             "kueue", command, directory, {"KUBECONFIG": str(cluster.kubeconfig), "PATH": os.defpath}
         ) as process:
