@@ -24,6 +24,8 @@ MAY_CHANGE = {
     "run": {"generation": None, "specHash": None, "fieldHashes": None},
     "driverInfo": {"attachedGeneration": None, "podResourceVersion": None},
 }
+# Older API servers write this out as null, and the one that a release was recorded on does not.
+SERVERS_DIFFER = {"template": {"metadata": {"creationTimestamp": None}}}
 CONTROLLERS = dict(zip(SPARK_KINDS, ("application", "schedule", "cluster", "connect"), strict=True))
 
 
@@ -108,7 +110,7 @@ def assert_same_objects(before, after):
         assert (new["uid"], new.get("deletionTimestamp")) == (uid_of(old), None), key
         if old["kind"] in ("StatefulSet", "Deployment"):
             # Their pods would be replaced only later.
-            assert after[key]["spec"] == old["spec"], key
+            assert merged(after[key]["spec"], SERVERS_DIFFER) == merged(old["spec"], SERVERS_DIFFER), key
         if old["kind"] == "ConfigMap":
             assert after[key].get("data") == old.get("data"), key
 
