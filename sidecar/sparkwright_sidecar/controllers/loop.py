@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Generic, Protocol, TypeVar
 
+from sparkwright_sidecar.api.base import Json
 from sparkwright_sidecar.api.conditions import Waiting, WaitReason, with_waiting
 from sparkwright_sidecar.api.status import Status
 from sparkwright_sidecar.controllers.controller import Controller
@@ -87,12 +88,13 @@ class Reconcile(Generic[ObserverT, ObservedT, DecisionT]):
                 self._controller.setbacks.forget(self._key)
             elif decision.status is None or not status.waiting:
                 status = with_waiting(status, setback.waiting, stored, self._context.clock())
-            if status.to_json() == stored.to_json():
+            wanted = status.to_json()
+            if wanted == stored.to_json():
                 return earliest(decision.until, setback.until if setback else None)
-            if not await self._write(status):
+            if not await self._write(wanted):
                 return self._context.clock() + CRD_CHECK
             self._steps.announce(self._observer, seen, decision)
-            if self._observer.view.status.to_json() != status.to_json():
+            if self._observer.view.status.to_json() != wanted:
                 # To decide again would be to ask for the same write for ever.
                 raise ApiError("the status was changed as it was written; look for a mutating webhook")
         raise Conflict("its status has not settled")
@@ -129,26 +131,24 @@ class Reconcile(Generic[ObserverT, ObservedT, DecisionT]):
                 raise
             raise HeldUp(wait_reason(error), f"cannot {action}: {error}") from error
 
-    async def _write(self, status: Status) -> bool:
+    async def _write(self, status: Json) -> bool:
         """False if the CRD drops a part of it. The status is the record, so nothing more is done without it."""
-        sent = status.to_json()
         await self._store(status)
         view = self._observer.view
-        if not (pruned := pruned_fields(sent, view.obj)):
+        if not (pruned := pruned_fields(status, view.obj)):
             return True
-        self._controller.writer.note_pruned(self._key, sent)
+        self._controller.writer.note_pruned(self._key, status)
         fields = ", ".join(pruned[:_FIELDS_NAMED])
         message = f"the {view.kind.name} CRD drops {fields}; upgrade it to this release's. Nothing is done until then"
         self._context.events.warning(view.obj, f"{view.kind.name}Blocked", message)
-        await self._store(
-            with_waiting(view.status, Waiting(WaitReason.CRD_OUTDATED, message), view.status, self._context.clock())
-        )
+        told = with_waiting(view.status, Waiting(WaitReason.CRD_OUTDATED, message), view.status, self._context.clock())
+        await self._store(told.to_json())
         return False
 
-    async def _store(self, status: Status) -> None:
+    async def _store(self, status: Json) -> None:
         view = self._observer.view
         try:
-            self._observer.take(await self._controller.writer.write(view.obj, status.to_json()))
+            self._observer.take(await self._controller.writer.write(view.obj, status))
         except (Forbidden, Invalid) as error:
             self._context.events.warning(view.obj, f"{view.kind.name}Blocked", f"cannot write the status: {error}")
             raise
