@@ -1,6 +1,6 @@
 """Naming objects, and reading those of Kubernetes' own kinds. A Spark object is read through its view."""
 
-from sparkwright_sidecar.api.base import Json
+from sparkwright_sidecar.api.base import Json, without_managed_fields
 from sparkwright_sidecar.api.kinds import APPLICATION, CLUSTER, CONNECT, SCHEDULE
 from sparkwright_sidecar.views.base import AnyView
 
@@ -33,4 +33,4 @@ def part(obj: Json | None, *path: str) -> Json:
 
 def without_bookkeeping(obj: Json) -> Json:
     """As kubectl prints it."""
-    return obj | {"metadata": {key: value for key, value in obj["metadata"].items() if key != "managedFields"}}
+    return obj | {"metadata": without_managed_fields(obj["metadata"])}

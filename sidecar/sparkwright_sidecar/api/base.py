@@ -30,6 +30,10 @@ class Model(BaseModel):
         return self.model_dump(by_alias=True, exclude_none=True)
 
 
+def without_managed_fields(metadata: Json) -> Json:
+    return {field: value for field, value in metadata.items() if field != "managedFields"}
+
+
 def format_time(moment: datetime) -> str:
     return moment.astimezone(UTC).replace(microsecond=0, tzinfo=None).isoformat() + "Z"
 

@@ -8,6 +8,7 @@ from typing import Generic, TypeVar
 
 import orjson
 
+from sparkwright_sidecar.api.base import without_managed_fields
 from sparkwright_sidecar.kube.resources import Json, Key, Resource
 
 log = logging.getLogger(__name__)
@@ -39,7 +40,7 @@ def pack(obj: Json) -> bytes:
 
     Every annotation stays, kubectl's bulky one too: a status write must send them all back.
     """
-    metadata = {field: value for field, value in obj["metadata"].items() if field != "managedFields"}
+    metadata = without_managed_fields(obj["metadata"])
     # The copy drops the spare room in orjson's buffer.
     return bytes(memoryview(orjson.dumps({**obj, "metadata": metadata})))
 

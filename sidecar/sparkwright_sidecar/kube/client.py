@@ -12,6 +12,7 @@ import orjson
 from yarl import URL
 
 from sparkwright_sidecar import __version__
+from sparkwright_sidecar.api.base import without_managed_fields
 from sparkwright_sidecar.kube.credentials import Credentials
 from sparkwright_sidecar.kube.errors import NotFound, NotServed, Unavailable, error_from
 from sparkwright_sidecar.kube.pacing import RateLimiter
@@ -78,7 +79,7 @@ class Api:
         """Replace the status of a custom resource, only if it still has the UID and version of `obj`."""
         # The server stores none of this. But it counts a label or annotation that is left out as removed, and takes
         # it from its owner in managedFields, whose next server-side apply could then no longer remove it.
-        metadata = {field: value for field, value in obj["metadata"].items() if field != "managedFields"}
+        metadata = without_managed_fields(obj["metadata"])
         body = {"apiVersion": obj["apiVersion"], "kind": obj["kind"], "metadata": metadata, "status": status}
         return await self._json("PUT", resource_of(obj).path(*key_of(obj), "status") + _DRY_RUN * dry_run, body)
 

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import ClassVar, Generic, TypeVar
 
 from sparkwright_sidecar.api.base import Json, parse_time
-from sparkwright_sidecar.api.conditions import STALLED, WAITING, WaitReason
+from sparkwright_sidecar.api.conditions import STALLED, WaitReason
 from sparkwright_sidecar.api.kinds import Kind
 from sparkwright_sidecar.api.status import Condition, Status
 
@@ -72,7 +72,7 @@ class View(Generic[StatusT_co]):
 
     @property
     def waiting(self) -> Condition | None:
-        return self.status.true_condition(WAITING)
+        return self.status.waiting
 
     @property
     def failed_request(self) -> Condition | None:

@@ -11,6 +11,7 @@ from sparkwright.live.objects import name_of, namespace_of, part
 from sparkwright.text import counted, some
 from sparkwright_sidecar.api.base import Json
 from sparkwright_sidecar.api.kinds import CLUSTER
+from sparkwright_sidecar.spark.cluster.status import MASTER_READY
 from sparkwright_sidecar.views.application import ApplicationView
 from sparkwright_sidecar.views.base import AnyView
 
@@ -63,7 +64,7 @@ def check_openshift(client: Client, objects: Sequence[AnyView]) -> Iterator[Chec
         for obj in objects
         if obj.kind is CLUSTER
         and _has_our_group(part(obj.spec, "master"))
-        and not obj.status.true_condition("MasterReady")
+        and not obj.status.true_condition(MASTER_READY)
         and _OPENSHIFT_RANGE in part(client.find("Namespace", obj.namespace), "metadata", "annotations")
     ]
     if refused:

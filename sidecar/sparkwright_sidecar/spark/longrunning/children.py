@@ -12,7 +12,7 @@ from enum import Enum, auto
 from typing import Any
 
 from sparkwright_sidecar.api import labels
-from sparkwright_sidecar.api.base import Json
+from sparkwright_sidecar.api.base import Json, without_managed_fields
 from sparkwright_sidecar.api.children import ChildHashes
 from sparkwright_sidecar.api.kinds import owner_reference
 from sparkwright_sidecar.api.problems import FieldPath
@@ -125,7 +125,7 @@ def for_update(declared: Json, live: Json) -> Json:
     """The declaration, with what others may rightly have set. It carries `live`'s version, so a race is a conflict."""
     references = [each for each in live["metadata"].get("ownerReferences") or () if not each.get("controller")]
     metadata = {
-        **{key: value for key, value in live["metadata"].items() if key != "managedFields"},
+        **without_managed_fields(live["metadata"]),
         **_labels_and_annotations(declared, live["metadata"]),
         "ownerReferences": [*declared["metadata"]["ownerReferences"], *references],
     }
