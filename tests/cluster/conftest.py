@@ -17,6 +17,7 @@ namespace        module    A fresh namespace.
 name             test      A fresh object name.
 operator         module    One sidecar that watches `namespace` (support/operator.py). To change it, override the
                            module-scoped `operator_options`, the arguments of `cluster.operator`.
+jobs             test      The job called `name`, not yet created, with `operator` running (support/jobs.py).
 start_operator   test      `cluster.operator` as a function; stopped when the test ends.
 private_cluster  test      A function that starts a control plane of the test's own, with crds=, audit= and
                            api_server_flags=. Needed to restart the API server (`.plane.stop_api_server()`,
@@ -40,6 +41,7 @@ import pytest
 
 from sparkwright.sandbox.control_plane import PlaneFiles
 from tests.support.cluster import LocalCluster, local_cluster, shared_control_plane
+from tests.support.jobs import Jobs
 from tests.support.run_wide import run_wide
 
 
@@ -79,6 +81,11 @@ def operator(cluster, namespace, operator_options):
     values = {"sparkJobNamespaces": [namespace]} | operator_options.get("values", {})
     with cluster.operator(**operator_options | {"values": values}) as running:
         yield running
+
+
+@pytest.fixture
+def jobs(cluster, operator, namespace, name):
+    return Jobs(cluster, namespace, name)
 
 
 class _Starter:

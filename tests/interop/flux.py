@@ -54,13 +54,6 @@ class Flux:
         source_ref = {"kind": "GitRepository", "name": repository}
         return self._add(KUSTOMIZATION, name, merged({"sourceRef": source_ref, "path": path, "prune": True}, spec))
 
-    def add_release(self, name, path, namespace, *, repository=NAMESPACE, **spec):
-        """A HelmRelease of the chart at `path` in the repository."""
-        source_ref = {"kind": "GitRepository", "name": repository}
-        chart = {"spec": {"chart": path, "sourceRef": source_ref, "reconcileStrategy": "Revision"}}
-        release = {"chart": chart, "releaseName": name, "targetNamespace": namespace, "storageNamespace": namespace}
-        return self._add(HELM_RELEASE, name, merged(release, spec))
-
     def push(self, repository, message="Change"):
         """Commit, and have Flux fetch that at once. Returns the commit's hash."""
         revision = repository.commit(message)

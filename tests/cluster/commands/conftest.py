@@ -4,7 +4,6 @@ import pytest
 
 from sparkwright.sandbox.control_plane import write_kubeconfig
 from tests.support.command_line import CommandLine
-from tests.support.jobs import Jobs
 from tests.support.log_node import log_node
 from tests.support.objects import unique_name
 
@@ -29,11 +28,6 @@ def operator(cluster, namespace, quota_namespace):
 def node(cluster):
     with log_node(cluster) as serving:
         yield serving
-
-
-@pytest.fixture
-def jobs(cluster, operator, namespace, name):
-    return Jobs(cluster, namespace, name)
 
 
 @pytest.fixture

@@ -37,11 +37,6 @@ def policies(cluster, namespace):
 
 
 @pytest.fixture
-def jobs(cluster, operator, namespace, name):
-    return Jobs(cluster, namespace, name)
-
-
-@pytest.fixture
 def waiting(cluster, operator, namespace):
     """Waits for that reason, and checks that `why` gives it too."""
 

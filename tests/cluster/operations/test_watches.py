@@ -15,11 +15,6 @@ def operator_options():
     return {"proxy": True, "values": {"controllers": ["application"]}}
 
 
-@pytest.fixture
-def jobs(cluster, operator, namespace, name):
-    return Jobs(cluster, namespace, name)
-
-
 def test_after_a_410_it_lists_in_pages_and_notices_what_was_deleted(jobs, operator, client, namespace):
     jobs.running()
     held = {"annotations": {"sparkoperator.k8s.io/held": "true"}}
