@@ -5,10 +5,11 @@ from datetime import datetime, timedelta
 from typing import Generic, TypeVar
 
 from sparkwright_sidecar.api.base import Json
-from sparkwright_sidecar.kube.cache import Cache, Stored
+from sparkwright_sidecar.kube.cache import Cache
 from sparkwright_sidecar.kube.client import Api
 from sparkwright_sidecar.kube.errors import Conflict, NotFound
 from sparkwright_sidecar.kube.resources import Key, key_of
+from sparkwright_sidecar.kube.stored import Stored
 
 StoredT = TypeVar("StoredT", bound=Stored)
 

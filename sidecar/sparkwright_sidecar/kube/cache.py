@@ -6,9 +6,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
-import orjson
-
-from sparkwright_sidecar.api.base import without_managed_fields
 from sparkwright_sidecar.kube.resources import Json, Key, Resource
 
 log = logging.getLogger(__name__)
@@ -33,32 +30,6 @@ def identity(obj: Json) -> tuple[Key, str, int]:
     metadata = obj["metadata"]
     key = Key(sys.intern(metadata.get("namespace", "")), metadata["name"])
     return key, metadata["uid"], int(metadata["resourceVersion"])
-
-
-def pack(obj: Json) -> bytes:
-    """The object without `managedFields`, as JSON: a fifth of the memory of dicts.
-
-    Every annotation stays, kubectl's bulky one too: a status write must send them all back.
-    """
-    metadata = without_managed_fields(obj["metadata"])
-    # The copy drops the spare room in orjson's buffer.
-    return bytes(memoryview(orjson.dumps({**obj, "metadata": metadata})))
-
-
-@dataclass(slots=True)
-class Stored(ObjectRef):
-    """A whole object, for the kinds that need no slimmer record."""
-
-    packed: bytes
-
-    def load(self) -> Json:
-        """A copy that the caller may change."""
-        obj: Json = orjson.loads(self.packed)
-        return obj
-
-
-def store(obj: Json) -> Stored:
-    return Stored(*identity(obj), pack(obj))
 
 
 def object_ref(obj: Json) -> ObjectRef:

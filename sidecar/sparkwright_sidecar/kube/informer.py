@@ -8,11 +8,11 @@ from collections.abc import Callable
 from contextlib import aclosing
 from typing import Any
 
-from sparkwright_sidecar.kube.cache import Cache
+from sparkwright_sidecar.kube.cache import Cache, identity
 from sparkwright_sidecar.kube.client import Api
 from sparkwright_sidecar.kube.errors import ApiError, Expired, Forbidden, NotFound
 from sparkwright_sidecar.kube.pacing import back_off
-from sparkwright_sidecar.kube.resources import key_of
+from sparkwright_sidecar.kube.resources import Json, key_of
 
 log = logging.getLogger(__name__)
 
@@ -93,10 +93,12 @@ class Informer:
         pages = self._api.pages(source.resource, self.scope, self._selectors, metadata_only=source.metadata_only)
         async for page in pages:
             version = int(page["metadata"]["resourceVersion"])
-            if version < cache.positions.get(self.scope, 0):
+            items = page.pop("items") or ()
+            if version < cache.positions.get(self.scope, 0) or any(self._is_older(item, version) for item in items):
                 log.warning("the versions of %s went back, as after a restore of etcd; starting over", self)
                 self.discard()
-            for item in page.pop("items") or ():
+                raise Expired("the cache was ahead of the server")
+            for item in items:
                 item.update(apiVersion=source.resource.api_version, kind=source.resource.kind)
                 listed.add(key_of(item))
                 cache.observe(item)
@@ -108,6 +110,12 @@ class Informer:
         self.heard_at = time.monotonic()
         if first:
             self._on_synced(self.scope)
+
+    def _is_older(self, item: Json, list_version: int) -> bool:
+        """Than a record that the list should include. A restore that bumps etcd's revision leaves no other trace."""
+        key, _, version = identity(item)
+        known = self.cache.get(key)
+        return known is not None and version < known.version <= list_version
 
     async def _watch(self) -> None:
         cache = self.cache

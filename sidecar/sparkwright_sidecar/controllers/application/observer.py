@@ -1,7 +1,7 @@
 """Gathers what is known of one application: the caches, corrected by what the reconcile has read and written."""
 
 import logging
-from contextlib import ExitStack, aclosing
+from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from typing import assert_never
@@ -15,18 +15,17 @@ from sparkwright_sidecar.controllers.application.driver import LINES_READ, Drive
 from sparkwright_sidecar.controllers.application.observed import Observed
 from sparkwright_sidecar.controllers.application.pods import Pod, PodIndex, is_watched_driver
 from sparkwright_sidecar.controllers.application.record import APPLICATIONS, ApplicationRecord
+from sparkwright_sidecar.controllers.application.replay import find_deleted_driver
 from sparkwright_sidecar.controllers.application.services import Service
 from sparkwright_sidecar.controllers.application.tracked import TrackedApplication
 from sparkwright_sidecar.controllers.controller import Context
 from sparkwright_sidecar.controllers.loop import Gone
 from sparkwright_sidecar.kube.cache import Cache
-from sparkwright_sidecar.kube.errors import ApiError, Expired, Invalid
+from sparkwright_sidecar.kube.errors import ApiError, Invalid
 from sparkwright_sidecar.kube.index import OwnerIndex
 from sparkwright_sidecar.kube.resources import EVENTS, PODS, Key
 
 log = logging.getLogger(__name__)
-
-_REPLAY_SECONDS = 2
 
 
 @dataclass
@@ -147,23 +146,8 @@ class Observer:
         return unanswered[app.key][1] + kueue.ANSWER_TIME
 
     async def _replay_deletion(self) -> None:
-        """The server keeps a few minutes of events, so a driver deleted during a restart still yields its result."""
-        app = self.view
-        events = self.context.api.watch(
-            PODS,
-            app.namespace,
-            {"fieldSelector": f"metadata.name={app.driver_info.pod_name}"},
-            after=app.driver_info.pod_resource_version,
-            seconds=_REPLAY_SECONDS,
-        )
-        try:
-            async with aclosing(events):
-                async for event in events:
-                    if event["type"] == "DELETED" and app.has_recorded(driver := read_driver(event["object"])):
-                        self.caches.pods_by_app.remember_deleted(app.key, driver)
-                        break
-        except (Expired, Invalid) as error:
-            log.debug("the deletion of the driver is no longer on record: %s", error)
+        if driver := await find_deleted_driver(self.context.api, self.view):
+            self.caches.pods_by_app.remember_deleted(self.view.key, driver)
         self.brought.replayed = True
 
     async def _read_log(self, driver: Driver) -> str:

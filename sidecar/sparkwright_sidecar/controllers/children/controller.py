@@ -15,8 +15,9 @@ from sparkwright_sidecar.controllers.children.observer import Observer
 from sparkwright_sidecar.controllers.children.watch import ChildWatch
 from sparkwright_sidecar.controllers.controller import Context, Controller, resource_for
 from sparkwright_sidecar.controllers.loop import Reconcile, Steps
-from sparkwright_sidecar.kube.cache import Source, Stored, store
+from sparkwright_sidecar.kube.cache import Source
 from sparkwright_sidecar.kube.resources import Resource
+from sparkwright_sidecar.kube.stored import Stored, store
 from sparkwright_sidecar.spark.longrunning import children
 from sparkwright_sidecar.views.base import View
 

@@ -7,7 +7,7 @@ from sparkwright_sidecar.api.children import ParentStatus
 from sparkwright_sidecar.controllers.children.observed import Observed, TrackedChild
 from sparkwright_sidecar.controllers.children.watch import ChildWatch
 from sparkwright_sidecar.controllers.controller import Context
-from sparkwright_sidecar.kube.cache import Stored
+from sparkwright_sidecar.kube.stored import Stored
 from sparkwright_sidecar.views.base import View
 
 

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 from sparkwright_sidecar.api.base import Json
 from sparkwright_sidecar.controllers.controller import Controller
-from sparkwright_sidecar.kube.cache import Change, Source, Stored, identity, pack
+from sparkwright_sidecar.kube.cache import Change, Source, identity
 from sparkwright_sidecar.kube.index import OwnerIndex
 from sparkwright_sidecar.kube.resources import Key, Resource
+from sparkwright_sidecar.kube.stored import Stored, pack
 
 _POD_METADATA = ("name", "namespace", "uid", "resourceVersion", "labels", "ownerReferences", "deletionTimestamp")
 _POD_STATUS = ("phase", "conditions", "containerStatuses", "initContainerStatuses")

@@ -8,7 +8,8 @@ from sparkwright_sidecar.api.kinds import SCHEDULE
 from sparkwright_sidecar.controllers.application.record import ApplicationRecord
 from sparkwright_sidecar.controllers.controller import Context, resource_for
 from sparkwright_sidecar.controllers.schedule.observed import Observed, newest_first, read_run
-from sparkwright_sidecar.kube.cache import Cache, Source, Stored, identity, pack
+from sparkwright_sidecar.kube.cache import Cache, Source, identity
+from sparkwright_sidecar.kube.stored import Stored, pack
 from sparkwright_sidecar.views.kinds import ScheduleView
 
 
