@@ -299,6 +299,9 @@ jobDefaults:
   tolerations: []
   # TTL for a finished job that sets none; 0 keeps it. A job that Git manages is spared.
   timeToLiveSeconds: 0
+  # Kinds that take the image, its pull settings, the node selector and the tolerations too. A change of those then
+  # restarts their pods.
+  alsoFor: []
 
 # How a running job's Spark UI is reached.
 ui:
@@ -353,6 +356,9 @@ ignoreEditsBy: []
 
 # Applications that may run at once in a namespace; the rest wait. 0 sets no limit.
 maxRunningApplicationsPerNamespace: 0
+
+# What differs in a namespace, by its name. A change reruns no job.
+namespaceSettings: {}
 
 # IANA zone of a schedule whose `timeZone` is empty or `Local`.
 defaultTimeZone: UTC

@@ -124,6 +124,7 @@ jobDefaults:
   nodeSelector: {}
   tolerations: []
   timeToLiveSeconds: 0
+  alsoFor: []
 ui:
   service:
     enabled: true
@@ -146,6 +147,7 @@ kueue:
   enabled: false
 ignoreEditsBy: []
 maxRunningApplicationsPerNamespace: 0
+namespaceSettings: {}
 defaultTimeZone: UTC
 maxTrackedExecutors: 1000
 enabled: true

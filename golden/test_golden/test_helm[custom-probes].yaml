@@ -125,6 +125,7 @@ jobDefaults:
   nodeSelector: {}
   tolerations: []
   timeToLiveSeconds: 0
+  alsoFor: []
 ui:
   service:
     enabled: true
@@ -147,6 +148,7 @@ kueue:
   enabled: false
 ignoreEditsBy: []
 maxRunningApplicationsPerNamespace: 0
+namespaceSettings: {}
 defaultTimeZone: UTC
 maxTrackedExecutors: 1000
 enabled: true

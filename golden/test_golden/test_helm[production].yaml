@@ -131,6 +131,7 @@ jobDefaults:
   nodeSelector: {}
   tolerations: []
   timeToLiveSeconds: 604800
+  alsoFor: []
 ui:
   service:
     enabled: true
@@ -153,6 +154,7 @@ kueue:
   enabled: false
 ignoreEditsBy: []
 maxRunningApplicationsPerNamespace: 50
+namespaceSettings: {}
 defaultTimeZone: UTC
 maxTrackedExecutors: 1000
 enabled: true

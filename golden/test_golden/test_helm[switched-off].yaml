@@ -116,6 +116,7 @@ jobDefaults:
   nodeSelector: {}
   tolerations: []
   timeToLiveSeconds: 0
+  alsoFor: []
 ui:
   service:
     enabled: false
@@ -138,6 +139,7 @@ kueue:
   enabled: false
 ignoreEditsBy: []
 maxRunningApplicationsPerNamespace: 0
+namespaceSettings: {}
 defaultTimeZone: UTC
 maxTrackedExecutors: 1000
 enabled: true

@@ -128,6 +128,7 @@ jobDefaults:
   nodeSelector: {}
   tolerations: []
   timeToLiveSeconds: 0
+  alsoFor: []
 ui:
   service:
     enabled: true
@@ -150,6 +151,7 @@ kueue:
   enabled: false
 ignoreEditsBy: []
 maxRunningApplicationsPerNamespace: 0
+namespaceSettings: {}
 defaultTimeZone: UTC
 maxTrackedExecutors: 1000
 enabled: true

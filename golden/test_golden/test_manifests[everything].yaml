@@ -730,7 +730,7 @@ spec:
         - --burst=25
         - --log-level=debug
         - --log-format=text
-        - --settings={"batchSchedulers":{"default":"volcano","kubeSchedulerNames":["coscheduler"],"volcano":true,"yunikorn":false},"configChanges":{"configMaps":true,"secrets":true},"defaultTimeZone":"UTC","driverPodDisruptionBudget":{"enabled":true},"ignoreEditsBy":[],"jobDefaults":{"annotations":{},"image":"","imagePullPolicy":"","imagePullSecrets":[],"labels":{},"nodeSelector":{},"serviceAccount":"","sparkConf":{"spark.hadoop.token":"\u0024{env:TOKEN} \u0024(HOME)"},"timeToLiveSeconds":0,"tolerations":[]},"kueue":{"enabled":false},"maxRunningApplicationsPerNamespace":0,"maxTrackedExecutors":1000,"ui":{"ingress":{"annotations":{},"className":"","tls":[],"urlFormat":""},"service":{"enabled":true}}}
+        - --settings={"batchSchedulers":{"default":"volcano","kubeSchedulerNames":["coscheduler"],"volcano":true,"yunikorn":false},"configChanges":{"configMaps":true,"secrets":true},"defaultTimeZone":"UTC","driverPodDisruptionBudget":{"enabled":true},"ignoreEditsBy":[],"jobDefaults":{"alsoFor":[],"annotations":{},"image":"","imagePullPolicy":"","imagePullSecrets":[],"labels":{},"nodeSelector":{},"serviceAccount":"","sparkConf":{"spark.hadoop.token":"\u0024{env:TOKEN} \u0024(HOME)"},"timeToLiveSeconds":0,"tolerations":[]},"kueue":{"enabled":false},"maxRunningApplicationsPerNamespace":0,"maxTrackedExecutors":1000,"namespaceSettings":{},"ui":{"ingress":{"annotations":{},"className":"","tls":[],"urlFormat":""},"service":{"enabled":true}}}
         env:
         - name: POD_NAME
           valueFrom:

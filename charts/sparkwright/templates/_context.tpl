@@ -3,7 +3,7 @@
 {{- $release := dict "name" $.Release.Name "namespace" $.Release.Namespace }}
 {{- $version := `"0.1.0"` | mustFromJson }}
 {{- $plurals := `{"application": "sparkapplications", "schedule": "scheduledsparkapplications", "cluster": "sparkclusters", "connect": "sparkconnects"}` | mustFromJson }}
-{{- $settingKeys := `["jobDefaults", "ui", "batchSchedulers", "driverPodDisruptionBudget", "configChanges", "kueue", "ignoreEditsBy", "maxRunningApplicationsPerNamespace", "defaultTimeZone", "maxTrackedExecutors"]` | mustFromJson }}
+{{- $settingKeys := `["jobDefaults", "ui", "batchSchedulers", "driverPodDisruptionBudget", "configChanges", "kueue", "ignoreEditsBy", "maxRunningApplicationsPerNamespace", "namespaceSettings", "defaultTimeZone", "maxTrackedExecutors"]` | mustFromJson }}
 {{- $chartName := or $values.nameOverride "sparkwright" }}
 {{- $fullname := or $values.fullnameOverride (ternary $release.name (print $release.name "-" $chartName) (not (empty (contains $chartName $release.name)))) }}
 {{- $globalName := print $fullname "." $release.namespace }}

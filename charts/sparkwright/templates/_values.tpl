@@ -164,7 +164,8 @@
     "annotations": {},
     "nodeSelector": {},
     "tolerations": [],
-    "timeToLiveSeconds": 0
+    "timeToLiveSeconds": 0,
+    "alsoFor": []
   },
   "ui": {
     "service": {
@@ -195,6 +196,7 @@
   },
   "ignoreEditsBy": [],
   "maxRunningApplicationsPerNamespace": 0,
+  "namespaceSettings": {},
   "defaultTimeZone": "UTC",
   "maxTrackedExecutors": 1000,
   "enabled": true,

@@ -1,17 +1,27 @@
 """Operator-wide settings. Each field of `Settings` is a top-level key of the chart's values."""
 
+from functools import cached_property
 from typing import Literal
 
 from pydantic import Field
 
 from sparkwright_sidecar.api.base import Json, Model
 
+PullPolicy = Literal["", "Always", "IfNotPresent", "Never"]
+LongRunningKind = Literal["SparkCluster", "SparkConnect"]
+
+# Each of these fields beats its property in the same `sparkConf`.
+_PROPERTIES = {
+    "image": "spark.kubernetes.container.image",
+    "image_pull_policy": "spark.kubernetes.container.image.pullPolicy",
+    "image_pull_secrets": "spark.kubernetes.container.image.pullSecrets",
+    "service_account": "spark.kubernetes.authenticate.driver.serviceAccountName",
+}
+
 
 class JobDefaults(Model):
     image: str = Field("", description="Image for a job that names none.")
-    image_pull_policy: Literal["", "Always", "IfNotPresent", "Never"] = Field(
-        "", description="Pull policy for a job that names none."
-    )
+    image_pull_policy: PullPolicy = Field("", description="Pull policy for a job that names none.")
     image_pull_secrets: list[str] = Field([], description="Names of pull Secrets for a job that names none.")
     service_account: str = Field("", description="ServiceAccount for a driver that names none.")
     spark_conf: dict[str, str] = Field({}, description="Spark properties. A job's own win, key by key.")
@@ -21,6 +31,45 @@ class JobDefaults(Model):
     tolerations: list[Json] = Field([], description="Tolerations added to driver and executor pods.")
     time_to_live_seconds: int = Field(
         0, ge=0, description="TTL for a finished job that sets none; 0 keeps it. A job that Git manages is spared."
+    )
+    also_for: list[LongRunningKind] = Field(
+        [],
+        description="Kinds that take the image, its pull settings, the node selector and the tolerations too. "
+        "A change of those then restarts their pods.",
+    )
+
+
+class NamespaceJobDefaults(Model):
+    """The fields of `JobDefaults`. One that is left out keeps the operator's value."""
+
+    image: str | None = Field(None, description='Replaces the operator\'s; "" gives none.')
+    image_pull_policy: PullPolicy | None = Field(None, description="Replaces the operator's.")
+    image_pull_secrets: list[str] | None = Field(None, description="Replaces the operator's list.")
+    service_account: str | None = Field(None, description="Replaces the operator's.")
+    spark_conf: dict[str, str] | None = Field(None, description="Merged over the operator's, key by key.")
+    labels: dict[str, str] | None = Field(None, description="Merged over the operator's, key by key.")
+    annotations: dict[str, str] | None = Field(None, description="Merged over the operator's, key by key.")
+    node_selector: dict[str, str] | None = Field(None, description="Merged over the operator's, key by key.")
+    tolerations: list[Json] | None = Field(None, description="Replaces the operator's list.")
+    time_to_live_seconds: int | None = Field(None, ge=0, description="Replaces the operator's; 0 keeps finished jobs.")
+    also_for: list[LongRunningKind] | None = Field(None, description="Replaces the operator's list.")
+
+    def over(self, base: JobDefaults) -> JobDefaults:
+        """As values files merge: mappings key by key, while a list or a scalar replaces."""
+        # Otherwise the operator's field would beat the namespace's property.
+        merged = {name: value for name, value in base if _PROPERTIES.get(name) not in (self.spark_conf or {})}
+        for name, value in self:
+            if value is not None:
+                merged[name] = merged[name] | value if isinstance(value, dict) else value
+        return JobDefaults(**merged)
+
+
+class NamespaceSettings(Model):
+    max_running_applications: int | None = Field(
+        None, ge=0, description="Replaces `maxRunningApplicationsPerNamespace` here. 0 sets no limit."
+    )
+    job_defaults: NamespaceJobDefaults = Field(
+        default_factory=NamespaceJobDefaults, description="Merged over the operator's `jobDefaults`."
     )
 
 
@@ -96,9 +145,27 @@ class Settings(Model):
     max_running_applications_per_namespace: int = Field(
         0, ge=0, description="Applications that may run at once in a namespace; the rest wait. 0 sets no limit."
     )
+    namespace_settings: dict[str, NamespaceSettings] = Field(
+        {}, description="What differs in a namespace, by its name. A change reruns no job."
+    )
     default_time_zone: str = Field(
         "UTC", min_length=1, description="IANA zone of a schedule whose `timeZone` is empty or `Local`."
     )
     max_tracked_executors: int = Field(
         1000, ge=0, le=10000, description="Entries in a job's `status.executorState`. Live executors come first."
     )
+
+    def for_namespace(self, namespace: str) -> "Settings":
+        """The settings in force there. One lookup, and asking the result again changes nothing."""
+        return self._by_namespace.get(namespace, self)
+
+    @cached_property
+    def _by_namespace(self) -> dict[str, "Settings"]:
+        return {namespace: self._with(own) for namespace, own in self.namespace_settings.items()}
+
+    def _with(self, own: NamespaceSettings) -> "Settings":
+        fields = {name: getattr(self, name) for name in Settings.model_fields if name != "namespace_settings"}
+        fields["job_defaults"] = own.job_defaults.over(self.job_defaults)
+        if own.max_running_applications is not None:
+            fields["max_running_applications_per_namespace"] = own.max_running_applications
+        return Settings(**fields)

@@ -166,8 +166,8 @@ def other_values(path):
         "integer": [1, 7],
         "number": [7],
         "string": ["x", "a:1", "1s", "yunikorn", "Europe/Oslo"],
-        "array": [["cluster"], [{"name": "x"}], [{"key": "x"}]],
-        "object": [{"x": "y"}],
+        "array": [["cluster"], ["SparkCluster"], [{"name": "x"}], [{"key": "x"}]],
+        "object": [{"x": "y"}, {"default": {"maxRunningApplications": 1}}],
     }
     return node.get("enum") or by_type[node["type"][0]]
 
