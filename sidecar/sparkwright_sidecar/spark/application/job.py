@@ -56,7 +56,8 @@ class ParsedJob:
         name, namespace = metadata.get("name") or "", metadata.get("namespace") or "default"
         version = parse_version(spec.spark_version) or BASELINE_VERSION
         language = language_of(spec.main_application_file)
-        return cls(metadata, name, namespace, spec, settings, driver_pod_name(obj), version, language)
+        own_settings = settings.for_namespace(namespace)
+        return cls(metadata, name, namespace, spec, own_settings, driver_pod_name(obj), version, language)
 
     def role(self, role: Role) -> RoleSpec:
         return self.spec.driver if role == "driver" else self.spec.executor
