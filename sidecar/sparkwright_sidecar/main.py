@@ -50,15 +50,18 @@ class Sidecar:
             metrics.requests.labels(method, code).inc()
             health.note_progress()
 
-        api = Api(session, credentials, RateLimiter(options.qps, options.burst), on_reply)
+        shared = options.is_shared
+        api = Api(session, credentials, RateLimiter(options.qps, options.burst, shared=shared), on_reply)
         # Watches and the Lease must not queue behind a burst of submissions, nor submissions behind Events.
         unlimited = api.limited_by(RateLimiter(0, 0))
-        events = Recorder(api.limited_by(RateLimiter(options.qps / 4, options.burst // 4)))
+        events = Recorder(
+            api.limited_by(RateLimiter(options.qps / 4, options.burst // 4, shared=shared)), shared=shared
+        )
         watches = Watches(
             unlimited, options.namespaces, options.namespace_selector, options.watch_timeout, health.spawn
         )
         metrics.registry.register(WatchCollector(watches))
-        self._context = Context(api, watches, events, metrics, health, options.settings)
+        self._context = Context(api, watches, events, metrics, health, options.settings, options.workers, shared)
         self._controllers = [CONTROLLERS[kind](self._context) for kind in options.controllers]
         self._leading: list[asyncio.Task[None]] = []
         lease = Key(options.lease_namespace or credentials.namespace, options.lease_name)
@@ -100,7 +103,7 @@ class Sidecar:
         for task in self._leading:
             task.cancel()
         self._leading = [
-            self._context.health.spawn(f"{each.kind.controller} controller", each.lead(self._options.workers))
+            self._context.health.spawn(f"{each.kind.controller} controller", each.lead())
             for each in self._controllers
             if leading
         ]

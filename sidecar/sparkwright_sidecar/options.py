@@ -41,6 +41,11 @@ class Options:
     log_format: str
     settings: Settings
 
+    @property
+    def is_shared(self) -> bool:
+        """Whether it may serve more than one namespace."""
+        return len(set(self.namespaces)) != 1 or bool(self.namespace_selector)
+
 
 def read_options(arguments: Sequence[str] | None = None) -> Options:
     """This process's options. Exits with status 2 and a message on a bad flag."""

@@ -41,6 +41,9 @@ class Context:
     metrics: Metrics
     health: Health
     settings: Settings
+    workers: int
+    """Of each controller."""
+    is_shared: bool
     clock: Callable[[], datetime] = lambda: datetime.now(UTC)
 
 
@@ -51,7 +54,7 @@ class Controller(ABC, Generic[StoredT]):
 
     def __init__(self, context: Context, source: Source[StoredT]) -> None:
         self.context = context
-        self.queue = WorkQueue()
+        self.queue = WorkQueue(context.workers, shared=context.is_shared)
         self.leading = False
         self._watched: list[Cache[Any]] = []
         self.objects = self.watch(source, self._on_object)
@@ -96,13 +99,13 @@ class Controller(ABC, Generic[StoredT]):
         """New work has a lane of its own in the queue."""
         return change.previous is None
 
-    async def lead(self, workers: int) -> None:
+    async def lead(self) -> None:
         """Work until cancelled."""
         self.leading = True
         self._wake_all(ALL_NAMESPACES)
         try:
             async with asyncio.TaskGroup() as tasks:
-                for _ in range(workers):
+                for _ in range(self.context.workers):
                     tasks.create_task(self._work())
         finally:
             self.leading = False

@@ -16,7 +16,7 @@ from sparkwright_sidecar.api.base import without_managed_fields
 from sparkwright_sidecar.kube.credentials import Credentials
 from sparkwright_sidecar.kube.errors import NotFound, NotServed, Unavailable, error_from
 from sparkwright_sidecar.kube.pacing import RateLimiter
-from sparkwright_sidecar.kube.resources import PODS, Json, Key, Resource, key_of, resource_of
+from sparkwright_sidecar.kube.resources import PODS, Json, Key, Resource, key_of, namespace_in, resource_of
 
 FIELD_MANAGER = "sparkwright"
 """The server takes it from the User-Agent."""
@@ -170,7 +170,7 @@ class Api:
         credentials = self._credentials
         tries = 0
         while True:
-            await self._limiter.take()
+            await self._limiter.take(namespace_in(path))
             headers = {"Accept": accept, "Content-Type": form}
             if credentials.authorization:
                 headers["Authorization"] = credentials.authorization

@@ -3,13 +3,15 @@
 import asyncio
 import logging
 import time
-from collections import OrderedDict
+from collections import Counter, OrderedDict
+from collections.abc import Sequence
 from datetime import UTC, datetime
 
 from sparkwright_sidecar.kube.client import FIELD_MANAGER, Api
 from sparkwright_sidecar.kube.errors import AlreadyExists, ApiError, Unavailable
 from sparkwright_sidecar.kube.pacing import back_off
 from sparkwright_sidecar.kube.resources import Json
+from sparkwright_sidecar.kube.turns import Turns, is_within_share
 
 log = logging.getLogger(__name__)
 
@@ -18,14 +20,20 @@ _BACKLOG = 10_000
 _SENDERS = 8
 _TRIES = 3
 _MESSAGE_LIMIT = 1024
+_MOST_WARNINGS = 20
 _REMEMBERED = 4096
 _REPEAT_AFTER_SECONDS = 600.0
 
 
 class Recorder:
-    def __init__(self, api: Api) -> None:
-        self._api = api
-        self._backlog: asyncio.Queue[Json] = asyncio.Queue(_BACKLOG)
+    """Each namespace has a share of the senders and of the backlog. Past that, its Events are only logged."""
+
+    def __init__(self, api: Api, *, shared: bool) -> None:
+        self._api, self._shared = api, shared
+        self._next = asyncio.Queue[Json]()
+        self._turns = Turns(_SENDERS, self._next.put_nowait, shared=shared)
+        self._backlog = Counter[str]()
+        self._room = _BACKLOG
         self._said_at: OrderedDict[int, float] = OrderedDict()
 
     def normal(self, obj: Json, reason: str, message: str) -> None:
@@ -35,29 +43,39 @@ class Recorder:
     def warning(self, obj: Json, reason: str, message: str) -> None:
         self._record(obj, "Warning", reason, message)
 
+    def warnings(self, obj: Json, reason: str, findings: Sequence[object]) -> None:
+        """About a spec, which can draw any number: one Event for each of the first few, and one for the rest."""
+        for finding in findings[:_MOST_WARNINGS]:
+            self.warning(obj, reason, str(finding))
+        if (rest := len(findings) - _MOST_WARNINGS) > 0:
+            self.warning(obj, reason, f"and {rest} more; `sparkwright lint` lists them")
+
     async def run(self) -> None:
         async with asyncio.TaskGroup() as senders:
             for _ in range(_SENDERS):
                 senders.create_task(self._send_for_ever())
 
     async def flush(self) -> None:
-        await self._backlog.join()
+        await self._next.join()
 
     def _record(self, obj: Json, type_: str, reason: str, message: str) -> None:
         metadata = obj["metadata"]
         if self._is_repeat(hash((metadata["uid"], reason, message))):
             return
         log.log(logging.INFO if type_ == "Normal" else logging.WARNING, "%s: %s", reason, message)
-        if self._backlog.full():
+        namespace = metadata["namespace"]
+        if not is_within_share(self._backlog[namespace], self._room, shared=self._shared):
             return
+        self._count(namespace, 1)
         now = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
         name = f"{metadata['name'][:200].rstrip('.-')}.{time.time_ns():x}"
         about = {field: metadata[field] for field in ("namespace", "name", "uid")}
-        self._backlog.put_nowait(
+        self._turns.add(
+            namespace,
             {
                 "apiVersion": "v1",
                 "kind": "Event",
-                "metadata": {"namespace": metadata["namespace"], "name": name},
+                "metadata": {"namespace": namespace, "name": name},
                 "involvedObject": {"apiVersion": obj["apiVersion"], "kind": obj["kind"], **about},
                 "type": type_,
                 "reason": reason,
@@ -66,8 +84,14 @@ class Recorder:
                 "firstTimestamp": now,
                 "lastTimestamp": now,
                 "count": 1,
-            }
+            },
         )
+
+    def _count(self, namespace: str, events: int) -> None:
+        self._room -= events
+        self._backlog[namespace] += events
+        if not self._backlog[namespace]:
+            del self._backlog[namespace]
 
     def _is_repeat(self, fingerprint: int) -> bool:
         now = time.monotonic()
@@ -80,7 +104,7 @@ class Recorder:
 
     async def _send_for_ever(self) -> None:
         while True:
-            event = await self._backlog.get()
+            event = await self._next.get()
             try:
                 await self._send(event)
             except AlreadyExists:
@@ -88,7 +112,10 @@ class Recorder:
             except ApiError as error:
                 log.warning("cannot record Event %s: %s", event["metadata"]["name"], error)
             finally:
-                self._backlog.task_done()
+                namespace = event["metadata"]["namespace"]
+                self._count(namespace, -1)
+                self._turns.done(namespace)
+                self._next.task_done()
 
     async def _send(self, event: Json) -> None:
         for failures in range(1, _TRIES):

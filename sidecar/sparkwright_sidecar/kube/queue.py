@@ -3,10 +3,10 @@
 import asyncio
 import heapq
 import time
-from collections import OrderedDict, deque
 
 from sparkwright_sidecar.kube.pacing import back_off
 from sparkwright_sidecar.kube.resources import Key
+from sparkwright_sidecar.kube.turns import Turns
 
 _FIRST_RETRY = 0.05
 _LONGEST_RETRY = 30.0
@@ -17,14 +17,14 @@ _CLOCK_CHECK_SECONDS = 5.0
 class WorkQueue:
     """Holds a key once, and gives it to one worker at a time.
 
-    Lanes take turns. Each namespace has one for new work and one for the rest, so a flood delays
-    neither another namespace nor the status of what already runs.
+    Each namespace has a lane for new work and one for the rest, so a flood delays neither another namespace nor the
+    status of what already runs. It has only a share of the workers, so neither do its requests if they hang.
     """
 
-    def __init__(self) -> None:
-        self._lanes: OrderedDict[tuple[str, bool], deque[Key]] = OrderedDict()
+    def __init__(self, workers: int, *, shared: bool) -> None:
+        self._next = asyncio.Queue[Key]()
+        self._turns = Turns(workers, self._next.put_nowait, shared=shared)
         self._queued: set[Key] = set()
-        self._available = asyncio.Semaphore(0)
         # For each key in a worker's hands: whether it was added again meanwhile.
         self._active: dict[Key, bool] = {}
         self._failures: dict[Key, int] = {}
@@ -40,8 +40,7 @@ class WorkQueue:
             self._active[key] = True
         elif key not in self._queued:
             self._queued.add(key)
-            self._lanes.setdefault((key.namespace, new_work), deque()).append(key)
-            self._available.release()
+            self._turns.add(key.namespace, key, lane=new_work)
 
     def add_at(self, key: Key, due: float) -> None:
         """Add it at that Unix time. A key has one timer, the earliest, and each reconcile clears it."""
@@ -73,11 +72,7 @@ class WorkQueue:
 
     async def take(self) -> Key:
         """The next key. Hand it back with `done`."""
-        await self._available.acquire()
-        lane, keys = self._lanes.popitem(last=False)
-        key = keys.popleft()
-        if keys:
-            self._lanes[lane] = keys
+        key = await self._next.get()
         self._queued.remove(key)
         self._due.pop(key, None)
         self._active[key] = False
@@ -86,6 +81,7 @@ class WorkQueue:
     def done(self, key: Key) -> None:
         if self._active.pop(key):
             self.add(key)
+        self._turns.done(key.namespace)
 
     def _arm(self) -> None:
         if self._timer is not None:

@@ -45,6 +45,11 @@ def _segment(name: str) -> str:
     return name
 
 
+def namespace_in(path: str) -> str:
+    """Of a URL path that `Resource.path` has made."""
+    return path.partition("?")[0].partition("/namespaces/")[2].partition("/")[0]
+
+
 def resource_of(obj: Json) -> Resource:
     return Resource(obj["apiVersion"], obj["kind"])
 

@@ -49,8 +49,7 @@ def announce(observer: Observer, seen: Observed, decision: Decision) -> None:
         _tell_state(events, before, after)
     _tell_conditions(events, before, after)
     if not before.is_observed and not after.has_finished and not before.invalid:
-        for warning in before.plan.warnings:
-            events.warning(after.obj, "SparkApplicationSpecWarning", str(warning))
+        events.warnings(after.obj, "SparkApplicationSpecWarning", before.plan.warnings)
         if undone := kueue.undone_edit(before.spec, before.writers, before.run.field_hashes or {}):
             events.warning(after.obj, "SparkApplicationSpecUpdateFailed", undone)
     known, states = before.status.executor_state, after.status.executor_state

@@ -5,14 +5,11 @@ from sparkwright_sidecar.controllers.children.actions import Decision
 from sparkwright_sidecar.controllers.children.observed import Observed
 from sparkwright_sidecar.controllers.children.observer import Observer
 
-_MOST_WARNINGS = 20
-
 
 def announce(observer: Observer, seen: Observed, _: Decision) -> None:
     events, before, after = observer.context.events, seen.view, observer.view
     if not before.is_observed:
-        for problem in seen.declaration.warnings[:_MOST_WARNINGS]:
-            events.warning(after.obj, "SpecWarning", str(problem))
+        events.warnings(after.obj, "SpecWarning", seen.declaration.warnings)
     if after.stalled:
         events.warning(after.obj, after.stalled.reason, after.stalled.message)
         return

@@ -28,8 +28,7 @@ def announce(observer: Observer, seen: Observed, decision: Decision) -> None:
             events.warning(obj, ScheduleState.FAILED_VALIDATION.value, new.reason)
         return
     if new.observed_generation != old.observed_generation:
-        for warning in seen.schedule.warnings:
-            events.warning(obj, "SpecWarning", str(warning))
+        events.warnings(obj, "SpecWarning", seen.schedule.warnings)
     if is_news and (waiting := new.waiting):
         say = events.normal if waiting.reason in _ROUTINE_WAITS else events.warning
         say(obj, waiting.reason, waiting.message)
