@@ -4,6 +4,7 @@ import json
 import math
 import os
 import socket
+from collections import ChainMap
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -14,7 +15,7 @@ import click
 from sparkwright_sidecar import __version__
 from sparkwright_sidecar.api.kinds import KINDS, Kind
 from sparkwright_sidecar.api.problems import InvalidSpec, parse, suggest
-from sparkwright_sidecar.api.settings import Settings
+from sparkwright_sidecar.api.settings import NamespaceSettings, Settings
 from sparkwright_sidecar.spark.names import DNS_LABEL_RULE, DNS_SUBDOMAIN_RULE, is_dns_label, is_dns_subdomain
 
 _EPILOG = "Each flag can also be set in the environment: --log-level as SPARKWRIGHT_LOG_LEVEL."
@@ -65,7 +66,12 @@ def options_of(arguments: Sequence[str], environment: Mapping[str, str]) -> Opti
     """A container's options. It may be of another release: unknown flags are skipped, and bad values take defaults."""
     command = _command({"POD_NAME": "unknown", **environment})
     context = command.make_context(None, list(arguments), resilient_parsing=True, ignore_unknown_options=True)
-    return Options(**context.params)
+    return _options(**context.params)
+
+
+def _options(settings: Settings, namespace_settings: dict[str, NamespaceSettings], **others: Any) -> Options:
+    all_namespaces = settings.namespace_settings | namespace_settings
+    return Options(settings=settings.model_copy(update={"namespace_settings": all_namespaces}), **others)
 
 
 def _command(environment: Mapping[str, str]) -> click.Command:
@@ -77,7 +83,9 @@ def _command(environment: Mapping[str, str]) -> click.Command:
             # Namespaces add up, as in Kubeflow's operator. Were the last to win, the others would go unwatched.
             given = (",".join(given),) if given and name == "namespaces" else given
             try:
-                return [read(each) for each in given or [environment.get(variable, default)]][-1]
+                values = [read(each) for each in given or [environment.get(variable, default)]]
+                # These add up too: Linux caps one argument at 128 KiB, so the chart gives each namespace its own.
+                return dict(ChainMap(*reversed(values))) if name == "namespace-settings" else values[-1]
             except (ValueError, InvalidSpec) as error:
                 if context.resilient_parsing:
                     return read(default)
@@ -106,9 +114,10 @@ def _command(environment: Mapping[str, str]) -> click.Command:
         flag("log-level", "info", _one_of("debug", "info", "warning", "error"), "debug, info, warning or error"),
         flag("log-format", "json", _one_of("json", "text"), "json or text"),
         flag("settings", "{}", _settings, "operator-wide job settings, as JSON"),
+        flag("namespace-settings", "{}", _namespace_settings, "settings by namespace, as JSON; may be repeated"),
     ]
     text, settings = "Run Spark resources on Kubernetes.", {"help_option_names": ["-h", "--help"]}
-    return click.Command(None, settings, callback=Options, params=flags, help=text, epilog=_EPILOG)
+    return click.Command(None, settings, callback=_options, params=flags, help=text, epilog=_EPILOG)
 
 
 def _items(text: str) -> list[str]:
@@ -163,7 +172,15 @@ def _rate(text: str) -> float:
 
 
 def _settings(text: str) -> Settings:
+    return parse(Settings, _json(text))
+
+
+def _namespace_settings(text: str) -> dict[str, NamespaceSettings]:
+    return parse(Settings, {"namespaceSettings": _json(text)}).namespace_settings
+
+
+def _json(text: str) -> Any:
     try:
-        return parse(Settings, json.loads(text))
+        return json.loads(text)
     except json.JSONDecodeError as error:
         raise ValueError(f"not JSON: {error}") from None

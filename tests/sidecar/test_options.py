@@ -88,3 +88,12 @@ def test_a_message_cannot_forge_a_log_line(as_json):
     line = logs.Formatter(as_json).format(logging.makeLogRecord({"msg": "a\nb\x1b[2J", "levelname": "INFO"}))
     assert line.isprintable()
     assert r"a\nb" in line
+
+
+def test_namespace_settings_add_up():
+    def limit(namespace, number):
+        return f'{{"{namespace}": {{"maxRunningApplications": {number}}}}}'
+
+    repeated = [f"--namespace-settings={each}" for each in (limit("b", 1), limit("c", 3), limit("b", 2))]
+    settings = read_options([f'--settings={{"namespaceSettings": {limit("a", 1)}}}', *repeated]).settings
+    assert [settings.for_namespace(name).max_running_applications_per_namespace for name in "abcd"] == [1, 2, 3, 0]
