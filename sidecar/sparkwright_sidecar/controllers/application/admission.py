@@ -7,6 +7,7 @@ from contextlib import contextmanager
 
 from sparkwright_sidecar.api.application_status import FINAL_STATES, LIVE_STATES, State
 from sparkwright_sidecar.api.conditions import WaitReason
+from sparkwright_sidecar.api.settings import Settings
 from sparkwright_sidecar.controllers.application.record import ApplicationRecord
 from sparkwright_sidecar.kube.resources import Key
 
@@ -23,15 +24,15 @@ def rank(record: ApplicationRecord) -> Rank:
 class Admission:
     """Counted from the cache, so a new leader continues the same queue. A limit of 0 admits everything."""
 
-    def __init__(self, limit: int, wake: Callable[[Key], None]) -> None:
-        self._limit = limit
+    def __init__(self, settings: Settings, wake: Callable[[Key], None]) -> None:
+        self._settings = settings
         self._wake = wake
         self._running: dict[str, set[str]] = defaultdict(set)
         self._submitting: dict[str, set[str]] = defaultdict(set)
         self._in_line: dict[str, dict[str, Rank]] = defaultdict(dict)
 
     def admits(self, record: ApplicationRecord) -> bool:
-        if not self._limit or record.state in (*LIVE_STATES, *FINAL_STATES):
+        if not self._limit(record.key.namespace) or record.state in (*LIVE_STATES, *FINAL_STATES):
             return True
         free = self._free(record.key.namespace)
         own = rank(record)
@@ -53,7 +54,7 @@ class Admission:
 
     def update(self, record: ApplicationRecord, *, deleted: bool) -> None:
         """Take in a change, and wake those that it lets start."""
-        if self._limit and self._recount(record, deleted=deleted):
+        if self._limit(record.key.namespace) and self._recount(record, deleted=deleted):
             for key in self._front(record.key.namespace):
                 self._wake(key)
 
@@ -79,8 +80,11 @@ class Admission:
         free = self._free(namespace)
         return [Key(namespace, name) for *_, name in heapq.nsmallest(free, self._contenders(namespace))]
 
+    def _limit(self, namespace: str) -> int:
+        return self._settings.for_namespace(namespace).max_running_applications_per_namespace
+
     def _free(self, namespace: str) -> int:
-        return max(self._limit - len(self._running[namespace] | self._submitting[namespace]), 0)
+        return max(self._limit(namespace) - len(self._running[namespace] | self._submitting[namespace]), 0)
 
     def _contenders(self, namespace: str) -> Iterator[Rank]:
         submitting = self._submitting[namespace]

@@ -45,7 +45,7 @@ class ApplicationController(Controller[ApplicationRecord]):
             services=self.watch(DRIVER_SERVICES, self._on_service),
             pods_by_app=PodIndex(),
             services_by_app=OwnerIndex(lambda service: service.app),
-            admission=Admission(context.settings.max_running_applications_per_namespace, self.wake),
+            admission=Admission(context.settings, self.wake),
             config=ConfigWatch(self),
         )
         context.metrics.registry.register(ApplicationGauges(self.objects, self._caches.pods, lambda: self.leading))

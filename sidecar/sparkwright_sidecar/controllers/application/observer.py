@@ -48,12 +48,13 @@ class Caches:
 class Observer:
     def __init__(self, context: Context, caches: Caches, record: ApplicationRecord, author: object) -> None:
         self.context, self.caches, self._author = context, caches, author
+        self._settings = context.settings.for_namespace(record.key.namespace)
         self.exit_stack = ExitStack()
         self.holds_a_place = False
         self.deleted_executors: set[str] = set()
         self._pods_read: dict[str, Driver | None] = {}
         # What this reconcile's actions have brought. `observe` adds the rest.
-        self.brought = Observed(TrackedApplication(record, context.settings), context.clock())
+        self.brought = Observed(TrackedApplication(record, self._settings), context.clock())
         caches.config.follow(self.view)
 
     @property
@@ -61,7 +62,7 @@ class Observer:
         return self.brought.app
 
     def take(self, record: ApplicationRecord) -> None:
-        app = TrackedApplication(record, self.context.settings)
+        app = TrackedApplication(record, self._settings)
         self.brought = replace(self.brought, app=app, submitted=None, attached=None, detached=set())
         if self.caches.config.follow(app):
             self.brought.config_hashes = None

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import pytest
 
+from sparkwright_sidecar.api.settings import Settings
 from sparkwright_sidecar.controllers.application.admission import Admission
 from sparkwright_sidecar.controllers.application.record import slim_application
 from tests.support.objects import application
@@ -19,7 +20,7 @@ A, B, C = map(new, "abc")
 
 def line(limit, *records):
     woken = []
-    admission = Admission(limit, woken.append)
+    admission = Admission(Settings(max_running_applications_per_namespace=limit), woken.append)
     for record in records:
         admission.update(record, deleted=False)
     return admission, woken
