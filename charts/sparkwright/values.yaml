@@ -122,6 +122,12 @@ rbac:
   # Their annotations.
   annotations: {}
 
+# Roles for the people who run jobs.
+userRoles:
+  # Render a viewer, an editor and a doctor role, with what the `sparkwright` commands need. A cluster-wide install
+  # adds the first two to Kubernetes' view, edit and admin.
+  create: false
+
 # Objects that each controller reconciles at once.
 workers: 32
 

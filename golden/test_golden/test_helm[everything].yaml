@@ -57,6 +57,8 @@ rbac:
   create: true
   annotations:
     example.com/note: "on"
+userRoles:
+  create: true
 workers: 8
 kubeApi:
   qps: 12.5
@@ -191,10 +193,23 @@ configChanges:
   configMaps: true
   secrets: true
 kueue:
-  enabled: false
+  enabled: true
 ignoreEditsBy: []
 maxRunningApplicationsPerNamespace: 0
-namespaceSettings: {}
+namespaceSettings:
+  "123":
+    maxRunningApplications: 1000000
+    jobDefaults:
+      image: ""
+      sparkConf:
+        spark.hadoop.token: ${env:OWN} $(HOME) <é>
+      alsoFor:
+      - SparkCluster
+  "no": {}
+  "y":
+    serviceAccountAnnotations:
+      example.com/role: ""
+      example.com/team: '{{ y }}'
 defaultTimeZone: UTC
 maxTrackedExecutors: 1000
 enabled: true

@@ -48,6 +48,8 @@ serviceAccount:
 rbac:
   create: true
   annotations: {}
+userRoles:
+  create: false
 workers: 32
 kubeApi:
   qps: 200.0

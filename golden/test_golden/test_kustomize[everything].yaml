@@ -8,6 +8,9 @@ resources:
 - serviceaccount_spark-operator_sparkwright-operator.yaml
 - serviceaccount_y_driver.yaml
 - clusterrole_sparkwright-operator.spark-operator.yaml
+- clusterrole_sparkwright-operator.spark-operator.doctor.yaml
+- clusterrole_sparkwright-operator.spark-operator.editor.yaml
+- clusterrole_sparkwright-operator.spark-operator.viewer.yaml
 - clusterrolebinding_sparkwright-operator.spark-operator.yaml
 - role_123_driver.yaml
 - role_no_driver.yaml

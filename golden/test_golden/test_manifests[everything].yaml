@@ -72,7 +72,8 @@ metadata:
     argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
     example.com/owner: <no value> & {{ .Values }}
-    example.com/role: spark
+    example.com/role: ""
+    example.com/team: '{{ y }}'
     helm.sh/resource-policy: keep
     kustomize.toolkit.fluxcd.io/prune: disabled
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -197,6 +198,13 @@ rules:
   verbs:
   - get
   - create
+  - delete
+- apiGroups:
+  - kueue.x-k8s.io
+  resources:
+  - workloads
+  verbs:
+  - list
   - delete
 - apiGroups:
   - ""
@@ -361,6 +369,273 @@ rules:
   verbs:
   - list
   - watch
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: sparkwright-operator.spark-operator.doctor
+  labels:
+    app.kubernetes.io/instance: sparkwright
+    app.kubernetes.io/name: operator
+    app.kubernetes.io/version: "0.1.0"
+    commit: "123456e7"
+    empty: ""
+  annotations:
+    example.com/owner: <no value> & {{ .Values }}
+    kustomize.toolkit.fluxcd.io/substitute: disabled
+rules:
+- apiGroups:
+  - apps
+  resources:
+  - deployments
+  verbs:
+  - list
+- apiGroups:
+  - coordination.k8s.io
+  resources:
+  - leases
+  verbs:
+  - get
+- apiGroups:
+  - sparkoperator.k8s.io
+  resources:
+  - sparkapplications
+  - scheduledsparkapplications
+  - sparkclusters
+  - sparkconnects
+  verbs:
+  - list
+- apiGroups:
+  - ""
+  resources:
+  - namespaces
+  verbs:
+  - get
+  - list
+- apiGroups:
+  - ""
+  resources:
+  - nodes
+  - serviceaccounts
+  verbs:
+  - list
+- apiGroups:
+  - ""
+  resources:
+  - services
+  verbs:
+  - get
+- apiGroups:
+  - apiextensions.k8s.io
+  resources:
+  - customresourcedefinitions
+  verbs:
+  - get
+- apiGroups:
+  - admissionregistration.k8s.io
+  resources:
+  - mutatingwebhookconfigurations
+  - validatingwebhookconfigurations
+  verbs:
+  - list
+- apiGroups:
+  - authorization.k8s.io
+  resources:
+  - subjectaccessreviews
+  verbs:
+  - create
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: sparkwright-operator.spark-operator.editor
+  labels:
+    app.kubernetes.io/instance: sparkwright
+    app.kubernetes.io/name: operator
+    app.kubernetes.io/version: "0.1.0"
+    commit: "123456e7"
+    empty: ""
+    rbac.authorization.k8s.io/aggregate-to-admin: "true"
+    rbac.authorization.k8s.io/aggregate-to-edit: "true"
+  annotations:
+    example.com/owner: <no value> & {{ .Values }}
+    kustomize.toolkit.fluxcd.io/substitute: disabled
+rules:
+- apiGroups:
+  - sparkoperator.k8s.io
+  resources:
+  - sparkapplications
+  verbs:
+  - get
+  - list
+  - watch
+- apiGroups:
+  - sparkoperator.k8s.io
+  resources:
+  - scheduledsparkapplications
+  verbs:
+  - get
+  - list
+  - watch
+- apiGroups:
+  - sparkoperator.k8s.io
+  resources:
+  - sparkclusters
+  verbs:
+  - get
+  - list
+  - watch
+- apiGroups:
+  - sparkoperator.k8s.io
+  resources:
+  - sparkconnects
+  verbs:
+  - get
+  - list
+  - watch
+- apiGroups:
+  - ""
+  resources:
+  - pods
+  verbs:
+  - get
+  - list
+- apiGroups:
+  - ""
+  resources:
+  - pods/log
+  verbs:
+  - get
+- apiGroups:
+  - ""
+  resources:
+  - events
+  - resourcequotas
+  verbs:
+  - list
+- apiGroups:
+  - kueue.x-k8s.io
+  resources:
+  - workloads
+  verbs:
+  - list
+- apiGroups:
+  - sparkoperator.k8s.io
+  resources:
+  - sparkapplications
+  verbs:
+  - create
+  - update
+  - patch
+- apiGroups:
+  - ""
+  resources:
+  - configmaps
+  verbs:
+  - create
+  - patch
+- apiGroups:
+  - sparkoperator.k8s.io
+  resources:
+  - scheduledsparkapplications
+  verbs:
+  - patch
+- apiGroups:
+  - sparkoperator.k8s.io
+  resources:
+  - sparkclusters
+  verbs:
+  - patch
+- apiGroups:
+  - ""
+  resources:
+  - pods/portforward
+  verbs:
+  - get
+  - create
+- apiGroups:
+  - kueue.x-k8s.io
+  resources:
+  - workloads
+  verbs:
+  - patch
+  - delete
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: sparkwright-operator.spark-operator.viewer
+  labels:
+    app.kubernetes.io/instance: sparkwright
+    app.kubernetes.io/name: operator
+    app.kubernetes.io/version: "0.1.0"
+    commit: "123456e7"
+    empty: ""
+    rbac.authorization.k8s.io/aggregate-to-admin: "true"
+    rbac.authorization.k8s.io/aggregate-to-edit: "true"
+    rbac.authorization.k8s.io/aggregate-to-view: "true"
+  annotations:
+    example.com/owner: <no value> & {{ .Values }}
+    kustomize.toolkit.fluxcd.io/substitute: disabled
+rules:
+- apiGroups:
+  - sparkoperator.k8s.io
+  resources:
+  - sparkapplications
+  verbs:
+  - get
+  - list
+  - watch
+- apiGroups:
+  - sparkoperator.k8s.io
+  resources:
+  - scheduledsparkapplications
+  verbs:
+  - get
+  - list
+  - watch
+- apiGroups:
+  - sparkoperator.k8s.io
+  resources:
+  - sparkclusters
+  verbs:
+  - get
+  - list
+  - watch
+- apiGroups:
+  - sparkoperator.k8s.io
+  resources:
+  - sparkconnects
+  verbs:
+  - get
+  - list
+  - watch
+- apiGroups:
+  - ""
+  resources:
+  - pods
+  verbs:
+  - get
+  - list
+- apiGroups:
+  - ""
+  resources:
+  - pods/log
+  verbs:
+  - get
+- apiGroups:
+  - ""
+  resources:
+  - events
+  - resourcequotas
+  verbs:
+  - list
+- apiGroups:
+  - kueue.x-k8s.io
+  resources:
+  - workloads
+  verbs:
+  - list
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
@@ -730,7 +1005,8 @@ spec:
         - --burst=25
         - --log-level=debug
         - --log-format=text
-        - --settings={"batchSchedulers":{"default":"volcano","kubeSchedulerNames":["coscheduler"],"volcano":true,"yunikorn":false},"configChanges":{"configMaps":true,"secrets":true},"defaultTimeZone":"UTC","driverPodDisruptionBudget":{"enabled":true},"ignoreEditsBy":[],"jobDefaults":{"alsoFor":[],"annotations":{},"image":"","imagePullPolicy":"","imagePullSecrets":[],"labels":{},"nodeSelector":{},"serviceAccount":"","sparkConf":{"spark.hadoop.token":"\u0024{env:TOKEN} \u0024(HOME)"},"timeToLiveSeconds":0,"tolerations":[]},"kueue":{"enabled":false},"maxRunningApplicationsPerNamespace":0,"maxTrackedExecutors":1000,"namespaceSettings":{},"ui":{"ingress":{"annotations":{},"className":"","tls":[],"urlFormat":""},"service":{"enabled":true}}}
+        - --settings={"batchSchedulers":{"default":"volcano","kubeSchedulerNames":["coscheduler"],"volcano":true,"yunikorn":false},"configChanges":{"configMaps":true,"secrets":true},"defaultTimeZone":"UTC","driverPodDisruptionBudget":{"enabled":true},"ignoreEditsBy":[],"jobDefaults":{"alsoFor":[],"annotations":{},"image":"","imagePullPolicy":"","imagePullSecrets":[],"labels":{},"nodeSelector":{},"serviceAccount":"","sparkConf":{"spark.hadoop.token":"\u0024{env:TOKEN} \u0024(HOME)"},"timeToLiveSeconds":0,"tolerations":[]},"kueue":{"enabled":true},"maxRunningApplicationsPerNamespace":0,"maxTrackedExecutors":1000,"ui":{"ingress":{"annotations":{},"className":"","tls":[],"urlFormat":""},"service":{"enabled":true}}}
+        - --namespace-settings={"123":{"jobDefaults":{"alsoFor":["SparkCluster"],"image":"","sparkConf":{"spark.hadoop.token":"\u0024{env:OWN} \u0024(HOME) \u003cé\u003e"}},"maxRunningApplications":1000000}}
         env:
         - name: POD_NAME
           valueFrom:

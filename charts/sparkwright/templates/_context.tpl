@@ -3,7 +3,9 @@
 {{- $release := dict "name" $.Release.Name "namespace" $.Release.Namespace }}
 {{- $version := `"0.1.0"` | mustFromJson }}
 {{- $plurals := `{"application": "sparkapplications", "schedule": "scheduledsparkapplications", "cluster": "sparkclusters", "connect": "sparkconnects"}` | mustFromJson }}
-{{- $settingKeys := `["jobDefaults", "ui", "batchSchedulers", "driverPodDisruptionBudget", "configChanges", "kueue", "ignoreEditsBy", "maxRunningApplicationsPerNamespace", "namespaceSettings", "defaultTimeZone", "maxTrackedExecutors"]` | mustFromJson }}
+{{- $settingKeys := `["jobDefaults", "ui", "batchSchedulers", "driverPodDisruptionBudget", "configChanges", "kueue", "ignoreEditsBy", "maxRunningApplicationsPerNamespace", "defaultTimeZone", "maxTrackedExecutors"]` | mustFromJson }}
+{{- $largestArgument := `130048` | mustFromJson }}
+{{- $largestNamespaceSettings := `524288` | mustFromJson }}
 {{- $chartName := or $values.nameOverride "sparkwright" }}
 {{- $fullname := or $values.fullnameOverride (ternary $release.name (print $release.name "-" $chartName) (not (empty (contains $chartName $release.name)))) }}
 {{- $globalName := print $fullname "." $release.namespace }}
@@ -26,8 +28,9 @@
 {{- $clusterWide := or (not $jobNamespaces) (ne $values.sparkJobNamespaceSelector "") }}
 {{- $controllers := uniq $values.controllers }}
 {{- dict "values" $values "release" $release "version" $version "plurals" $plurals "settingKeys" $settingKeys
-    "chartName" $chartName "fullname" $fullname "globalName" $globalName "serviceAccountName"
-    $serviceAccountName "subjects" $subjects "selectorLabels" $selectorLabels "labels" $labels
-    "noSubstitution" $noSubstitution "hasVariables" $hasVariables "annotations" $annotations "kept" $kept
-    "listed" $listed "jobNamespaces" $jobNamespaces "clusterWide" $clusterWide "controllers" $controllers | toJson }}
+    "largestArgument" $largestArgument "largestNamespaceSettings" $largestNamespaceSettings "chartName"
+    $chartName "fullname" $fullname "globalName" $globalName "serviceAccountName" $serviceAccountName
+    "subjects" $subjects "selectorLabels" $selectorLabels "labels" $labels "noSubstitution" $noSubstitution
+    "hasVariables" $hasVariables "annotations" $annotations "kept" $kept "listed" $listed "jobNamespaces"
+    $jobNamespaces "clusterWide" $clusterWide "controllers" $controllers | toJson }}
 {{- end }}

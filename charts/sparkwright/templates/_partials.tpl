@@ -155,3 +155,53 @@ spec:
   - {apiGroups: [sparkoperator.k8s.io], resources: [sparkapplications], verbs: [get, list, watch, create, patch, delete]}
   - {apiGroups: [""], resources: [events], verbs: [create]}
 {{- end }}
+
+{{- define "sparkwright.user-rules.doctor" }}
+{{- $ctx := . }}
+  - {apiGroups: [apps], resources: [deployments], verbs: [list]}
+  - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [get]}
+{{- if $ctx.clusterWide }}
+  - apiGroups: [sparkoperator.k8s.io]
+    resources: [sparkapplications, scheduledsparkapplications, sparkclusters, sparkconnects]
+    verbs: [list]
+  - {apiGroups: [""], resources: [namespaces], verbs: [get, list]}
+  - {apiGroups: [""], resources: [nodes, serviceaccounts], verbs: [list]}
+  - {apiGroups: [""], resources: [services], verbs: [get]}
+  - {apiGroups: [apiextensions.k8s.io], resources: [customresourcedefinitions], verbs: [get]}
+  - apiGroups: [admissionregistration.k8s.io]
+    resources: [mutatingwebhookconfigurations, validatingwebhookconfigurations]
+    verbs: [list]
+  - {apiGroups: [authorization.k8s.io], resources: [subjectaccessreviews], verbs: [create]}
+{{- end }}
+{{- end }}
+
+{{- define "sparkwright.user-rules.editor" }}
+{{- $ctx := . }}
+{{- if has "application" $ctx.controllers }}
+  - {apiGroups: [sparkoperator.k8s.io], resources: [sparkapplications], verbs: [create, update, patch]}
+  - {apiGroups: [""], resources: [configmaps], verbs: [create, patch]}
+{{- end }}
+{{- if has "schedule" $ctx.controllers }}
+  - {apiGroups: [sparkoperator.k8s.io], resources: [scheduledsparkapplications], verbs: [patch]}
+{{- end }}
+{{- if has "cluster" $ctx.controllers }}
+  - {apiGroups: [sparkoperator.k8s.io], resources: [sparkclusters], verbs: [patch]}
+{{- end }}
+  - {apiGroups: [""], resources: [pods/portforward], verbs: [get, create]}
+{{- if $ctx.values.kueue.enabled }}
+  - {apiGroups: [kueue.x-k8s.io], resources: [workloads], verbs: [patch, delete]}
+{{- end }}
+{{- end }}
+
+{{- define "sparkwright.user-rules.viewer" }}
+{{- $ctx := . }}
+{{- range $controller := uniq (concat $ctx.controllers (ternary (list "application") (list) (not (empty (has "schedule" $ctx.controllers))))) }}
+  - {apiGroups: [sparkoperator.k8s.io], resources: {{ toJson (list (index $ctx.plurals $controller)) }}, verbs: [get, list, watch]}
+{{- end }}
+  - {apiGroups: [""], resources: [pods], verbs: [get, list]}
+  - {apiGroups: [""], resources: [pods/log], verbs: [get]}
+  - {apiGroups: [""], resources: [events, resourcequotas], verbs: [list]}
+{{- if $ctx.values.kueue.enabled }}
+  - {apiGroups: [kueue.x-k8s.io], resources: [workloads], verbs: [list]}
+{{- end }}
+{{- end }}

@@ -93,6 +93,9 @@
     "create": true,
     "annotations": {}
   },
+  "userRoles": {
+    "create": false
+  },
   "workers": 32,
   "kubeApi": {
     "qps": 200,

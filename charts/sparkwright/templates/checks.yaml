@@ -19,3 +19,33 @@
 {{- if not (has $schedulers.default (concat $allowed $schedulers.kubeSchedulerNames)) }}
 {{ fail "batchSchedulers.default: is not an allowed scheduler; allow it in batchSchedulers" }}
 {{- end }}
+{{- $shorten := "; move long Spark properties to a ConfigMap that jobs name as sparkConfigMap" }}
+{{- $tooLong := print ": makes an argument of more than " (toJson $ctx.largestArgument) " bytes" $shorten }}
+{{- if gt (float64 (len (replace "$" "\\u0024" (toJson (pick $ctx.values "jobDefaults" "ui" "batchSchedulers" "driverPodDisruptionBudget" "configChanges" "kueue" "ignoreEditsBy" "maxRunningApplicationsPerNamespace" "defaultTimeZone" "maxTrackedExecutors"))))) (float64 $ctx.largestArgument) }}
+{{ fail (print "jobDefaults, with the other settings" $tooLong) }}
+{{- end }}
+{{- range $namespace := sortAlpha (keys $ctx.values.namespaceSettings) }}
+{{- $at := print "namespaceSettings." $namespace }}
+{{- $own := index $ctx.values.namespaceSettings $namespace }}
+{{- if and (not $ctx.clusterWide) (not (has $namespace $ctx.jobNamespaces)) }}
+{{ fail (print $at ": this release does not serve that namespace; add it to sparkJobNamespaces, or remove its settings") }}
+{{- end }}
+{{- if default (dict) (get $own "serviceAccountAnnotations") }}
+{{- $unused := print $at ".serviceAccountAnnotations: no ServiceAccount is rendered there; " }}
+{{- if eq (join "," $ctx.controllers) "cluster" }}
+{{ fail (print $unused "a SparkCluster has no driver, so remove these") }}
+{{- end }}
+{{- if not $ctx.values.spark.serviceAccount.create }}
+{{ fail (print $unused "set spark.serviceAccount.create to true, or annotate your own account") }}
+{{- end }}
+{{- if not (has $namespace (concat $ctx.jobNamespaces $ctx.values.spark.rbac.namespaces)) }}
+{{ fail (print $unused "add " $namespace " to spark.rbac.namespaces") }}
+{{- end }}
+{{- end }}
+{{- if gt (float64 (len (replace "$" "\\u0024" (toJson $own)))) (float64 $ctx.largestArgument) }}
+{{ fail (print $at $tooLong) }}
+{{- end }}
+{{- end }}
+{{- if gt (float64 (len (replace "$" "\\u0024" (toJson $ctx.values.namespaceSettings)))) (float64 $ctx.largestNamespaceSettings) }}
+{{ fail (print "namespaceSettings: is more than " (toJson $ctx.largestNamespaceSettings) " bytes; move what the namespaces share to jobDefaults, or divide them between two releases") }}
+{{- end }}

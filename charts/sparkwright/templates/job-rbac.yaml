@@ -7,6 +7,7 @@
 {{- if and (and $ctx.values.serviceAccount.create (eq $account.name $ctx.serviceAccountName)) (eq $namespace $ctx.release.namespace) }}
 {{ fail "spark.serviceAccount.name: is the name of the operator's own ServiceAccount; give drivers another" }}
 {{- end }}
+{{- $own := default (dict) (get (default (dict) (get $ctx.values.namespaceSettings $namespace)) "serviceAccountAnnotations") }}
 ---
 apiVersion: v1
 kind: ServiceAccount
@@ -14,7 +15,7 @@ metadata:
   name: {{ toJson $account.name }}
   namespace: {{ toJson $namespace }}
   labels: {{ toJson $ctx.labels }}
-  annotations: {{ toJson (mergeOverwrite (dict) $ctx.annotations $ctx.kept $account.annotations) }}
+  annotations: {{ toJson (mergeOverwrite (dict) $ctx.annotations $ctx.kept $account.annotations $own) }}
 automountServiceAccountToken: {{ toJson $account.automountServiceAccountToken }}
 {{- end }}
 {{- if $ctx.values.spark.rbac.create }}

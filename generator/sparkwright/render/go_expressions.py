@@ -12,6 +12,10 @@ from sparkwright.render.templates import constants
 _FILTERS = {
     "tojson": "toJson {0}",
     "merge": "mergeOverwrite (dict) {0} {rest}",
+    "omit": "omit {0} {1}",
+    "keys": "sortAlpha (keys {0})",
+    "section": "default (dict) (get {0} {1})",
+    "bytes": "len {0}",
     "has": "hasKey {0} {1}",
     "concat": "concat {0} {1}",
     "compact": "compact {0}",

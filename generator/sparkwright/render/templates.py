@@ -1,8 +1,6 @@
 """The templates, and how they run natively. `go_templates` gives each construct the same meaning under Helm."""
 
-import json
 from collections.abc import Callable
-from decimal import Decimal
 from functools import cache
 from pathlib import Path
 from typing import Any, NoReturn
@@ -10,32 +8,20 @@ from typing import Any, NoReturn
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from sparkwright.errors import InputError
+from sparkwright.values.arguments import LARGEST_ARGUMENT, LARGEST_NAMESPACE_SETTINGS, SETTING_KEYS
+from sparkwright.values.helm_json import to_json
 from sparkwright_sidecar import __version__
 from sparkwright_sidecar.api.base import Json
 from sparkwright_sidecar.api.kinds import KINDS
-from sparkwright_sidecar.api.settings import Settings
 
 _PACKAGE = Path(__file__).parent.parent
 # A wheel holds them in the package; a checkout has them at its top.
 TEMPLATES = _PACKAGE / "templates" if (_PACKAGE / "templates/files").is_dir() else _PACKAGE.parent.parent / "templates"
 CONTEXT_TEMPLATE = "_context.j2"
 
-_GO_ESCAPES = {ord(character): f"\\u{ord(character):04x}" for character in "<>&\u2028\u2029"}
-
 
 class Verbatim(str):
     """Text that is printed as it is. Every other value is printed as JSON."""
-
-
-def to_json(value: Any) -> str:
-    """Byte for byte what Helm's toJson gives: some of it ends up inside strings."""
-    if isinstance(value, dict):
-        return "{" + ",".join(f"{to_json(key)}:{to_json(value[key])}" for key in sorted(value)) + "}"
-    if isinstance(value, list):
-        return "[" + ",".join(map(to_json, value)) + "]"
-    if isinstance(value, float):
-        return str(int(value)) if value.is_integer() else format(Decimal(repr(value)), "f")
-    return json.dumps(value, ensure_ascii=False).translate(_GO_ESCAPES)
 
 
 def constants() -> Json:
@@ -43,7 +29,9 @@ def constants() -> Json:
     return {
         "version": __version__,
         "plurals": {kind.controller: kind.plural for kind in KINDS},
-        "settingKeys": [field.alias for field in Settings.model_fields.values()],
+        "settingKeys": SETTING_KEYS,
+        "largestArgument": LARGEST_ARGUMENT,
+        "largestNamespaceSettings": LARGEST_NAMESPACE_SETTINGS,
     }
 
 
@@ -63,6 +51,10 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "tojson": to_json,
     "merge": lambda base, *others: {key: value for each in (base, *others) for key, value in each.items()},
     "pick": lambda mapping, keys: {key: mapping[key] for key in keys if key in mapping},
+    "omit": lambda mapping, unwanted: {key: value for key, value in mapping.items() if key != unwanted},
+    "keys": sorted,
+    "section": lambda mapping, key: mapping.get(key, {}),
+    "bytes": lambda text: len(text.encode()),
     "has": lambda mapping, key: key in mapping,
     "concat": lambda first, second: [*first, *second],
     "compact": lambda items: [item for item in items if item],

@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from sparkwright.documents.writing import dump_yaml
 from sparkwright.values.model import Values
 from sparkwright.values.schema import values_schema
-from sparkwright.values.shape import fields_of
+from sparkwright.values.shape import entry_model, fields_of
 from sparkwright_sidecar.api.base import Json
 
 MERGE_RULES = """\
@@ -42,10 +42,12 @@ def _rows(model: type[BaseModel], schema: Json, data: Json, prefix: str) -> Iter
         node = schema["properties"][key]
         if section:
             yield table_row(f"**`{prefix}{key}`**", "", "", field.description or "")
-            yield from _rows(section, node, data[key], f"{prefix}{key}.")
+            yield from _rows(section, node, data.get(key, {}), f"{prefix}{key}.")
         else:
             default = f"`{json.dumps(data[key])}`" if key in data else "unset"
             yield table_row(f"`{prefix}{key}`", type_in_words(node), default, field.description or "")
+            if entry := entry_model(field):
+                yield from _rows(entry, node["additionalProperties"], {}, f"{prefix}{key}.*.")
 
 
 def table_row(*cells: str) -> str:

@@ -16,7 +16,11 @@ class _Part(Model):
 
 
 class _JobDefaults(_Part):
-    tolerations: list[core.Toleration]
+    tolerations: list[core.Toleration] | None = None
+
+
+class _Namespace(_Part):
+    job_defaults: _JobDefaults | None = None
 
 
 class _Ingress(_Part):
@@ -40,6 +44,7 @@ class _KubernetesParts(_Part):
     init_containers: list[core.Container]
     extra_containers: list[core.Container]
     job_defaults: _JobDefaults
+    namespace_settings: dict[str, _Namespace]
     ui: _Ui
 
 
@@ -51,6 +56,8 @@ def kubernetes_problems(values: Json) -> Iterator[Problem]:
         yield from invalid.problems
         return
     yield from map(Problem.for_lint, core.unknown_fields(parts, ()))
+    for name, own in parts.namespace_settings.items():
+        yield from map(Problem.for_lint, core.unknown_fields(own, ("namespaceSettings", name)))
     limits = parts.resources.get("limits", {})
     for name, request in parts.resources.get("requests", {}).items():
         if name in limits and parse_quantity(request) > parse_quantity(limits[name]):

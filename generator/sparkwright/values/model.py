@@ -6,10 +6,11 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from sparkwright.values import types
+from sparkwright.values.arguments import size_problems
 from sparkwright.values.shape import with_defaults
 from sparkwright_sidecar.api.base import Json, Model
-from sparkwright_sidecar.api.problems import Problem
-from sparkwright_sidecar.api.settings import Settings
+from sparkwright_sidecar.api.problems import Problem, suggest
+from sparkwright_sidecar.api.settings import NamespaceSettings, Settings
 
 ControllerName = Literal["application", "schedule", "cluster", "connect"]
 
@@ -109,6 +110,20 @@ class Rbac(Model):
     annotations: types.Annotations = Field({}, description="Their annotations.")
 
 
+class UserRoles(Model):
+    create: bool = Field(
+        False,
+        description="Render a viewer, an editor and a doctor role, with what the `sparkwright` commands need. "
+        "A cluster-wide install adds the first two to Kubernetes' view, edit and admin.",
+    )
+
+
+class NamespaceValues(NamespaceSettings):
+    service_account_annotations: types.Annotations = Field(
+        {}, description="Merged over `spark.serviceAccount.annotations`: for example, the team's cloud role."
+    )
+
+
 class KubeApi(Model):
     qps: float = Field(200, gt=0, le=1_000_000, description="Requests a second, sustained.")
     burst: types.Positive = Field(400, description="Requests that may go at once after a quiet spell.")
@@ -180,6 +195,7 @@ class Install(Model):
     spark: Spark = _section(Spark, "What jobs need in their namespaces. It survives uninstall and pruning.")
     service_account: ServiceAccount = _section(ServiceAccount, "The operator's own ServiceAccount.")
     rbac: Rbac = _section(Rbac, "The operator's own RBAC.")
+    user_roles: UserRoles = _section(UserRoles, "Roles for the people who run jobs.")
 
     workers: types.Positive = Field(32, description="Objects that each controller reconciles at once.")
     kube_api: KubeApi = _section(KubeApi, "The limit on the operator's requests to the API server.")
@@ -239,8 +255,13 @@ class Subchart(Model):
 
 # Fields are listed from the last base to the first.
 class Values(Subchart, Settings, Install):
+    # The reconciler's field, with the key that only the templates read.
+    namespace_settings: Annotated[dict[types.Namespace, NamespaceValues], types.BY_NAMESPACE] = Field(  # type: ignore[assignment]
+        {}, description=Settings.model_fields["namespace_settings"].description
+    )
+
     def settings(self) -> Settings:
-        """The part that the reconciler reads as `--settings`."""
+        """The part that the reconciler reads."""
         return Settings(**{name: getattr(self, name) for name in Settings.model_fields})
 
     def to_json(self) -> Json:
@@ -274,3 +295,24 @@ class Values(Subchart, Settings, Install):
         allowed = [name for name in ("volcano", "yunikorn") if getattr(schedulers, name)]
         if schedulers.default not in ("", *allowed, *schedulers.kube_scheduler_names):
             yield Problem(("batchSchedulers", "default"), "is not an allowed scheduler; allow it in batchSchedulers")
+        yield from self._unused_namespace_settings()
+        yield from size_problems(self.to_json())
+
+    def _unused_namespace_settings(self) -> Iterator[Problem]:
+        listed = self.job_namespaces()
+        for name, own in self.namespace_settings.items():
+            at = ("namespaceSettings", name)
+            if listed and not self.spark_job_namespace_selector and name not in listed:
+                fix = f"add it to sparkJobNamespaces, or remove its settings{suggest(name, listed)}"
+                yield Problem(at, f"this release does not serve that namespace; {fix}")
+            elif own.service_account_annotations and (fix := self._how_to_render_account(name)):
+                yield Problem((*at, "serviceAccountAnnotations"), f"no ServiceAccount is rendered there; {fix}")
+
+    def _how_to_render_account(self, namespace: str) -> str:
+        if set(self.controllers) == {"cluster"}:
+            return "a SparkCluster has no driver, so remove these"
+        if not self.spark.service_account.create:
+            return "set spark.serviceAccount.create to true, or annotate your own account"
+        if namespace not in (*self.job_namespaces(), *self.spark.rbac.namespaces):
+            return f"add {namespace} to spark.rbac.namespaces"
+        return ""

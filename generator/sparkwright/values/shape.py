@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from copy import deepcopy
+from typing import Any, get_args, get_origin
 
 from pydantic import BaseModel
 from pydantic.fields import FieldInfo
@@ -12,8 +13,16 @@ from sparkwright_sidecar.api.base import Json
 def fields_of(model: type[BaseModel]) -> Iterator[tuple[str, FieldInfo, type[BaseModel] | None]]:
     """Each key, its field, and its model if it is a section."""
     for name, field in model.model_fields.items():
-        kind = field.annotation
-        yield field.alias or name, field, kind if isinstance(kind, type) and issubclass(kind, BaseModel) else None
+        yield field.alias or name, field, _as_model(field.annotation)
+
+
+def entry_model(field: FieldInfo) -> type[BaseModel] | None:
+    """For a mapping from names of the user's choice to sections, their model."""
+    return _as_model(get_args(field.annotation)[1]) if get_origin(field.annotation) is dict else None
+
+
+def _as_model(kind: Any) -> type[BaseModel] | None:
+    return kind if isinstance(kind, type) and issubclass(kind, BaseModel) else None
 
 
 def with_defaults(model: type[BaseModel], data: Json) -> Json:

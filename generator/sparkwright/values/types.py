@@ -42,6 +42,14 @@ class Matches:
         return text
 
 
+class _OnlyMatchingKeys:
+    """For a mapping whose keys have a pattern. pydantic's own schema would let any other key through."""
+
+    def __get_pydantic_json_schema__(self, schema: CoreSchema, handler: GetJsonSchemaHandler) -> Json:
+        ((pattern, value),) = handler(schema)["patternProperties"].items()
+        return {"type": "object", "propertyNames": {"pattern": pattern}, "additionalProperties": value}
+
+
 def _or_empty(pattern: str, wanted: str) -> Matches:
     return Matches(f"(?:{pattern})?", wanted)
 
@@ -49,6 +57,7 @@ def _or_empty(pattern: str, wanted: str) -> Matches:
 _NAME_RULE = "a name of lower-case letters, digits, '-' and '.', with a letter or digit at either end"
 
 Namespace = Annotated[str, Matches(LABEL, NAMESPACE_RULE)]
+BY_NAMESPACE = _OnlyMatchingKeys()
 NamespaceOrAll = Annotated[str, _or_empty(LABEL, NAMESPACE_RULE)]
 NamespacesText = Annotated[str, _or_empty(f" *{LABEL} *(?:, *{LABEL} *)*", f"comma-separated, each {NAMESPACE_RULE}")]
 Namespaces = Annotated[

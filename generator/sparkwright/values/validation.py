@@ -7,8 +7,8 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from sparkwright.values.model import Values
-from sparkwright.values.shape import after_null, fields_of, merge, resolve_nulls, with_defaults
+from sparkwright.values.model import NamespaceValues, Values
+from sparkwright.values.shape import after_null, entry_model, fields_of, merge, resolve_nulls, with_defaults
 from sparkwright_sidecar.api.base import Json
 from sparkwright_sidecar.api.problems import QUOTE_IT, FieldPath, InvalidSpec, Problem, format_path, parse, suggest
 
@@ -37,12 +37,17 @@ def validate_values(written: Json) -> Values:
 
 
 def _unknown_keys(model: type[BaseModel], data: Json, path: FieldPath) -> Iterator[Problem]:
-    sections = {key: section for key, _, section in fields_of(model)}
+    known = {key: (section, entry_model(field)) for key, field, section in fields_of(model)}
     for key, value in data.items():
-        if key not in sections:
-            yield Problem((*path, key), f"unknown key{_hint(str(key), path, list(sections))}")
-        elif (section := sections[key]) and isinstance(value, dict):
-            yield from _unknown_keys(section, value, (*path, key))
+        if key not in known:
+            yield Problem((*path, key), f"unknown key{_hint(str(key), path, list(known))}")
+        elif isinstance(value, dict):
+            section, entry = known[key]
+            if section:
+                yield from _unknown_keys(section, value, (*path, key))
+            for name, each in value.items():
+                if entry and isinstance(each, dict):
+                    yield from _unknown_keys(entry, each, (*path, key, name))
 
 
 def _hint(key: str, path: FieldPath, siblings: list[str]) -> str:
@@ -55,7 +60,9 @@ def _hint(key: str, path: FieldPath, siblings: list[str]) -> str:
         return "; remove this heading, or use `helm get values -o yaml`"
     if key in _OTHER_NAMES:
         return f'; did you mean "{_OTHER_NAMES[key]}", at the top level?'
-    elsewhere = [format_path(each) for each in _all_paths(Values, ()) if each[-1] == key]
+    is_namespaces = path[:1] == ("namespaceSettings",)
+    paths = _all_paths(NamespaceValues, path[:2]) if is_namespaces else _all_paths(Values, ())
+    elsewhere = [format_path(each) for each in paths if each[-1] == key]
     if len(elsewhere) == 1:
         return f'; did you mean "{elsewhere[0]}"? Check its indentation'
     return suggest(key, siblings) or f"; the keys here are {', '.join(siblings)}"

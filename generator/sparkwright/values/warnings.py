@@ -3,10 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from sparkwright.values.arguments import LARGEST_FOR_CLIENT_SIDE_APPLY, size_of
 from sparkwright.values.kubernetes_parts import kubernetes_problems
 from sparkwright.values.model import Values
+from sparkwright_sidecar.api.base import Json
 from sparkwright_sidecar.api.kinds import APPLICATION
 from sparkwright_sidecar.api.problems import Problem
+from sparkwright_sidecar.api.settings import Settings
 from sparkwright_sidecar.spark.application.offline import check
 from sparkwright_sidecar.spark.schedule.grammar import InvalidSchedule
 from sparkwright_sidecar.spark.schedule.zones import find_zone
@@ -14,7 +17,6 @@ from sparkwright_sidecar.spark.schedule.zones import find_zone
 _PLAIN_JOB = {
     "apiVersion": APPLICATION.api_version,
     "kind": APPLICATION.name,
-    "metadata": {"name": "job", "namespace": "default"},
     "spec": {
         "type": "Python",
         "sparkVersion": "4.0.0",
@@ -39,7 +41,30 @@ def warnings_of(values: Values) -> Iterator[Problem]:
         find_zone(values.default_time_zone)
     except InvalidSchedule as error:
         yield Problem(("defaultTimeZone",), f"stops every schedule that names no zone: {error}", "warning")
-    for problem in check(_PLAIN_JOB, values.settings()):
+    shared = list(_faults_of_any_job(values.settings().model_copy(update={"namespace_settings": {}}), "default"))
+    yield from shared
+    yield from _of_namespaces(values, shared)
+
+
+def _faults_of_any_job(settings: Settings, namespace: str) -> Iterator[Problem]:
+    job: Json = {**_PLAIN_JOB, "metadata": {"name": "job", "namespace": namespace}}
+    for problem in check(job, settings):
         if problem.path[:1] in (("jobDefaults",), ("ui",)):
             outcome = "fails every job that takes it: " if problem.severity == "error" else ""
             yield Problem(problem.path, outcome + problem.message, "warning")
+
+
+def _of_namespaces(values: Values, shared: list[Problem]) -> Iterator[Problem]:
+    settings, rendered = values.settings(), values.spark.service_account.name
+    for name, own in values.namespace_settings.items():
+        at = ("namespaceSettings", name)
+        for problem in _faults_of_any_job(settings, name):
+            if problem.path[0] == "jobDefaults" and problem not in shared:
+                yield replace(problem, path=(*at, *problem.path))
+        account = settings.for_namespace(name).job_defaults.service_account
+        if own.service_account_annotations and account not in ("", rendered):
+            message = f"go on {rendered}, but jobs there run as {account} by default; annotate that account yourself"
+            yield Problem((*at, "serviceAccountAnnotations"), message, "warning")
+    if size_of(values.to_json()["namespaceSettings"]) > LARGEST_FOR_CLIENT_SIDE_APPLY:
+        message = "may be too large for client-side apply; use Helm, or apply with --server-side"
+        yield Problem(("namespaceSettings",), message, "warning")

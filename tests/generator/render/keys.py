@@ -1,6 +1,6 @@
 """Every key of the values, for tests that must not miss a new one."""
 
-from sparkwright.values.model import Values
+from sparkwright.values.model import NamespaceValues, Values
 from sparkwright.values.schema import values_schema
 from sparkwright.values.shape import fields_of
 from sparkwright.values.validation import validate_values
@@ -18,6 +18,7 @@ def _paths(model, prefix):
 SCHEMA = values_schema()
 # With a key called "misspelt" in each section.
 PATHS = list(_paths(Values, ()))
+NAMESPACE_PATHS = list(_paths(NamespaceValues, ("namespaceSettings", "default")))
 # `global` is Helm's own.
 LEAVES = [path for path in PATHS if not any(other[:-1] == path for other in PATHS) and path != ("global",)]
 

@@ -14,7 +14,7 @@ from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
 from sparkwright.values.assignments import assign
-from tests.generator.render.keys import LEAVES, PATHS, SCHEMA, problems_of
+from tests.generator.render.keys import LEAVES, NAMESPACE_PATHS, PATHS, SCHEMA, problems_of
 from tests.support.rendering import HELMS, helm_template, kustomize_build, objects_in, render, run_tool
 
 EXAMPLES = int(os.environ.get("VALUES_EXAMPLES", "12"))
@@ -87,6 +87,10 @@ def of_type(name, schema):
     return st.dictionaries(KEYS, FREE, max_size=3).map(lambda free: {"name": "free", **free})
 
 
+def annotated(namespace):
+    return {"namespaceSettings": {namespace: {"serviceAccountAnnotations": {"a": "b"}}}}
+
+
 SPANNING_RULES = {
     "all namespaces beside a name": {"sparkJobNamespaces": ["", "a"]},
     "one port for two": {"metrics": {"port": 8081}},
@@ -95,9 +99,26 @@ SPANNING_RULES = {
     "alerts without a monitor": {"prometheusRule": {"enabled": True}},
     "an Ingress without a Service": {"ui": {"ingress": {"urlFormat": "a"}, "service": {"enabled": False}}},
     "a scheduler that is not allowed": {"batchSchedulers": {"default": "volcano"}},
+    "settings of a namespace that is not served": {"namespaceSettings": {"a": {}}},
+    "annotations where no account is named": {"sparkJobNamespaces": []} | annotated("a"),
+    "annotations for an account of one's own": {"spark": {"serviceAccount": {"create": False}}} | annotated("default"),
+    "annotations without drivers": {"controllers": ["cluster"]} | annotated("default"),
+    "too long an argument": {"jobDefaults": {"image": "$" * 22_000}},
+    "too long an argument of a namespace": {"namespaceSettings": {"default": {"jobDefaults": {"image": "é" * 66_000}}}},
+    "too many arguments": {
+        "sparkJobNamespaces": [],
+        "namespaceSettings": {f"n{number}": {"jobDefaults": {"image": "a" * 100_000}} for number in range(6)},
+    },
     "a character that Helm mangles": {"podAnnotations": {"a": "b\x85"}},
 }
-SPANNING_KEYS = {problem.path for values in SPANNING_RULES.values() for problem in problems_of(values)}
+
+
+def key_of(problem):
+    """Its path, whichever namespace it is about."""
+    return (problem.path[0], "*", *problem.path[2:]) if problem.path[0] == "namespaceSettings" else problem.path
+
+
+SPANNING_KEYS = {key_of(problem) for values in SPANNING_RULES.values() for problem in problems_of(values)}
 
 
 def made_consistent(values):
@@ -105,7 +126,7 @@ def made_consistent(values):
     values = {**values, "enabled": True}
     for _ in range(2):
         for problem in problems_of(values):
-            assert problem.path in SPANNING_KEYS, f"the schema allows what the generator refuses: {problem}"
+            assert key_of(problem) in SPANNING_KEYS, f"the schema allows what the generator refuses: {problem}"
             values = assign(values, problem.path, None)
     return values
 
@@ -141,12 +162,12 @@ PROBES += [{}, {"a": 1}, {"a": "b c"}, {"a b": "c"}, {"app.kubernetes.io/name": 
 
 def test_the_schema_and_the_generator_refuse_the_same_values_at_every_key():
     validator = jsonschema.Draft7Validator(SCHEMA)
-    cases = [assign({}, path, probe) for path in PATHS for probe in PROBES]
+    cases = [assign({}, path, probe) for path in [*PATHS, *NAMESPACE_PATHS] for probe in PROBES]
 
     for values in cases:
         problems = problems_of(values)
         if validator.is_valid(values):
-            assert {problem.path for problem in problems} <= SPANNING_KEYS, values
+            assert set(map(key_of, problems)) <= SPANNING_KEYS, values
         else:
             assert problems, values
 

@@ -38,6 +38,15 @@ initContainers: [{name: first, image: registry.example.com/first}]
 extraContainers: [{name: beside, image: registry.example.com/beside}]
 jobDefaults:
   sparkConf: {spark.hadoop.token: "${env:TOKEN} $(HOME)"}
+namespaceSettings:
+  "123":
+    maxRunningApplications: 1000000
+    jobDefaults: {image: "", sparkConf: {spark.hadoop.token: "${env:OWN} $(HOME) <é>"}, alsoFor: [SparkCluster]}
+  "no": {}
+  "y":
+    serviceAccountAnnotations: {example.com/role: "", example.com/team: "{{ y }}"}
+userRoles: {create: true}
+kueue: {enabled: true}
 batchSchedulers: {volcano: true, kubeSchedulerNames: [coscheduler], default: volcano}
 driverPodDisruptionBudget: {enabled: true}
 configChanges: {configMaps: true, secrets: true}

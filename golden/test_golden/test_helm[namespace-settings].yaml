@@ -1,0 +1,175 @@
+sparkJobNamespaces:
+- analytics
+- ml
+sparkJobNamespaceSelector: ""
+controllers:
+- application
+- schedule
+- cluster
+- connect
+replicas: 1
+image:
+  repository: sparkwright
+  tag: ""
+  digest: ""
+  pullPolicy: IfNotPresent
+imagePullSecrets: []
+probes:
+  liveness:
+    initialDelaySeconds: 30
+    periodSeconds: 10
+    timeoutSeconds: 1
+    failureThreshold: 3
+  readiness:
+    initialDelaySeconds: 0
+    periodSeconds: 10
+    timeoutSeconds: 1
+    failureThreshold: 3
+  startup:
+    initialDelaySeconds: 0
+    periodSeconds: 10
+    timeoutSeconds: 1
+    failureThreshold: 30
+crds:
+  install: true
+  keep: true
+spark:
+  serviceAccount:
+    create: true
+    name: spark-operator-spark
+    annotations: {}
+    automountServiceAccountToken: true
+  rbac:
+    create: true
+    namespaces: []
+    annotations: {}
+serviceAccount:
+  create: true
+  name: ""
+  annotations: {}
+rbac:
+  create: true
+  annotations: {}
+userRoles:
+  create: true
+workers: 32
+kubeApi:
+  qps: 200.0
+  burst: 400
+logging:
+  level: info
+  format: json
+leaderElection:
+  enabled: true
+  leaseDurationSeconds: 15
+health:
+  port: 8081
+metrics:
+  enabled: true
+  port: 8080
+podMonitor:
+  enabled: false
+  interval: 30s
+  labels: {}
+prometheusRule:
+  enabled: false
+  labels: {}
+  alertLabels: {}
+grafanaDashboard:
+  enabled: false
+  labels:
+    grafana_dashboard: "1"
+  annotations: {}
+nameOverride: ""
+fullnameOverride: ""
+commonLabels: {}
+commonAnnotations: {}
+deploymentAnnotations: {}
+revisionHistoryLimit: 10
+podLabels: {}
+podAnnotations: {}
+resources:
+  requests:
+    cpu: 100m
+    memory: 160Mi
+  limits:
+    cpu: "1"
+    memory: 512Mi
+podSecurityContext:
+  runAsNonRoot: true
+  seccompProfile:
+    type: RuntimeDefault
+securityContext:
+  allowPrivilegeEscalation: false
+  readOnlyRootFilesystem: true
+  capabilities:
+    drop:
+    - ALL
+nodeSelector: {}
+tolerations: []
+affinity: {}
+topologySpreadConstraints: []
+priorityClassName: ""
+podDisruptionBudget:
+  enabled: true
+  maxUnavailable: 1
+env: []
+envFrom: []
+volumes: []
+volumeMounts: []
+initContainers: []
+extraContainers: []
+jobDefaults:
+  image: registry.example.com/spark:4.0.1
+  imagePullPolicy: ""
+  imagePullSecrets: []
+  serviceAccount: spark-operator-spark
+  sparkConf: {}
+  labels: {}
+  annotations: {}
+  nodeSelector:
+    pool: spark
+  tolerations: []
+  timeToLiveSeconds: 0
+  alsoFor: []
+ui:
+  service:
+    enabled: true
+  ingress:
+    urlFormat: ""
+    className: ""
+    annotations: {}
+    tls: []
+batchSchedulers:
+  volcano: false
+  yunikorn: false
+  kubeSchedulerNames: []
+  default: ""
+driverPodDisruptionBudget:
+  enabled: false
+configChanges:
+  configMaps: false
+  secrets: false
+kueue:
+  enabled: false
+ignoreEditsBy: []
+maxRunningApplicationsPerNamespace: 50
+namespaceSettings:
+  ml:
+    maxRunningApplications: 20
+    jobDefaults:
+      image: registry.example.com/spark-ml:4.0.1
+      nodeSelector:
+        pool: gpu
+      tolerations:
+      - key: nvidia.com/gpu
+        operator: Exists
+      alsoFor:
+      - SparkCluster
+      - SparkConnect
+    serviceAccountAnnotations:
+      eks.amazonaws.com/role-arn: arn:aws:iam::111122223333:role/ml
+defaultTimeZone: UTC
+maxTrackedExecutors: 1000
+enabled: true
+global: {}
