@@ -226,7 +226,8 @@ def test_a_driver_that_vanished_unobserved_fails_as_unknown_and_only_the_policy_
 ):
     driver = jobs.running(restartPolicy=policy)
     forgotten = Reject(410, message="too old resource version")
-    operator.proxy.inject(forgotten, verb="watch", where=lambda request: jobs.name in str(request.query))
+    replays = {"verb": ("watch", "list"), "where": lambda request: jobs.name in str(request.query)}
+    operator.proxy.inject(forgotten, times=None, **replays)
     with operator.proxy.hold_watches(resource="pods"):
         kubelet.finish_deletion(kubelet.succeed(driver))
         operator.proxy.expire_watches(resource="pods")

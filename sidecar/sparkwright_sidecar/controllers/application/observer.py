@@ -15,7 +15,7 @@ from sparkwright_sidecar.controllers.application.driver import LINES_READ, Drive
 from sparkwright_sidecar.controllers.application.observed import Observed
 from sparkwright_sidecar.controllers.application.pods import Pod, PodIndex, is_watched_driver
 from sparkwright_sidecar.controllers.application.record import APPLICATIONS, ApplicationRecord
-from sparkwright_sidecar.controllers.application.replay import find_deleted_driver
+from sparkwright_sidecar.controllers.application.replay import Replay
 from sparkwright_sidecar.controllers.application.services import Service
 from sparkwright_sidecar.controllers.application.tracked import TrackedApplication
 from sparkwright_sidecar.controllers.controller import Context
@@ -39,6 +39,7 @@ class Caches:
     services_by_app: OwnerIndex[Service]
     admission: Admission
     config: ConfigWatch
+    replay: Replay = field(default_factory=Replay)
     written_at: dict[Key, datetime] = field(default_factory=dict)
     """When the status of a live job was last written."""
     unanswered: dict[Key, tuple[int, datetime]] = field(default_factory=dict)
@@ -147,7 +148,7 @@ class Observer:
         return unanswered[app.key][1] + kueue.ANSWER_TIME
 
     async def _replay_deletion(self) -> None:
-        if driver := await find_deleted_driver(self.context.api, self.view):
+        if driver := await self.caches.replay.find_deleted_driver(self.context.api, self.view):
             self.caches.pods_by_app.remember_deleted(self.view.key, driver)
         self.brought.replayed = True
 

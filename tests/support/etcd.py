@@ -1,0 +1,67 @@
+"""What an administrator does to the etcd of a control plane that the test owns."""
+
+import http.client
+import json
+import shutil
+import socket
+import subprocess
+from contextlib import closing
+
+from sparkwright.sandbox.toolchain import tool
+
+_CLIENTS, _PEERS = "etcd:1", "etcd:2"
+_SNAPSHOT = "snapshot.db"
+
+
+class Etcd:
+    def __init__(self, plane):
+        self._plane = plane
+        self._directory = plane.files.directory
+
+    def revision(self):
+        return json.loads(self._etcdctl("get", "nothing", "--write-out=json"))["header"]["revision"]
+
+    def compact(self):
+        """Forget every version but the current one. The API server does so every five minutes, less thoroughly."""
+        self._etcdctl("compact", str(self._advance(1)))
+
+    def snapshot(self):
+        """Returns the revision that it holds."""
+        self._etcdctl("snapshot", "save", _SNAPSHOT)
+        return json.loads(self._etcdctl("snapshot", "status", _SNAPSHOT, "--write-out=json"))["revision"]
+
+    def restore(self, *, bump=True, compact=True):
+        """Stop the control plane, and start etcd alone from the snapshot.
+
+        The defaults leave what `etcdutl snapshot restore --bump-revision --mark-compacted` does. Our etcd is older than
+        those flags, so the revision is raised by writes.
+        """
+        self._plane.stop_api_server()
+        reached = self.revision()
+        self._plane.stop()
+        shutil.rmtree(self._directory / "etcd")
+        for name in (_CLIENTS, _PEERS):
+            (self._directory / name).unlink(missing_ok=True)
+        member = f"--initial-cluster=default=unix://{_PEERS}", f"--initial-advertise-peer-urls=unix://{_PEERS}"
+        self._etcdctl("snapshot", "restore", _SNAPSHOT, "--data-dir=etcd", *member)
+        self._plane.start_etcd()
+        if bump:
+            self._advance(reached - self.revision() + 1)
+        if compact:
+            self.compact()
+
+    def _advance(self, revisions):
+        """Through etcd's JSON gateway, since a process for each write would take minutes. Returns the revision."""
+        with closing(http.client.HTTPConnection("etcd")) as connection:
+            connection.sock = socket.socket(socket.AF_UNIX)
+            connection.sock.connect(str(self._directory / _CLIENTS))
+            for _ in range(revisions):
+                connection.request("POST", "/v3/kv/put", '{"key": "YnVtcA=="}')
+                header = json.load(connection.getresponse())["header"]
+        return int(header["revision"])
+
+    def _etcdctl(self, *arguments):
+        command = [tool("etcd").with_name("etcdctl"), f"--endpoints=unix://{_CLIENTS}", "--command-timeout=60s"]
+        done = subprocess.run([*command, *arguments], cwd=self._directory, env={}, capture_output=True, check=False)
+        assert done.returncode == 0, done.stderr.decode()
+        return done.stdout
