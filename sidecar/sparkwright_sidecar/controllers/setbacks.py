@@ -39,6 +39,11 @@ def wait_reason(error: ApiError) -> WaitReason:
     return next(known, WaitReason.REQUEST_REFUSED)
 
 
+def setback_wait(tries: int) -> float:
+    """Seconds until the next try."""
+    return back_off(tries, _FIRST_WAIT, _LONGEST_WAIT)
+
+
 class Setback(NamedTuple):
     action: str
     generation: int
@@ -51,10 +56,10 @@ class Setbacks:
     """At most one for each object."""
 
     def __init__(self) -> None:
-        self._by_namespace: dict[str, dict[str, Setback]] = {}
+        self._by_key: dict[Key, Setback] = {}
 
     def get(self, key: Key) -> Setback | None:
-        return self._by_namespace.get(key.namespace, {}).get(key.name)
+        return self._by_key.get(key)
 
     def of(self, key: Key, generation: int, action: str) -> Setback | None:
         """None after an edit, which may have removed the cause."""
@@ -64,18 +69,8 @@ class Setbacks:
     def add(self, key: Key, generation: int, action: str, held_up: HeldUp, now: datetime) -> None:
         before = self.of(key, generation, action)
         tries = before.tries + 1 if before else 1
-        wait = held_up.retry_after or timedelta(seconds=back_off(tries, _FIRST_WAIT, _LONGEST_WAIT))
-        setback = Setback(action, generation, held_up.waiting, tries, now + wait)
-        self._by_namespace.setdefault(key.namespace, {})[key.name] = setback
+        wait = held_up.retry_after or timedelta(seconds=setback_wait(tries))
+        self._by_key[key] = Setback(action, generation, held_up.waiting, tries, now + wait)
 
     def forget(self, key: Key) -> None:
-        self._by_namespace.get(key.namespace, {}).pop(key.name, None)
-
-    def short_of_quota(self, namespace: str) -> list[Key]:
-        setbacks = self._by_namespace.get(namespace, {})
-        return [Key(namespace, name) for name, each in setbacks.items() if each.waiting.reason == WaitReason.QUOTA]
-
-    def hurry(self, key: Key, until: datetime) -> None:
-        """The cause may have passed: try again by then, and start the waits small again."""
-        setbacks = self._by_namespace[key.namespace]
-        setbacks[key.name] = setbacks[key.name]._replace(until=min(setbacks[key.name].until, until), tries=0)
+        self._by_key.pop(key, None)

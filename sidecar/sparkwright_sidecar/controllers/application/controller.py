@@ -1,12 +1,10 @@
 """What wakes an application: a change of itself, of its pods or of its Services, and quota that has come free."""
 
-import heapq
-from datetime import datetime, timedelta
+from datetime import datetime
 
 from sparkwright_sidecar.api.application_status import FINAL_STATES, LIVE_STATES
-from sparkwright_sidecar.api.conditions import WaitReason
 from sparkwright_sidecar.api.kinds import APPLICATION
-from sparkwright_sidecar.controllers.application.admission import Admission, rank
+from sparkwright_sidecar.controllers.application.admission import Admission
 from sparkwright_sidecar.controllers.application.config_changes import ConfigWatch
 from sparkwright_sidecar.controllers.application.decide import decide
 from sparkwright_sidecar.controllers.application.driver import Driver
@@ -16,11 +14,14 @@ from sparkwright_sidecar.controllers.application.executors import ENDED, FAILED,
 from sparkwright_sidecar.controllers.application.gauges import ApplicationGauges
 from sparkwright_sidecar.controllers.application.observer import Caches, Observer
 from sparkwright_sidecar.controllers.application.pods import JOB_PODS, Pod, PodIndex, application_of
+from sparkwright_sidecar.controllers.application.quota import QuotaLine
 from sparkwright_sidecar.controllers.application.record import APPLICATIONS, ApplicationRecord
 from sparkwright_sidecar.controllers.application.services import DRIVER_SERVICES, Service
+from sparkwright_sidecar.controllers.application.submit import withdraw
 from sparkwright_sidecar.controllers.controller import Context, Controller
 from sparkwright_sidecar.controllers.loop import Reconcile, Steps
 from sparkwright_sidecar.kube.cache import Change
+from sparkwright_sidecar.kube.errors import Conflict, Unavailable
 from sparkwright_sidecar.kube.index import OwnerIndex
 from sparkwright_sidecar.kube.resources import Key
 
@@ -28,9 +29,8 @@ _STEPS = Steps(Observer.observe, decide, execute, announce)
 
 # Executors change in groups; this gathers a group into one reconcile.
 _EXECUTOR_DELAY_SECONDS = 0.25
-# The quota controller needs a moment to see that a pod has ended.
-_QUOTA_LAG = timedelta(seconds=1)
-_HURRIED = 3
+# Reconciles that may fail in a row before a job gives up what it holds. Most faults pass.
+_PATIENCE = 3
 
 
 class ApplicationController(Controller[ApplicationRecord]):
@@ -46,17 +46,33 @@ class ApplicationController(Controller[ApplicationRecord]):
             pods_by_app=PodIndex(),
             services_by_app=OwnerIndex(lambda service: service.app),
             admission=Admission(context.settings, self.wake),
+            quota=QuotaLine(self),
             config=ConfigWatch(self),
         )
         context.metrics.registry.register(ApplicationGauges(self.objects, self._caches.pods, lambda: self.leading))
 
     async def reconcile(self, record: ApplicationRecord) -> datetime | None:
         observer = Observer(self.context, self._caches, record, self.author(record.key))
-        with observer.exit_stack:
-            until = await Reconcile(self, _STEPS, observer).run()
-        if record.waiting == WaitReason.QUOTA and observer.view.state in LIVE_STATES:
-            self._hurry(record.key.namespace)  # It has found room, so the next may too.
+        may_step_aside = self.queue.failures(record.key) >= _PATIENCE
+        with self._caches.quota.reconciling(record.key), observer.exit_stack:
+            try:
+                until = await Reconcile(self, _STEPS, observer).run()
+            except Exception as error:
+                if may_step_aside and _is_the_jobs_own(error):
+                    await self._step_aside(observer)
+                raise
+            if self.setbacks.get(record.key):
+                await withdraw(observer)
+        if may_step_aside and (latest := self.objects.get(record.key)):
+            self._caches.admission.update(latest, deleted=False)
         return until
+
+    async def _step_aside(self, observer: Observer) -> None:
+        """Its status cannot say that it waits or has ended, so it would keep its place for ever."""
+        await withdraw(observer)
+        driver = observer.observe().recorded_driver
+        if driver is None or driver.gone or driver.ending:
+            self._caches.admission.update(observer.view.record, deleted=True)
 
     def is_new_work(self, change: Change[ApplicationRecord]) -> bool:
         return not change.record.state
@@ -70,7 +86,10 @@ class ApplicationController(Controller[ApplicationRecord]):
             caches.config.forget(record.key)
         if change.deleted:
             caches.unanswered.pop(record.key, None)
+        if change.deleted or record.state in (*LIVE_STATES, *FINAL_STATES):
+            caches.withdrawn.pop(record.key, None)
         caches.admission.update(record, deleted=change.deleted)
+        caches.quota.update(record, deleted=change.deleted)
 
     def _on_pod(self, change: Change[Pod]) -> None:
         pod, previous = change.record, change.previous
@@ -79,10 +98,10 @@ class ApplicationController(Controller[ApplicationRecord]):
         self._caches.pods_by_app.apply(change, app_exists=app is not None)
         if isinstance(pod, Driver):
             had_ended = isinstance(previous, Driver) and previous.ending is not None
-            # A job that is held up, and deletes its own stray, would otherwise cut its own waits short for ever.
-            is_stray = pod.gated and self.setbacks.get(key)
-            if (change.deleted and not is_stray) or (pod.ending is not None and not had_ended):
-                self._hurry(key.namespace)
+            # A job that is held up, and deletes its own gated pod, would otherwise cut the waits short for ever.
+            is_given_back = pod.gated and (key in self._caches.withdrawn or self.setbacks.get(key))
+            if (change.deleted and not is_given_back) or (pod.ending is not None and not had_ended):
+                self._caches.quota.note_freed(key.namespace)
             if change.author != self.author(key):
                 self.wake(key)
             return
@@ -91,6 +110,7 @@ class ApplicationController(Controller[ApplicationRecord]):
             return
         self.wake(key, after=_EXECUTOR_DELAY_SECONDS)
         if self.leading and before not in (None, *ENDED) and (pod.state in ENDED or change.deleted):
+            self._caches.quota.note_freed(key.namespace)
             metrics = self.context.metrics
             counter = metrics.executor_failures if pod.state == FAILED else metrics.executor_successes
             counter.labels(app_type(app.app_type)).inc()
@@ -102,9 +122,7 @@ class ApplicationController(Controller[ApplicationRecord]):
         if app and app.state and app.state not in LIVE_STATES and not change.deleted:
             self.wake(app.key)
 
-    def _hurry(self, namespace: str) -> None:
-        """Quota may have come free: move the next try of the first few in line forward."""
-        in_line = filter(None, map(self.objects.get, self.setbacks.short_of_quota(namespace)))
-        for record in heapq.nsmallest(_HURRIED, in_line, key=rank):
-            self.setbacks.hurry(record.key, self.context.clock() + _QUOTA_LAG)
-            self.wake(record.key, after=_QUOTA_LAG.total_seconds())
+
+def _is_the_jobs_own(error: Exception) -> bool:
+    """A lost race is soon over. While the whole server is away no job can start, and the order should outlast that."""
+    return "webhook" in str(error) or not isinstance(error, Conflict | Unavailable)

@@ -37,6 +37,8 @@ class Observed:
     # What this reconcile's actions have brought. None stands for one that has not been executed.
     submitted: Equipped | Ending | None = None
     """A gated driver that is ready to be recorded, or why none can be made."""
+    awaits_turn: bool = False
+    """It was not submitted, since jobs that wait for quota go first."""
     attached: DriverInfo | None = None
     detached: set[tuple[str, str]] = field(default_factory=set)
     """By kind and name."""

@@ -14,6 +14,7 @@ from sparkwright_sidecar.controllers.application.config_changes import ConfigWat
 from sparkwright_sidecar.controllers.application.driver import LINES_READ, Driver, read_driver
 from sparkwright_sidecar.controllers.application.observed import Observed
 from sparkwright_sidecar.controllers.application.pods import Pod, PodIndex, is_watched_driver
+from sparkwright_sidecar.controllers.application.quota import QuotaLine
 from sparkwright_sidecar.controllers.application.record import APPLICATIONS, ApplicationRecord
 from sparkwright_sidecar.controllers.application.replay import Replay
 from sparkwright_sidecar.controllers.application.services import Service
@@ -38,12 +39,15 @@ class Caches:
     pods_by_app: PodIndex
     services_by_app: OwnerIndex[Service]
     admission: Admission
+    quota: QuotaLine
     config: ConfigWatch
     replay: Replay = field(default_factory=Replay)
     written_at: dict[Key, datetime] = field(default_factory=dict)
     """When the status of a live job was last written."""
     unanswered: dict[Key, tuple[int, datetime]] = field(default_factory=dict)
     """For a Kueue job: a generation that awaits Kueue's answer, and when we first saw it."""
+    withdrawn: dict[Key, str] = field(default_factory=dict)
+    """For a job whose last submission got only part of the way: the UID of the gated driver that it gave back."""
 
 
 class Observer:
@@ -52,6 +56,7 @@ class Observer:
         self._settings = context.settings.for_namespace(record.key.namespace)
         self.exit_stack = ExitStack()
         self.holds_a_place = False
+        self.gated_driver: Driver | None = None  # The one that this reconcile has set out to equip and record.
         self.deleted_executors: set[str] = set()
         self._pods_read: dict[str, Driver | None] = {}
         # What this reconcile's actions have brought. `observe` adds the rest.
@@ -64,13 +69,15 @@ class Observer:
 
     def take(self, record: ApplicationRecord) -> None:
         app = TrackedApplication(record, self._settings)
-        self.brought = replace(self.brought, app=app, submitted=None, attached=None, detached=set())
+        self.brought = replace(self.brought, app=app, submitted=None, awaits_turn=False, attached=None, detached=set())
         if self.caches.config.follow(app):
             self.brought.config_hashes = None
 
     def observe(self) -> Observed:
         app, caches, now = self.view, self.caches, self.context.clock()
         drivers = {driver.uid: driver for driver in caches.pods_by_app.drivers(app.key)}
+        # Until the watch tells that it is gone, it would pass for an earlier driver that has yet to stop.
+        drivers.pop(caches.withdrawn.get(app.key, ""), None)
         for read in filter(None, self._pods_read.values()):
             cached = drivers.get(read.uid)
             if cached is None or not (cached.gone or cached.version > read.version):

@@ -1,9 +1,12 @@
 """The requests of a submission: create the driver gated and equip it; once it is on record, lift the gate."""
 
 import asyncio
+import logging
+from collections.abc import Sequence
+from contextlib import suppress
 
 from sparkwright_sidecar.api import labels
-from sparkwright_sidecar.api.application_status import DriverInfo, EndReason
+from sparkwright_sidecar.api.application_status import Attachment, DriverInfo, EndReason
 from sparkwright_sidecar.api.base import Json
 from sparkwright_sidecar.api.conditions import WaitReason
 from sparkwright_sidecar.api.problems import InvalidSpec
@@ -12,24 +15,33 @@ from sparkwright_sidecar.controllers.application.attachments import attachment
 from sparkwright_sidecar.controllers.application.driver import Driver, Ending
 from sparkwright_sidecar.controllers.application.observed import Equipped
 from sparkwright_sidecar.controllers.application.observer import Observer
+from sparkwright_sidecar.controllers.application.quota import read_shortage
+from sparkwright_sidecar.controllers.application.record import APPLICATIONS
 from sparkwright_sidecar.controllers.setbacks import HeldUp, wait_reason
 from sparkwright_sidecar.kube.client import STRATEGIC_PATCH
 from sparkwright_sidecar.kube.errors import AlreadyExists, ApiError, Invalid, NotFound
 from sparkwright_sidecar.kube.resources import CONFIG_MAPS, PODS, Key
 from sparkwright_sidecar.spark.application.submission import SubmissionObjects, build_submission
+from sparkwright_sidecar.views.application import ApplicationView
+
+log = logging.getLogger(__name__)
 
 _NO_POD_GROUP = "failed to get PodGroup"
 
 
 async def submit(observer: Observer, driver: Driver | None) -> None:
     """Cut short anywhere, the next reconcile finds the pod and carries on."""
+    app, caches = observer.view, observer.caches
     if not observer.holds_a_place:
-        observer.exit_stack.enter_context(observer.caches.admission.submitting(observer.view.key))
+        if driver is None and not caches.quota.ask_to_try(app.record):
+            observer.brought.awaits_turn = True
+            return
+        observer.exit_stack.enter_context(caches.admission.submitting(app.key))
         observer.holds_a_place = True
+    if app.key in caches.withdrawn:
+        await observer.context.api.write_status(app.obj, app.status.to_json(), dry_run=True)
     try:
-        objects = await _build(observer)
-        if driver := driver or await _create_admissible_driver(observer, objects):
-            observer.brought.submitted = Equipped(driver, await _equip(observer, driver, objects))
+        await _make(observer, driver, await _build(observer))
     except InvalidSpec as error:
         observer.brought.submitted = Ending(EndReason.INVALID_SPEC, str(error))
     except ApiError as error:
@@ -51,6 +63,45 @@ async def release(observer: Observer, driver: Driver) -> None:
         await observer.read_pod(driver.key.name)
         if observer.observe().is_present(driver):
             raise
+
+
+async def withdraw(observer: Observer) -> None:
+    """Delete a gated driver that could not be equipped or recorded. It holds quota, and so does all that it owns."""
+    app, api, driver = observer.view, observer.context.api, observer.gated_driver
+    if driver is None or app.driver_info.pod_name:
+        return
+    try:
+        # A write whose reply was lost may have recorded it, and so may another replica. The version guards the rest.
+        live = await api.get(APPLICATIONS.resource, app.key)
+        if live is not None and not ApplicationView(live).status.driver_info.pod_name:
+            observer.caches.withdrawn[app.key] = driver.uid
+            await api.delete(PODS, driver.key, driver.uid, version=str(driver.version))
+    except ApiError as error:
+        observer.caches.withdrawn.pop(app.key, None)
+        log.info("the unreleased pod %s stays until the next try: %s", driver.key.name, error)
+
+
+async def _make(observer: Observer, driver: Driver | None, objects: SubmissionObjects) -> None:
+    app, caches, needed = observer.view, observer.caches, [*objects.app_objects, *objects.pod_objects]
+    try:
+        if app.key in caches.withdrawn:
+            await _rehearse(observer, needed)
+        if driver := driver or await _create_admissible_driver(observer, objects):
+            observer.gated_driver = driver
+            observer.brought.submitted = Equipped(driver, await _equip(observer, driver, objects))
+    except ApiError as error:
+        if wait_reason(error) == WaitReason.QUOTA:
+            made_with = None if str(error).startswith(PODS.plural) else tuple(obj["kind"] for obj in needed)
+            caches.quota.note_refusal(app.record, read_shortage(str(error), made_with), gave_back=driver is not None)
+        raise
+
+
+async def _rehearse(observer: Observer, needed: list[Json]) -> None:
+    """As dry runs, so that a long wait does not make and delete a pod at every try."""
+    for obj in needed:
+        placed = {**obj, "metadata": {**obj["metadata"], "namespace": observer.view.namespace}}
+        with suppress(AlreadyExists):
+            await observer.context.api.create(placed, dry_run=True)
 
 
 async def _build(observer: Observer) -> SubmissionObjects:
@@ -108,14 +159,24 @@ async def _create_driver(observer: Observer, pod: Json) -> Driver | None:
 async def _equip(observer: Observer, driver: Driver, objects: SubmissionObjects) -> DriverInfo:
     """Make everything at once. A way in that cannot be made blocks nothing, and is tried again after the release."""
     api, app = observer.context.api, observer.view
-    needed = (attachments.ensure(api, app, driver, obj) for obj in (*objects.app_objects, *objects.pod_objects))
-    exposed, results = await asyncio.gather(
-        attachments.expose(observer, driver, []), asyncio.gather(*needed, return_exceptions=True)
+    needed = asyncio.gather(
+        *(attachments.ensure(api, app, driver, obj) for obj in (*objects.app_objects, *objects.pod_objects)),
+        return_exceptions=True,
     )
+    if app.key in observer.caches.withdrawn:
+        # Last time, the UI Service may have taken the quota that the driver's own Service needed.
+        _attachments(await needed)
+    exposed, results = await asyncio.gather(attachments.expose(observer, driver, []), needed)
+    made = _attachments(results)
+    exposed.info.attachments[:0] = made[: len(objects.app_objects)]
+    return exposed.info
+
+
+def _attachments(results: Sequence[Json | BaseException]) -> list[Attachment]:
+    """Raises the first failure."""
     made = []
     for result in results:
         if isinstance(result, BaseException):
             raise result
         made.append(attachment(result))
-    exposed.info.attachments[:0] = made[: len(objects.app_objects)]
-    return exposed.info
+    return made

@@ -60,6 +60,10 @@ def start(seen: Observed) -> Decision:
         limit = app.settings.max_running_applications_per_namespace
         message = f"the namespace runs at most {limit} applications at once; the rest wait by priority, then age"
         return _pending(seen, "NamespaceFull", waiting=Waiting(WaitReason.QUEUED, message))
+    if seen.awaits_turn:
+        if app.waiting and app.waiting.reason == WaitReason.QUOTA and app.is_observed:
+            return _pending(seen, "AwaitingQuota", waiting=Waiting(WaitReason.QUOTA, app.waiting.message))
+        return Decision("BehindOthersForQuota")  # Only for as long as their tries take, which is not worth a write.
     return _pending(seen, "ReadyToSubmit", actions.Submit(made))
 
 
