@@ -38,6 +38,11 @@ class JobDefaults(Model):
         "A change of those then restarts their pods.",
     )
 
+    def field_or_property(self, name: str) -> str:
+        """One of the fields that `sparkConf` can give too, as Spark would get it."""
+        value = getattr(self, name)
+        return (",".join(value) if isinstance(value, list) else value) or self.spark_conf.get(_PROPERTIES[name], "")
+
 
 class NamespaceJobDefaults(Model):
     """The fields of `JobDefaults`. One that is left out keeps the operator's value."""

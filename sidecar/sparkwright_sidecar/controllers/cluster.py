@@ -45,7 +45,7 @@ class ClusterController(ParentController):
     def declare(self, obj: Json, labelled: Mapping[str, Json], now: datetime) -> Declaration:
         pods = self._pods.of(key_of(obj))
         try:
-            cluster = read_cluster(obj)
+            cluster = read_cluster(obj, self.context.settings)
         except InvalidSpec as error:
             return Declaration(partial(cluster_status, None, pods), obstacle=Obstacle.of_invalid(error))
         # An orphan that is about to be adopted keeps its autoscaler's count too.

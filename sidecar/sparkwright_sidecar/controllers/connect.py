@@ -61,7 +61,7 @@ class ConnectController(ParentController):
         executors = self._executors.of(key_of(obj))
         litter = [pod for pod in executors if _is_restored_orphan(pod)]
         try:
-            connect = read_connect(obj)
+            connect = read_connect(obj, self.context.settings)
         except InvalidSpec as error:
             status = partial(connect_status, None, executors)
             return Declaration(status, obstacle=Obstacle.of_invalid(error), litter=litter)

@@ -9,11 +9,11 @@ from sparkwright_sidecar.spark.cluster.reading import read_cluster
 
 def check(obj: Json, settings: Settings) -> list[Problem]:
     try:
-        return read_cluster(obj).warnings
+        return read_cluster(obj, settings).warnings
     except InvalidSpec as error:
         return error.problems
 
 
 def preview(obj: Json, settings: Settings) -> list[Json]:
     """Raises InvalidSpec."""
-    return [child.obj for child in cluster_children(read_cluster(obj))]
+    return [child.obj for child in cluster_children(read_cluster(obj, settings))]

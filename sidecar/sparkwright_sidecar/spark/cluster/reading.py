@@ -6,11 +6,14 @@ from dataclasses import dataclass
 from sparkwright_sidecar.api import labels
 from sparkwright_sidecar.api.base import Json
 from sparkwright_sidecar.api.cluster import ClusterSpec, Recovery
+from sparkwright_sidecar.api.kinds import CLUSTER
 from sparkwright_sidecar.api.problems import FieldPath, InvalidSpec, Problem
+from sparkwright_sidecar.api.settings import JobDefaults, Settings
 from sparkwright_sidecar.spark import names
 from sparkwright_sidecar.spark.cluster.conf import IMAGE, check_conf
 from sparkwright_sidecar.spark.cluster.worker_size import WorkerSize, worker_size
 from sparkwright_sidecar.spark.longrunning import pods
+from sparkwright_sidecar.spark.longrunning.defaults import defaults_for, with_defaults
 from sparkwright_sidecar.spark.longrunning.pods import Template
 from sparkwright_sidecar.spark.longrunning.reading import Parent, only_warnings, read_spec
 from sparkwright_sidecar.spark.longrunning.template_repair import rename_only_container, with_repaired_template
@@ -59,7 +62,7 @@ class Cluster(Parent):
         return self.spec.master.recovery if self.spec.master else None
 
 
-def read_cluster(obj: Json) -> Cluster:
+def read_cluster(obj: Json, settings: Settings | None = None) -> Cluster:
     """Raises InvalidSpec, which holds the warnings as well."""
     spec, problems = read_spec(ClusterSpec, obj, _repaired)
     problems += [*pods.check_version(spec.spark_version), *check_conf(spec), *_check_recovery(spec)]
@@ -67,10 +70,10 @@ def read_cluster(obj: Json) -> Cluster:
 
     template = spec.master.template if spec.master else None
     volumes = [RECOVERY_VOLUME] if spec.master and spec.master.recovery else []
-    master = _daemon(
-        spec, Template.read(template, ("spec", "master", "template"), MASTER_CONTAINERS), problems, *volumes
-    )
-    groups = list(_groups(spec, problems))
+    defaults = defaults_for(CLUSTER, obj, settings)
+    master_pod = Template.read(template, ("spec", "master", "template"), MASTER_CONTAINERS)
+    master = _daemon(spec, master_pod, defaults, problems, *volumes)
+    groups = list(_groups(spec, defaults, problems))
     return Cluster(obj, only_warnings(problems, obj), spec, master, groups)
 
 
@@ -86,8 +89,11 @@ def _repaired(spec: Json, problems: list[Problem]) -> Json:
     return spec
 
 
-def _daemon(spec: ClusterSpec, template: Template, problems: list[Problem], *our_volumes: str) -> Daemon:
-    image = pods.choose_image(template, spec.image, (spec.spark_conf or {}).get(IMAGE), version=spec.spark_version)
+def _daemon(
+    spec: ClusterSpec, template: Template, defaults: JobDefaults, problems: list[Problem], *our_volumes: str
+) -> Daemon:
+    images = (spec.image, (spec.spark_conf or {}).get(IMAGE), defaults.field_or_property("image"))
+    image = pods.choose_image(template, *images, version=spec.spark_version)
     problems += [*pods.check_image(image, template), *pods.check_template(template, OWN_LABELS, our_volumes)]
     problems += pods.check_command(template)
     for index, variable in enumerate(template.container.get("env", ())):
@@ -100,10 +106,10 @@ def _daemon(spec: ClusterSpec, template: Template, problems: list[Problem], *our
     if "activeDeadlineSeconds" in template.spec:
         message = "is not allowed for a pod that is kept running; remove it"
         problems.append(Problem((*template.path, "spec", "activeDeadlineSeconds"), message))
-    return Daemon(template, image or "")
+    return Daemon(with_defaults(template, defaults), image or "")
 
 
-def _groups(spec: ClusterSpec, problems: list[Problem]) -> Iterator[Group]:
+def _groups(spec: ClusterSpec, defaults: JobDefaults, problems: list[Problem]) -> Iterator[Group]:
     if not spec.worker_groups:
         message = "there is none, so the cluster can run nothing; add one such as `- {name: main, replicas: 2}`"
         problems.append(Problem(("spec", "workerGroups"), message, "warning"))
@@ -116,9 +122,10 @@ def _groups(spec: ClusterSpec, problems: list[Problem]) -> Iterator[Group]:
             message = f"{group.name!r} is already used by spec.workerGroups[{first}]; give each group its own name"
             problems.append(Problem((*path, "name"), message))
         template = Template.read(group.template, (*path, "template"), WORKER_CONTAINERS)
-        image = _daemon(spec, template, problems, WORK_VOLUME).image
+        daemon = _daemon(spec, template, defaults, problems, WORK_VOLUME)
         try:
-            yield Group(template, image, group.name, group.replicas, worker_size(group, template, path, problems))
+            size = worker_size(group, template, path, problems)
+            yield Group(daemon.template, daemon.image, group.name, group.replicas, size)
         except InvalidSpec as error:
             problems += error.problems
 

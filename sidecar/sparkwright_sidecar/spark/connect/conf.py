@@ -6,7 +6,7 @@ from sparkwright_sidecar.api import labels
 from sparkwright_sidecar.api.connect import Executor, Server
 from sparkwright_sidecar.api.problems import Problem
 from sparkwright_sidecar.spark.cluster.naming import master_url
-from sparkwright_sidecar.spark.connect.reading import SERVICE_PORTS, Connect
+from sparkwright_sidecar.spark.connect.reading import SERVICE_PORTS, TEMPLATE_FILE, Connect
 from sparkwright_sidecar.spark.inheritance import inherited_labels
 from sparkwright_sidecar.spark.longrunning.launch import CONF_DIR, VARIABLE_REFERENCE
 from sparkwright_sidecar.spark.names import derived_name
@@ -15,7 +15,6 @@ from sparkwright_sidecar.spark.secret_refs import REDACTION, redaction_regex
 EXECUTOR_TEMPLATE_KEY = "executor-pod-template.yaml"
 
 _K8S = "spark.kubernetes"
-_TEMPLATE_FILE = f"{_K8S}.executor.podTemplateFile"
 _DYNAMIC_FIELDS = {
     "shuffleTrackingEnabled": "shuffleTracking.enabled",
     "shuffleTrackingTimeout": "shuffleTracking.timeout",
@@ -117,9 +116,9 @@ def _in_pods(connect: Connect) -> dict[str, str]:
         f"{_K8S}.executor.label.{labels.LAUNCHED_BY}": "true",
         f"{_K8S}.executor.label.{labels.CONNECT_NAME}": connect.name,
     }
-    if (connect.spec.executor and connect.spec.executor.template) or _TEMPLATE_FILE not in (
+    if (connect.spec.executor and connect.spec.executor.template) or TEMPLATE_FILE not in (
         connect.spec.spark_conf or {}
     ):
-        properties[_TEMPLATE_FILE] = f"{CONF_DIR}/{EXECUTOR_TEMPLATE_KEY}"
+        properties[TEMPLATE_FILE] = f"{CONF_DIR}/{EXECUTOR_TEMPLATE_KEY}"
         properties[f"{_K8S}.executor.podTemplateContainerName"] = connect.executor.container["name"]
     return properties

@@ -158,11 +158,11 @@ def _is_kubeflows(server: Json) -> bool:
 
 
 def _made_from(connect: Connect, master: AttachedMaster, *, is_adopted: bool) -> str:
-    """A hash of what the user wrote, not of the pod, so that an upgrade of the operator ends no session."""
+    """A hash of what the user wrote or asked for, not of the pod, so that an upgrade of ours ends no session."""
     written = connect.spec.to_json()
     written["server"] = {key: value for key, value in written.get("server", {}).items() if key != "service"}
-    attached = [master.secret and master.secret.to_json(), master.life]
+    given = [master.secret and master.secret.to_json(), master.life, *connect.defaulted]
     if is_adopted:
         # Kubeflow's webhook has respelt the spec, and the first sync without it will undo that.
-        return _ADOPTED + digest([without_empty_fields(respelt(written)), *attached])
-    return digest([written, *attached])
+        return _ADOPTED + digest([without_empty_fields(respelt(written)), *given])
+    return digest([written, *given])

@@ -10,7 +10,7 @@ from sparkwright_sidecar.spark.connect.reading import read_connect
 
 def check(obj: Json, settings: Settings) -> list[Problem]:
     try:
-        connect = read_connect(obj)
+        connect = read_connect(obj, settings)
     except InvalidSpec as error:
         return error.problems
     return [*connect.warnings, *server_conf(connect).warnings]
@@ -18,4 +18,4 @@ def check(obj: Json, settings: Settings) -> list[Problem]:
 
 def preview(obj: Json, settings: Settings) -> list[Json]:
     """Raises InvalidSpec."""
-    return [child.obj for child in connect_children(read_connect(obj))]
+    return [child.obj for child in connect_children(read_connect(obj, settings))]

@@ -7,10 +7,13 @@ from itertools import pairwise
 from sparkwright_sidecar.api import labels
 from sparkwright_sidecar.api.base import Json
 from sparkwright_sidecar.api.connect import ConnectSpec, Executor, Server
+from sparkwright_sidecar.api.kinds import CONNECT
 from sparkwright_sidecar.api.problems import Problem
+from sparkwright_sidecar.api.settings import JobDefaults, Settings
 from sparkwright_sidecar.spark import names
 from sparkwright_sidecar.spark.inheritance import RESERVED_LABELS
 from sparkwright_sidecar.spark.longrunning import pods
+from sparkwright_sidecar.spark.longrunning.defaults import defaults_for, image_and_placement, with_defaults
 from sparkwright_sidecar.spark.longrunning.pods import Template
 from sparkwright_sidecar.spark.longrunning.reading import Parent, only_warnings, read_spec
 from sparkwright_sidecar.spark.longrunning.template_repair import with_repaired_template
@@ -18,6 +21,7 @@ from sparkwright_sidecar.spark.secret_refs import check_secret_refs
 from sparkwright_sidecar.spark.sizes import MIB, spark_mebibytes
 
 SERVICE_ACCOUNT = "spark.kubernetes.authenticate.driver.serviceAccountName"
+TEMPLATE_FILE = "spark.kubernetes.executor.podTemplateFile"
 SERVICE_PORTS = {"driver-rpc": 7078, "blockmanager": 7079, "web-ui": 4040, "spark-connect-server": 15002}
 MOVABLE_PORTS = {"web-ui": "spark.ui.port", "spark-connect-server": "spark.connect.grpc.binding.port"}
 
@@ -34,6 +38,8 @@ class Connect(Parent):
     server_image: str
     executor: Template
     executor_image: str
+    defaulted: list[object]
+    """The pods' images and placement, if `jobDefaults` changed any of them."""
 
     @property
     def service(self) -> Json:
@@ -41,13 +47,15 @@ class Connect(Parent):
         return (self.spec.server.service if self.spec.server else None) or {}
 
 
-def read_connect(obj: Json) -> Connect:
+def read_connect(obj: Json, settings: Settings | None = None) -> Connect:
     """Raises InvalidSpec, which holds the warnings as well."""
     spec, problems = read_spec(ConnectSpec, obj, _repaired)
     server, executor = spec.server or Server(), spec.executor or Executor()
     server_pod = Template.read(server.template, ("spec", "server", "template"), ["spark-kubernetes-driver"])
     executor_pod = Template.read(executor.template, ("spec", "executor", "template"), ["spark-kubernetes-executor"])
-    server_image, executor_image = _image(spec, server_pod, "driver"), _image(spec, executor_pod, "executor")
+    defaults = defaults_for(CONNECT, obj, settings)
+    server_image = _image(spec, server_pod, "driver", defaults)
+    executor_image = _image(spec, executor_pod, "executor", defaults)
     problems += [
         *pods.check_version(spec.spark_version),
         *pods.check_image(server_image, server_pod),
@@ -65,8 +73,30 @@ def read_connect(obj: Json) -> Connect:
             else _check_own_executors(spec, server_pod, executor_pod)
         ),
     ]
-    warnings = only_warnings(problems, obj)
-    return Connect(obj, warnings, spec, server_pod, server_image or "", executor_pod, executor_image or "")
+    has_own_file = TEMPLATE_FILE in (spec.spark_conf or {}) and not (executor.template or spec.cluster_name)
+    if has_own_file and with_defaults(executor_pod, defaults).spec.keys() != executor_pod.spec.keys():
+        message = "keeps the node selector, tolerations and pull Secrets of jobDefaults from the executors"
+        problems.append(Problem(("spec", "sparkConf", TEMPLATE_FILE), f"{message}; put them in that file", "warning"))
+    # On a cluster there are no executor pods.
+    roles = {"driver": server_pod} | ({} if spec.cluster_name else {"executor": executor_pod})
+    taken = _images_and_placement(spec, roles, defaults)
+    return Connect(
+        obj,
+        only_warnings(problems, obj),
+        spec,
+        with_defaults(server_pod, defaults),
+        server_image or "",
+        with_defaults(executor_pod, defaults) if "executor" in roles else executor_pod,
+        executor_image or "",
+        taken if taken != _images_and_placement(spec, roles, JobDefaults()) else [],
+    )
+
+
+def _images_and_placement(spec: ConnectSpec, roles: dict[str, Template], defaults: JobDefaults) -> list[object]:
+    return [
+        image_and_placement(with_defaults(template, defaults), _image(spec, template, role, defaults))
+        for role, template in roles.items()
+    ]
 
 
 def _repaired(spec: Json, problems: list[Problem]) -> Json:
@@ -74,10 +104,12 @@ def _repaired(spec: Json, problems: list[Problem]) -> Json:
     return spec | {role: with_repaired_template(spec.get(role), ("spec", role), problems) for role in roles}
 
 
-def _image(spec: ConnectSpec, template: Template, role: str) -> str | None:
+def _image(spec: ConnectSpec, template: Template, role: str, defaults: JobDefaults) -> str | None:
     conf = spec.spark_conf or {}
     from_conf = (conf.get(f"spark.kubernetes.{role}.container.image"), conf.get("spark.kubernetes.container.image"))
-    return pods.choose_image(template, spec.image, *from_conf, version=spec.spark_version)
+    return pods.choose_image(
+        template, spec.image, *from_conf, defaults.field_or_property("image"), version=spec.spark_version
+    )
 
 
 def _check_conf(spec: ConnectSpec, namespace: str) -> Iterator[Problem]:
