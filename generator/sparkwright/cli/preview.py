@@ -13,6 +13,7 @@ from sparkwright.errors import InputError
 from sparkwright.lint.findings import Finding, Rule
 from sparkwright.lint.identity import is_object
 from sparkwright.lint.manifest import next_runs, preview_manifest
+from sparkwright.lint.metadata import written_name
 from sparkwright.lint.operator import Operator
 from sparkwright.lint.output import describe
 from sparkwright.lint.run import check_document
@@ -65,6 +66,9 @@ def _read_manifests(file: str, operator: Operator, namespace: str | None) -> lis
         for finding in sorted(findings, key=lambda finding: finding.line):
             click.echo(describe(finding), err=True)
             errors += [finding] if finding.severity == "error" else []
+    namespaces = [written_name(document.data, "namespace") or namespace for document, _ in manifests]
+    for note in dict.fromkeys(note for each in namespaces for note in operator.namespace_notes(each)):
+        click.echo(note, err=True)
     if errors:
         raise InputError(f"{source_name(file)} cannot be previewed until the errors above are fixed")
     if not manifests:

@@ -6,7 +6,7 @@ from datetime import datetime
 from sparkwright.lint.findings import Rule
 from sparkwright.lint.metadata import as_stored, check_metadata, written_name
 from sparkwright.lint.nulls import find_nulls
-from sparkwright.lint.operator import Operator
+from sparkwright.lint.operator import DEFAULT_NAMESPACE, Operator
 from sparkwright.lint.passwords import find_passwords
 from sparkwright.lint.size import check_storable
 from sparkwright_sidecar.api.base import Json
@@ -18,7 +18,6 @@ from sparkwright_sidecar.spark.cluster import offline as cluster
 from sparkwright_sidecar.spark.connect import offline as connect
 from sparkwright_sidecar.spark.schedule import offline as schedule
 
-DEFAULT_NAMESPACE = "default"
 # The reconciler's own code for each kind.
 _CHECKS = {APPLICATION: application.check, SCHEDULE: schedule.check, CLUSTER: cluster.check, CONNECT: connect.check}
 _PREVIEWS = {APPLICATION: application.preview, CLUSTER: cluster.preview, CONNECT: connect.preview}

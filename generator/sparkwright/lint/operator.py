@@ -8,6 +8,8 @@ from sparkwright_sidecar.api.kinds import Kind
 from sparkwright_sidecar.api.problems import Problem, suggest
 from sparkwright_sidecar.api.settings import Settings
 
+DEFAULT_NAMESPACE = "default"
+
 
 @dataclass(frozen=True)
 class Operator:
@@ -40,3 +42,12 @@ class Operator:
             f"add it to sparkJobNamespaces, or use one of: {watched}{suggest(namespace, self.namespaces)}"
         )
         return [Problem(("metadata", "namespace"), message)]
+
+    def namespace_notes(self, namespace: str | None) -> list[str]:
+        """For a manifest that will go there; None if nothing says where."""
+        if namespace is not None or self.settings.namespace_settings.keys() <= {DEFAULT_NAMESPACE}:
+            return []
+        return [
+            f"A manifest with no namespace gets the settings of `{DEFAULT_NAMESPACE}`. "
+            "To apply another entry of namespaceSettings, name its namespace with -n."
+        ]

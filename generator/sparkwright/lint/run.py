@@ -51,6 +51,7 @@ def lint(
             continue
         report.manifests += 1
         report.notes.update(version_notes(document.data, kind, operator.settings))
+        report.notes.update(operator.namespace_notes(written_name(document.data, "namespace") or namespace))
         report.findings += _check_duplicate(document, first_by_identity, namespace)
 
     kept = (finding for finding in report.findings if not (finding.rule in ignore and finding.can_be_ignored))

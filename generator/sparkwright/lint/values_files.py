@@ -2,20 +2,23 @@
 
 import difflib
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from sparkwright.documents import Document
 from sparkwright.lint.findings import Rule
 from sparkwright.lint.operator import Operator
 from sparkwright.lint.passwords import find_passwords
-from sparkwright.values.loading import check_values
+from sparkwright.values.loading import check_values, merged
 from sparkwright.values.model import Values
+from sparkwright.values.validation import validate_values
 from sparkwright.values.warnings import warnings_of
-from sparkwright_sidecar.api.problems import Problem
+from sparkwright_sidecar.api.problems import InvalidSpec, Problem
+from sparkwright_sidecar.api.settings import Settings
 
 _KEYS = [field.alias or name for name, field in Values.model_fields.items()]
 _BASE_NAMES = ("values", "base", "common")
-_OURS_ALONE = ["sparkJobNamespaces", "sparkJobNamespaceSelector", "jobDefaults", "batchSchedulers"]
+_OURS_ALONE = ["sparkJobNamespaces", "sparkJobNamespaceSelector", "jobDefaults", "namespaceSettings", "batchSchedulers"]
 
 
 def looks_like_values(document: Document) -> bool:
@@ -49,9 +52,21 @@ def operator_of(documents: Sequence[Document], *, complete: bool) -> Operator:
     valid = [values for values in environments if values is not None]
     if not valid:
         return Operator()
-    operator = Operator.of(check_values(*documents)[0] or valid[0], valid)
+    operator = replace(Operator.of(valid[0], valid), settings=_joint_settings(documents) or valid[0].settings())
     # A broken or unseen file may be the one that names a namespace.
     return operator if complete and len(valid) == len(environments) else Operator(operator.settings)
+
+
+def _joint_settings(documents: Sequence[Document]) -> Settings | None:
+    """Of all the files, merged. Each environment's namespaces keep their settings, whichever list comes last."""
+    written = merged(documents)
+    named = written.get("namespaceSettings")
+    try:
+        return validate_values(
+            written | ({"sparkJobNamespaces": list(named)} if isinstance(named, dict) else {})
+        ).settings()
+    except InvalidSpec:
+        return None
 
 
 def bases_of(document: Document, documents: Sequence[Document]) -> list[Document]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from sparkwright.values.helm_json import to_json
 from sparkwright_sidecar.api.base import Json
-from sparkwright_sidecar.api.problems import Problem
+from sparkwright_sidecar.api.problems import FieldPath, Problem
 from sparkwright_sidecar.api.settings import Settings
 
 SETTING_KEYS = [str(field.alias) for field in Settings.model_fields.values() if field.alias != "namespaceSettings"]
@@ -26,7 +26,8 @@ def size_of(value: Json) -> int:
 def size_problems(values: Json) -> Iterator[Problem]:
     shared, namespaces = {key: values[key] for key in SETTING_KEYS}, values["namespaceSettings"]
     largest = max(shared, key=lambda key: size_of({key: shared[key]}))
-    arguments = {(largest,): shared, **{("namespaceSettings", name): own for name, own in namespaces.items()}}
+    arguments: dict[FieldPath, Json] = {(largest,): shared}
+    arguments |= {("namespaceSettings", name): own for name, own in namespaces.items()}
     for path, argument in arguments.items():
         if (size := size_of(argument)) > LARGEST_ARGUMENT:
             message = f"makes an argument of {size} bytes, and one may have {LARGEST_ARGUMENT}; {_MOVE_IT}"

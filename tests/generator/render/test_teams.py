@@ -64,7 +64,7 @@ REFUSALS = {
     "no namespace's name": ("  ML: {}", "3: namespaceSettings.ML: 'ML' must be a namespace name"),
     "the operator's name for the limit": (
         "  ml:\n    maxRunningApplicationsPerNamespace: 1",
-        '4: namespaceSettings.ml.maxRunningApplicationsPerNamespace: unknown key; did you mean "maxRunningApplications"',
+        'ml.maxRunningApplicationsPerNamespace: unknown key; did you mean "maxRunningApplications"',
     ),
     "a default one level too high": (
         "  ml:\n    image:",

@@ -56,10 +56,11 @@ def check_job_accounts(
     """The release's own account and the default for jobs must work. One that a job names is that job's affair."""
     if install.kinds == [CLUSTER]:
         return
-    default = values_of(install).job_defaults.service_account
+    settings = values_of(install).settings()
     fine = []
     for namespace in sorted(namespaces):
         accounts = {name_of(each): each for each in client.list("ServiceAccount", namespace)}
+        default = settings.for_namespace(namespace).job_defaults.service_account
         own = {name for name, each in accounts.items() if _is_job_account(each, install)} | {default} - {""}
         named = {name for job in jobs if job.namespace == namespace and (name := _account_of(job))}
         faults = list(_account_faults(client, namespace, own, named, accounts))

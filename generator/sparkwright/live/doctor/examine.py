@@ -47,6 +47,7 @@ def examine(client: Client, namespace: str | None) -> list[Check]:
     for install in chosen:
         attempt("leader", partial(_leader, client, install))
         attempt("namespaces", partial(_listed_namespaces, client, install))
+        attempt("settings", partial(_namespace_settings, client, install))
         attempt("rights", partial(check_operator_permissions, client, install))
         attempt("accounts", partial(_jobs_needs, client, install, all_objects))
     if sees_all or any(map(allows_yunikorn, chosen)):
@@ -107,6 +108,19 @@ def _listed_namespaces(client: Client, install: Install) -> Iterator[Check]:
         yield Check(Level.WARNING, "namespaces", f"no namespace matches {install.title}'s selector, {install.selector}")
     else:
         yield Check(Level.OK, "namespaces", f"{install.title} watches {install.scope}")
+
+
+def _namespace_settings(client: Client, install: Install) -> Iterator[Check]:
+    """Only a cluster can tell whether a selector matches a namespace, or whether it exists."""
+    if not (named := install.options and install.options.settings.namespace_settings.keys()):
+        return
+    served = reach_of(client, install).namespaces
+    if unused := sorted(named - (set(map(name_of, client.list("Namespace"))) if served is None else served)):
+        message = f"{install.title} has settings for {some(unused)}, where it runs nothing"
+        advice = "create or label each namespace, or correct its name in namespaceSettings."
+        yield Check(Level.WARNING, "settings", message, advice)
+    else:
+        yield Check(Level.OK, "settings", f"{install.title} has settings for {counted(len(named), 'namespace')}")
 
 
 def _objects(client: Client, namespace: str | None = None) -> list[AnyView]:

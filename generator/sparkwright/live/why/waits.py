@@ -13,7 +13,8 @@ from sparkwright_sidecar.api.status import Condition
 WAITS: dict[str, tuple[str, str]] = {
     WaitReason.QUEUED: (
         "It is queued behind other applications of its namespace.",
-        "wait, raise its spec.priority, or raise the operator's maxRunningApplicationsPerNamespace.",
+        "wait, raise its spec.priority, or raise the limit: its namespace's maxRunningApplications in the operator's "
+        "namespaceSettings, or else maxRunningApplicationsPerNamespace.",
     ),
     WaitReason.READMISSION: (
         "It has ended once, so Kueue must queue and admit it anew.",
