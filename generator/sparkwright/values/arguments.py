@@ -14,7 +14,7 @@ LARGEST_ARGUMENT = 127 * 1024
 # They are stored in the Deployment, its ReplicaSets and its pods, and etcd takes no object above 1.5 MiB.
 LARGEST_NAMESPACE_SETTINGS = 512 * 1024
 # Client-side apply copies the Deployment into an annotation of at most 256 KiB, and escapes the JSON on the way.
-LARGEST_FOR_CLIENT_SIDE_APPLY = 160 * 1024
+LARGEST_FOR_CLIENT_SIDE_APPLY = 128 * 1024
 
 _MOVE_IT = "move long Spark properties to a ConfigMap that jobs name as sparkConfigMap"
 

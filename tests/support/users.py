@@ -1,0 +1,49 @@
+"""People who hold one role and nothing else."""
+
+from sparkwright.live.permissions import Account, missing_permissions, permissions_of_rules
+from sparkwright.sandbox.control_plane import write_kubeconfig
+from tests.support.command_line import CommandLine
+from tests.support.objects import unique_name
+from tests.support.waiting import eventually
+
+RBAC = "rbac.authorization.k8s.io"
+
+
+def user_role(operator, name, namespace=None):
+    """The rendered viewer, editor or doctor role: that namespace's, or the cluster's."""
+    return next(
+        obj
+        for obj in operator.objects
+        if obj["metadata"]["name"].endswith(f".{name}") and obj["metadata"].get("namespace") == namespace
+    )
+
+
+class User:
+    """With `role` in `namespace`, where its commands then work, or else everywhere."""
+
+    def __init__(self, cluster, directory, role, namespace=None):
+        self._client = client = cluster.client
+        self.account = Account(namespace or "default", unique_name("user"))
+        self.name = "system:serviceaccount:{}:{}".format(*self.account)
+        stored = client.create({"apiVersion": "v1", "kind": "ServiceAccount", "metadata": self.account._asdict()})
+        file = write_kubeconfig(
+            directory / self.account.name,
+            server=client.server,
+            authority=cluster.files.certificate,
+            token=client.request("POST", client.path_of(stored, "token"), {"spec": {}})["status"]["token"],
+            namespace=self.account.namespace,
+        )
+        self.cli = CommandLine(file)
+        self.bind(role, namespace)
+
+    def bind(self, role, namespace):
+        binding = {
+            "apiVersion": f"{RBAC}/v1",
+            "kind": "RoleBinding" if namespace else "ClusterRoleBinding",
+            "metadata": {"name": unique_name("user"), "namespace": namespace},
+            "roleRef": {"apiGroup": RBAC, "kind": role["kind"], "name": role["metadata"]["name"]},
+            "subjects": [{"kind": "ServiceAccount", **self.account._asdict()}],
+        }
+        self._client.create(binding)
+        first = permissions_of_rules(role["rules"])[:1]
+        eventually(lambda: not missing_permissions(self._client, self.account, namespace or "", first))
