@@ -12,6 +12,7 @@ from sparkwright.lint.size import check_storable
 from sparkwright_sidecar.api.base import Json
 from sparkwright_sidecar.api.kinds import APPLICATION, CLUSTER, CONNECT, SCHEDULE, Kind
 from sparkwright_sidecar.api.labels import is_git_managed
+from sparkwright_sidecar.api.limits import excess_of
 from sparkwright_sidecar.api.problems import FieldPath, Problem
 from sparkwright_sidecar.spark.application import offline as application
 from sparkwright_sidecar.spark.cluster import offline as cluster
@@ -27,6 +28,9 @@ def check_manifest(
     obj: Json, kind: Kind, operator: Operator, *, namespace: str | None = None, in_git: bool = False
 ) -> Iterator[tuple[Rule, Problem]]:
     """`namespace` is where a manifest that names none will go, if that is known."""
+    if excess := excess_of(obj):
+        yield Rule.SIZE, excess
+        return
     stored = _stored(obj, kind, namespace)
     refused: set[FieldPath] = set()
     for problem in check_metadata(obj):

@@ -2,7 +2,6 @@
 
 import asyncio
 import random
-import re
 from collections.abc import AsyncGenerator, AsyncIterator, Callable, Mapping
 from typing import Any, Self
 from urllib.parse import urlencode
@@ -14,6 +13,7 @@ from yarl import URL
 from sparkwright_sidecar import __version__
 from sparkwright_sidecar.api.base import without_managed_fields
 from sparkwright_sidecar.kube.credentials import Credentials
+from sparkwright_sidecar.kube.decoding import decode, most_values
 from sparkwright_sidecar.kube.errors import NotFound, NotServed, Unavailable, error_from
 from sparkwright_sidecar.kube.pacing import RateLimiter
 from sparkwright_sidecar.kube.resources import PODS, Json, Key, Resource, key_of, namespace_in, resource_of
@@ -30,13 +30,14 @@ _METADATA_ONLY = "application/json;as=PartialObjectMetadata{};g=meta.k8s.io;v=v1
 _TIMEOUT = aiohttp.ClientTimeout(total=35)
 _LOG_TIMEOUT = aiohttp.ClientTimeout(total=5)
 _WATCH_SLACK_SECONDS = 5
-_PAGE_SIZE = 250
+_PAGE_ITEMS = 250
+# That many ordinary pods or jobs stay within both.
+_PAGE_BYTES = 4 * 2**20
+_PAGE_VALUES = 200_000
+_PAGE_STEP = 8
 _TRIES = 5
 _LONGEST_RETRY_AFTER = 30.0
 _NETWORK_ERRORS = (aiohttp.ClientError, OSError)
-# The server stores what is nested 10,000 deep, and orjson reads 1,024.
-_DEEPEST = 1000
-_STRING_OR_BRACKET = re.compile(rb'"(?:[^"\\]++|\\.)*+"|[][{}]')
 
 
 class Api:
@@ -105,15 +106,27 @@ class Api:
     async def pages(
         self, resource: Resource, namespace: str, selectors: Mapping[str, str], *, metadata_only: bool = False
     ) -> AsyncIterator[Json]:
-        """A consistent list, one page at a time so that memory does not follow its length."""
-        query = {**selectors, "limit": str(_PAGE_SIZE)}
+        """A consistent list, one page at a time so that memory follows neither its length nor its objects' size.
+
+        The server can only be asked for a number of objects. So a page that turns out too large is dropped unparsed
+        and asked for again with fewer, down to one.
+        """
+        query, limit = dict(selectors), _PAGE_ITEMS
         accept = _METADATA_ONLY.format("List") if metadata_only else JSON
         while True:
-            page = await self._json("GET", f"{resource.path(namespace)}?{urlencode(query)}", accept=accept)
+            path = f"{resource.path(namespace)}?{urlencode({**query, 'limit': limit})}"
+            body, fill = await _read_page(await self._open("GET", path, accept=accept), may_give_up=limit > 1)
+            if fill > 1 and limit > 1:
+                limit = max(limit // _PAGE_STEP, 1)
+                continue
+            page = await decode(body)
+            del body
             yield page
             query["continue"] = page["metadata"].get("continue")
             if not query["continue"]:
                 return
+            if fill < 0.4:
+                limit = min(limit * 2, _PAGE_ITEMS)
 
     async def version(self, resource: Resource, namespace: str) -> int:
         """The resource version that the server has reached."""
@@ -139,13 +152,16 @@ class Api:
         path = f"{resource.path(namespace)}?{urlencode(query)}"
         response = await self._open("GET", path, accept=accept, limit=limit)
         on_open()
-        unfinished = b""
+        unfinished = bytearray()
         try:
             # aiohttp's own line reader refuses long lines, and an object may be over a megabyte.
             async for chunk in response.content.iter_any():
-                *lines, unfinished = (unfinished + chunk).split(b"\n")
+                unfinished += chunk
+                if b"\n" not in chunk:
+                    continue
+                *lines, unfinished = unfinished.split(b"\n")
                 for line in filter(None, lines):
-                    event = _decode(line)
+                    event = await decode(line)
                     if event["type"] == "ERROR":
                         raise error_from(event["object"].get("code", 500), orjson.dumps(event["object"]), path)
                     yield event
@@ -156,7 +172,7 @@ class Api:
 
     async def _json(self, method: str, path: str, body: Any = None, form: str = JSON, accept: str = JSON) -> Json:
         data = None if body is None else orjson.dumps(body)
-        return _decode(await _read(await self._open(method, path, data, form, accept)))
+        return await decode(await _read(await self._open(method, path, data, form, accept)))
 
     async def _open(
         self,
@@ -220,30 +236,21 @@ async def _read(response: aiohttp.ClientResponse) -> bytes:
         raise _unreachable(error) from error
 
 
-def _decode(body: bytes) -> Json:
+async def _read_page(response: aiohttp.ClientResponse, *, may_give_up: bool) -> tuple[bytearray, float]:
+    """The body, and how full a page it is. Past 1, it is not read to its end."""
+    body, values, fill = bytearray(), 0, 0.0
     try:
-        decoded: Json = orjson.loads(body)
-    except orjson.JSONDecodeError:
-        try:
-            decoded = orjson.loads(_without_depths(body))
-        except orjson.JSONDecodeError as error:
-            raise Unavailable(f"the API server's reply is not JSON: {error}") from error
-    return decoded
-
-
-def _without_depths(body: bytes) -> bytes:
-    """Null for whatever is nested too deep, or one such object would make every list that holds it unreadable."""
-    kept, depth, resume_at = [], 0, 0
-    for token in _STRING_OR_BRACKET.finditer(body):
-        if token[0] in (b"[", b"{"):
-            depth += 1
-            if depth == _DEEPEST:
-                kept += [body[resume_at : token.start()], b"null"]
-        elif token[0] in (b"]", b"}"):
-            if depth == _DEEPEST:
-                resume_at = token.end()
-            depth -= 1
-    return b"".join([*kept, body[resume_at:]])
+        async for chunk in response.content.iter_any():
+            body += chunk
+            values += most_values(chunk)
+            fill = max(len(body) / _PAGE_BYTES, values / _PAGE_VALUES)
+            if fill > 1 and may_give_up:
+                break
+    except _NETWORK_ERRORS as error:
+        raise _unreachable(error) from error
+    finally:
+        response.release()
+    return body, fill
 
 
 def _unreachable(error: Exception) -> Unavailable:

@@ -5,6 +5,7 @@ import re
 from typing import Any
 
 from sparkwright_sidecar.api.base import Json
+from sparkwright_sidecar.api.limits import MAX_DEPTH
 from sparkwright_sidecar.spark.sizes import parse_quantity
 
 _QUANTITY_MAPS = ("requests", "limits", "overhead")
@@ -20,7 +21,6 @@ _FILLED_IN: dict[str, Json] = {
     "rbd": {"keyring": "/etc/ceph/keyring", "pool": "rbd", "user": "admin"},
     "scaleIO": {"fsType": "xfs", "storageMode": "ThinProvisioned"},
 }
-_DEEPEST = 40
 
 
 def respelt(spec: Json) -> Json:
@@ -40,7 +40,7 @@ def without_empty_fields(value: Any) -> Any:
 
 
 def _respelt(value: Any, field: str, parent: str, depth: int) -> Any:
-    if depth > _DEEPEST:
+    if depth > MAX_DEPTH:
         return value
     if isinstance(value, list):
         return [_respelt(item, field, parent, depth + 1) for item in value]

@@ -7,6 +7,8 @@ from typing import ClassVar, Generic, TypeVar
 from sparkwright_sidecar.api.base import Json, parse_time
 from sparkwright_sidecar.api.conditions import STALLED, WaitReason
 from sparkwright_sidecar.api.kinds import Kind
+from sparkwright_sidecar.api.limits import excess_of
+from sparkwright_sidecar.api.problems import Problem
 from sparkwright_sidecar.api.status import Condition, Status
 
 StatusT_co = TypeVar("StatusT_co", bound=Status, covariant=True)
@@ -41,6 +43,11 @@ class View(Generic[StatusT_co]):
     @cached_property
     def status(self) -> StatusT_co:
         return self.status_model.read(self.obj.get("status"))
+
+    @cached_property
+    def excess(self) -> Problem | None:
+        """Which limit it is past. The reconciler then has only an outline of its spec."""
+        return excess_of(self.obj)
 
     @property
     def state(self) -> str:

@@ -8,9 +8,11 @@ from contextlib import asynccontextmanager
 import pytest
 import yaml
 
+from sparkwright_sidecar.api.limits import excess_of
 from sparkwright_sidecar.kube.cache import Cache, Source, object_ref
-from sparkwright_sidecar.kube.client import Api, _decode, open_session
+from sparkwright_sidecar.kube.client import Api, open_session
 from sparkwright_sidecar.kube.credentials import Credentials
+from sparkwright_sidecar.kube.decoding import decode
 from sparkwright_sidecar.kube.errors import NotServed, Unavailable
 from sparkwright_sidecar.kube.informer import Informer
 from sparkwright_sidecar.kube.lease import Election
@@ -105,10 +107,26 @@ def test_a_reply_is_read_though_an_object_in_it_is_nested_too_deep_to_parse(run,
         api.server = client.server  # The proxy cannot parse it either.
         # A dry run, so that no other test has to list it.
         reply = await api._open("POST", f"{resource_of(deep).path(namespace)}?dryRun=All", body)
-        return _decode(await reply.read())["spec"]["driver"]["template"]
+        return await decode(await reply.read())
 
-    template = run(scenario)
-    assert (template["a"], template["c"]) == ('"]}', "kept")
+    reply = run(scenario)
+    assert str(excess_of(reply)).startswith("spec.driver.template.b[0][0][0][0]: is nested deeper")
+    assert reply["spec"]["type"] == "Python"
+
+
+def test_a_list_of_large_objects_comes_in_small_pages_and_whole(run, cluster, client):
+    namespace = cluster.new_namespace()
+    for number in range(12):
+        metadata = {"name": f"large-{number:02}", "namespace": namespace, "labels": {"large": "yes"}}
+        client.create({"apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata, "data": {"a": "x" * 500_000}})
+
+    async def scenario(api):
+        pages = api.pages(CONFIG_MAPS, namespace, {"labelSelector": "large"})
+        return [[item["metadata"]["name"] for item in page["items"]] async for page in pages]
+
+    pages = run(scenario)
+    assert [name for page in pages for name in page] == [f"large-{number:02}" for number in range(12)]
+    assert 1 < max(map(len, pages)) <= 8
 
 
 def test_one_unanswered_renewal_does_not_cost_the_lead(run, proxy, namespace, name):

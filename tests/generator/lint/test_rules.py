@@ -52,6 +52,7 @@ TRAPS = {
         "1 warning size",
         "262,144",
     ),
+    "too many values": (JOB + f"  arguments: [{'a,' * 10_001}]\n", "16 error size", "limit of 10,000 values"),
     "TTL under Argo CD": (
         with_metadata("annotations: {argocd.argoproj.io/sync-wave: '1'}") + TTL,
         "17 warning ttl-in-git",

@@ -7,6 +7,7 @@ While a field belongs to the other controller, its hash stays as it was, and so 
 """
 
 from collections.abc import Collection, Container, Iterator, Mapping
+from itertools import accumulate
 
 import orjson
 
@@ -76,5 +77,5 @@ def differ(recorded: Mapping[str, str], current: Mapping[str, str]) -> bool:
     return any(recorded.get(path) != current.get(path) and not _is_within(path, unknown) for path in paths)
 
 
-def _is_within(path: str, fields: Collection[str]) -> bool:
-    return any(path == field or path.startswith(f"{field}/") for field in fields)
+def _is_within(path: str, fields: Container[str]) -> bool:
+    return any(each in fields for each in accumulate(path.split("/"), "{}/{}".format))

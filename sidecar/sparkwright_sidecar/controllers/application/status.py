@@ -69,6 +69,8 @@ def report(
 
     if refused:
         reports = conditions.stalled(EndReason.INVALID_SPEC, f"{app.invalid} (the edit is not applied)")
+    elif app.excess and status.state not in FINAL_STATES:
+        reports = conditions.stalled(EndReason.INVALID_SPEC, f"{app.excess} (no new driver starts until then)")
     else:
         reports = _reports(status, waiting, note)
     for type_, trouble in ((conditions.WAITING, waiting), (EXECUTORS_WAITING, executors)):

@@ -19,6 +19,9 @@ from sparkwright_sidecar.views.application import ApplicationView
 
 # Never change it: replicas of two releases must derive the same IDs.
 _SUBMISSION_IDS = uuid.UUID("6f1f0c0e-5c0a-4b53-9d0b-3a7c1e8f2d44")
+# The run hash of a job that was past the limits when its run began, by the part that was. It matches any spec, so the
+# edit that brings a running job within them does not restart it.
+_UNREAD = "unread:{}"
 
 
 class TrackedApplication(ApplicationView):
@@ -31,6 +34,8 @@ class TrackedApplication(ApplicationView):
 
     @cached_property
     def _plan_or_error(self) -> JobPlan | str:
+        if self.excess:
+            return str(self.excess)
         obj = kueue.as_admitted(self.obj, self.status.kueue) if self.queue else self.obj
         try:
             return read_application(obj, self.settings)
@@ -78,12 +83,14 @@ class TrackedApplication(ApplicationView):
 
     @cached_property
     def spec_hash(self) -> str:
-        return run_hash(self.spec)
+        return _UNREAD.format(self.excess.path[0]) if self.excess else run_hash(self.spec)
 
     def has_spec(self, spec_hash: str) -> bool:
         """Whether the current spec gives the same pods as the one with that hash."""
         if spec_hash in ("", self.spec_hash):
             return bool(spec_hash)
+        if self.excess:
+            return False
         return has_same_fields(spec_hash, self.spec) and not has_other_overrides(spec_hash, self.spec, self.settings)
 
     @cached_property
@@ -91,6 +98,8 @@ class TrackedApplication(ApplicationView):
         """None unless another controller may write to the spec."""
         if not (self.queue or self.settings.ignore_edits_by):
             return None
+        if self.excess:
+            return self.run.field_hashes
         foreign, recorded = self.writers.fields_of(self.settings.ignore_edits_by), self.run.field_hashes
         if recorded and restore.is_restored(self.obj) and self.has_spec(self.run.spec_hash):
             # Velero brings the status back before managedFields, and meanwhile every field looks like the user's.
@@ -107,7 +116,9 @@ class TrackedApplication(ApplicationView):
 
     def stamp(self, run: Run) -> None:
         """Note in `run` that this spec has been acted on."""
-        run.generation, run.spec_hash, run.field_hashes = self.generation, self.spec_hash, self.field_hashes
+        # A run from before the limits keeps its hash, by which a later edit is judged.
+        spec_hash = run.spec_hash if self.excess and run.spec_hash else self.spec_hash
+        run.generation, run.spec_hash, run.field_hashes = self.generation, spec_hash, self.field_hashes
 
     @property
     def has_refused_edit(self) -> bool:
@@ -126,10 +137,14 @@ class TrackedApplication(ApplicationView):
 
     @property
     def _is_edited(self) -> bool:
+        if self.run.spec_hash == _UNREAD.format("metadata") and self.has_failed_as_invalid and not self.excess:
+            return True  # An edit of the metadata leaves the generation as it was.
         return bool(self.run.spec_hash) and self.run.generation != self.generation
 
     @cached_property
     def _is_new_spec(self) -> bool:
+        if self.excess:
+            return self.has_failed_as_invalid
         if has_other_overrides(self.run.spec_hash, self.spec, self.settings):
             return True
         if has_same_fields(self.run.spec_hash, self.spec):
@@ -149,6 +164,8 @@ class TrackedApplication(ApplicationView):
         """`status.kueue` as it should be now. None until Kueue has written to the job."""
         if not self.queue:
             return None
+        if self.excess:
+            return self.status.kueue if self.has_kueue_record else None
         admission = kueue.admission(self.spec, self.writers, self.status.kueue, self.field_hashes or {})
         if admission and self.state == State.SUSPENDED and not self.is_suspended and self._is_suspend_kueues:
             # A new admission, even if it falls in the same second as the last, and so has the same time.

@@ -49,6 +49,8 @@ class ScheduleController(Controller[ScheduleRecord]):
         return await Reconcile(self, _STEPS, observer).run()
 
     def _validate(self, key: Key, view: ScheduleView) -> Schedule | InvalidSpec:
+        if view.excess:
+            return InvalidSpec([view.excess])
         if key not in self._validated or self._validated[key][0] != view.generation:
             try:
                 checked: Schedule | InvalidSpec = read_schedule(view.obj | {"spec": view.spec}, self.context.settings)

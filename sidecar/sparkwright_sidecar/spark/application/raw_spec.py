@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from sparkwright_sidecar.api.base import Json
+from sparkwright_sidecar.api.limits import MAX_DEPTH
 from sparkwright_sidecar.spark.names import is_dns_subdomain
 
 DRIVER_CONTAINER = "spark-kubernetes-driver"
@@ -25,7 +26,6 @@ _SECRET_IN_VALUE = re.compile(
     r"spark\.kubernetes\.(?:(?:driver|executor)\.secretKeyRef\..+|kerberos\.tokenSecret\.name)"
 )
 _CONFIG_MAP_KEYS = ("spark.kubernetes.hadoop.configMapName", "spark.kubernetes.kerberos.krb5.configMapName")
-DEEPEST = 40
 
 
 def referenced_config(spec: Json) -> list[tuple[str, str]]:
@@ -44,7 +44,7 @@ def referenced_config(spec: Json) -> list[tuple[str, str]]:
 
 
 def _references_within(value: Any, depth: int) -> Iterator[tuple[str, Any]]:
-    if depth > DEEPEST:
+    if depth > MAX_DEPTH:
         return
     if isinstance(value, list):
         for item in value:

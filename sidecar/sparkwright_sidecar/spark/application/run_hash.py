@@ -8,9 +8,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from sparkwright_sidecar.api.base import Json
+from sparkwright_sidecar.api.limits import MAX_DEPTH
 from sparkwright_sidecar.api.settings import Settings
 from sparkwright_sidecar.spark.application.job import K8S, ROLES
-from sparkwright_sidecar.spark.application.raw_spec import DEEPEST, mapping
+from sparkwright_sidecar.spark.application.raw_spec import mapping
 from sparkwright_sidecar.spark.respelling import respelt
 from sparkwright_sidecar.spark.sizes import parse_quantity
 
@@ -126,7 +127,7 @@ def _empty_values(value: Any, path: str) -> Iterator[str]:
         yield f"{path}/imagePullPolicy"  # The default for such an image is Always.
     is_free_form = path.endswith(("/flexVolume/options", "/userAnnotations", "/volumeAttributes"))
     for field, item in enumerate(value) if isinstance(value, list) else mapping(value).items():
-        if item is None or field in _USERS_MAPS or path.count("/") > DEEPEST:
+        if item is None or field in _USERS_MAPS or path.count("/") > MAX_DEPTH:
             continue
         if (is_free_form or field in _EMPTY_MATTERS) and not _essence({field: item}, 0):
             yield f"{path}/{field}"
@@ -187,7 +188,7 @@ def _shaping_fields(spec: Json) -> Json:
 
 def _essence(value: Any, depth: int) -> Any:
     """The value without what a Go client adds or respells on its way through: empty fields, defaults, quantities."""
-    if depth > DEEPEST:
+    if depth > MAX_DEPTH:
         return None
     if isinstance(value, list):
         return [_essence(item, depth + 1) for item in value]

@@ -6,6 +6,7 @@ from typing import Any
 
 from sparkwright_sidecar.api.base import Json
 from sparkwright_sidecar.api.core import unknown_fields
+from sparkwright_sidecar.api.limits import excess_of
 from sparkwright_sidecar.api.problems import InvalidSpec, ModelT, Problem, parse
 from sparkwright_sidecar.spark import names
 from sparkwright_sidecar.spark.longrunning.template_repair import as_written
@@ -31,6 +32,8 @@ def read_spec(
     model: type[ModelT], obj: Json, repair: Callable[[Json, list[Problem]], Json]
 ) -> tuple[ModelT, list[Problem]]:
     """The spec with its mistakes repaired, and the findings so far. Raises InvalidSpec."""
+    if excess := excess_of(obj):
+        raise InvalidSpec([excess])
     problems = []
     if not names.is_service_name(obj["metadata"]["name"]):
         rule = f"{names.DNS_LABEL_RULE}, starting with a letter"
