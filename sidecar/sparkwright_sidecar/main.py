@@ -123,7 +123,7 @@ class Sidecar:
                 raise CannotStart(f"cannot listen on port {port} ({error.strerror}); check {flags}") from error
 
     def _unsynced(self) -> list[str]:
-        return [f"still listing {each}" for each in self._context.watches.informers if not each.has_reported]
+        return [f"still listing {each}" for each in self._context.watches.informers if not each.reported.is_set()]
 
     def _troubles(self) -> list[str]:
         """What is wrong, though no restart would mend it."""

@@ -94,13 +94,10 @@ class WatchCollector(Collector):
     def collect(self) -> Iterator[Metric]:
         now = time.monotonic()
         silences: dict[str, float] = {}
-        watched: dict[str, bool] = {}
         for informer in self._watches.informers:
             resource = informer.cache.source.resource.plural
             if informer.has_listed:
                 silences[resource] = max(silences.get(resource, 0.0), now - informer.heard_at)
-            scope = informer.scope or "*"
-            watched[scope] = watched.get(scope, True) and informer.has_listed and informer.trouble is None
         staleness = GaugeMetricFamily(
             "sparkwright_watch_staleness_seconds",
             "Time since the quietest watch of a resource heard from the server.",
@@ -113,6 +110,6 @@ class WatchCollector(Collector):
             "0 while a namespace is missing, terminating, forbidden or out of reach.",
             labels=["job_namespace"],
         )
-        for scope, is_watched in watched.items():
-            namespaces.add_metric([scope], is_watched)
+        for scope, is_watched in self._watches.watched().items():
+            namespaces.add_metric([scope or "*"], is_watched)
         yield from (staleness, namespaces)

@@ -21,7 +21,7 @@ def patching(*steps):
 
 
 @contextmanager
-def webhook(cluster, namespace, resources, answer):
+def webhook(cluster, namespace, resources, answer, *, timeout_seconds=10):
     """`answer` gets each request that creates, updates or deletes one of `resources`, and returns the response."""
     trials = []
 
@@ -51,6 +51,7 @@ def webhook(cluster, namespace, resources, answer):
             "name": "test.example.com",
             "admissionReviewVersions": ["v1"],
             "sideEffects": "None",
+            "timeoutSeconds": timeout_seconds,
             "clientConfig": {"url": f"https://{LOOPBACK}:{server.server_port}", "caBundle": authority},
             "namespaceSelector": {"matchLabels": {"kubernetes.io/metadata.name": namespace}},
             "rules": [rule | {"resources": [*resources, "podtemplates"]}],

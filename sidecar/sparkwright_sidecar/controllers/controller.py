@@ -75,9 +75,12 @@ class Controller(ABC, Generic[StoredT]):
         An exception has it called again after a back-off. It may be cancelled at any `await`.
         """
 
-    def watch(self, source: Source[R], handler: Callable[[Change[R]], None]) -> Cache[R]:
-        """`handler` is told of every change, on a standby too. It keeps indexes and calls `wake`."""
-        cache = self.context.watches.cache(source)
+    def watch(self, source: Source[R], handler: Callable[[Change[R]], None], *, on_demand: bool = False) -> Cache[R]:
+        """`handler` is told of every change, on a standby too. It keeps indexes and calls `wake`.
+
+        `on_demand` spares the watch of a listed namespace for as long as it holds no object of this controller's kind.
+        """
+        cache = self.context.watches.cache(source, self.objects if on_demand else None)
         cache.subscribe(handler)
         self._watched.append(cache)
         return cache

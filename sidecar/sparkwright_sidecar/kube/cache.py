@@ -68,6 +68,8 @@ class Cache(Generic[R]):
         self._handlers: list[Callable[[Change[R]], None]] = []
         # By watched scope: the version up to which every event has been applied.
         self.positions: dict[str, int] = {}
+        # Whether the watch of all namespaces serves only those that have a position too, the version of their list.
+        self.is_selective = False
 
     def subscribe(self, handler: Callable[[Change[R]], None]) -> None:
         self._handlers.append(handler)
@@ -83,8 +85,11 @@ class Cache(Generic[R]):
             found += self._records.get(name, {}).values()
         return found
 
+    def has_any(self, namespace: str) -> bool:
+        return namespace in self._records
+
     def is_synced(self, namespace: str) -> bool:
-        return namespace in self.positions or ALL_NAMESPACES in self.positions
+        return namespace in self.positions or (ALL_NAMESPACES in self.positions and not self.is_selective)
 
     def remember(self, obj: Json, author: object = None) -> R:
         """Take in the reply to a write or a live read, so that the next reconcile need not wait for the watch.
@@ -92,9 +97,10 @@ class Cache(Generic[R]):
         The object must match the source's selector: no event would ever remove one that does not.
         """
         record = self.source.slim(obj)
-        position = self.positions.get(record.key.namespace, self.positions.get(ALL_NAMESPACES))
+        namespace = record.key.namespace
         # Behind the watch, its deletion may already have been applied.
-        if position is not None and record.version > position and not self._has_newer(record.key, record.version):
+        is_ahead = all(record.version > self.positions.get(scope, 0) for scope in (namespace, ALL_NAMESPACES))
+        if self.is_synced(namespace) and is_ahead and not self._has_newer(record.key, record.version):
             self._put(record, author)
         return record
 

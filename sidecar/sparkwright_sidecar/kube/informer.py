@@ -31,6 +31,8 @@ class Informer:
         self.trouble: str | None = None
         self.heard_at = time.monotonic()
         self.has_listed = False
+        self.reported = asyncio.Event()
+        """Set once it has synced, or said why it cannot."""
         self._api = api
         self._watch_seconds = watch_seconds
         self._on_synced = on_synced
@@ -41,11 +43,6 @@ class Informer:
     def __str__(self) -> str:
         where = f"namespace {self.scope}" if self.scope else "the cluster"
         return f"{self.cache.source.resource.plural} in {where}"
-
-    @property
-    def has_reported(self) -> bool:
-        """Whether it has synced, or said why it cannot."""
-        return self.has_listed or self.trouble is not None
 
     async def run(self) -> None:
         failures = 0
@@ -75,46 +72,61 @@ class Informer:
             if problem is not None:
                 self._report(problem)
             failures += 1
-            await asyncio.sleep(back_off(failures, _FIRST_DELAY, _LONGEST_DELAY))
+            await self._back_off(failures)
 
     def discard(self) -> None:
         """Drop what it cached, once its namespace is no longer watched."""
         self.cache.positions.pop(self.scope, None)
         self.cache.forget(self.cache.records(self.scope))
 
+    async def _back_off(self, failures: int) -> None:
+        await asyncio.sleep(back_off(failures, _FIRST_DELAY, _LONGEST_DELAY))
+
     async def _has_gone_back(self) -> bool:
         """After a restore of etcd, a watch from a version that is now in the future would open and stay silent."""
         return await self._api.version(self.cache.source.resource, self.scope) < self.cache.positions[self.scope]
 
     async def _list(self) -> None:
-        cache, source = self.cache, self.cache.source
-        listed = set()
-        version = 0
-        pages = self._api.pages(source.resource, self.scope, self._selectors, metadata_only=source.metadata_only)
-        async for page in pages:
-            version = int(page["metadata"]["resourceVersion"])
-            items = page.pop("items") or ()
-            if version < cache.positions.get(self.scope, 0) or any(self._is_older(item, version) for item in items):
-                log.warning("the versions of %s went back, as after a restore of etcd; starting over", self)
-                self.discard()
-                raise Expired("the cache was ahead of the server")
-            for item in items:
-                item.update(apiVersion=source.resource.api_version, kind=source.resource.kind)
-                listed.add(key_of(item))
-                cache.observe(item)
-        # A newer record is our own write, made while the list was under way.
-        cache.forget([old for old in cache.records(self.scope) if old.key not in listed and old.version <= version])
-        first = self.scope not in cache.positions
-        cache.positions[self.scope] = version
+        positions = self.cache.positions
+        version = await self._read(self.scope, at_least=positions.get(self.scope, 0))
+        first = self.scope not in positions
+        positions[self.scope] = version
         self.has_listed = True
+        self.reported.set()
         self.heard_at = time.monotonic()
         if first:
             self._on_synced(self.scope)
 
+    async def _read(self, scope: str, *, at_least: int) -> int:
+        """Bring the cache in line with a list, and return its version."""
+        cache, source = self.cache, self.cache.source
+        listed = set()
+        version = 0
+        pages = self._api.pages(source.resource, scope, self._selectors, metadata_only=source.metadata_only)
+        async for page in pages:
+            version = int(page["metadata"]["resourceVersion"])
+            items = page.pop("items") or ()
+            if version < at_least or any(self._is_older(item, version) for item in items):
+                log.warning("the versions of %s went back, as after a restore of etcd; starting over", self)
+                self.discard()
+                raise Expired("the cache was ahead of the server")
+            for item in items:
+                if self._is_listing((key := key_of(item)).namespace):
+                    item.update(apiVersion=source.resource.api_version, kind=source.resource.kind)
+                    listed.add(key)
+                    cache.observe(item)
+        # A newer record is our own write, made while the list was under way.
+        missing = (old for old in cache.records(scope) if old.key not in listed and old.version <= version)
+        cache.forget([old for old in missing if self._is_listing(old.key.namespace)])
+        return version
+
+    def _is_listing(self, namespace: str) -> bool:
+        return True
+
     def _is_older(self, item: Json, list_version: int) -> bool:
         """Than a record that the list should include. A restore that bumps etcd's revision leaves no other trace."""
         key, _, version = identity(item)
-        known = self.cache.get(key)
+        known = self.cache.get(key) if self._is_listing(key.namespace) else None
         return known is not None and version < known.version <= list_version
 
     async def _watch(self) -> None:
@@ -132,9 +144,12 @@ class Informer:
             async for event in events:
                 obj = event["object"]
                 if event["type"] != "BOOKMARK":
-                    cache.observe(obj, deleted=event["type"] == "DELETED")
+                    self._take(event)
                 cache.positions[self.scope] = max(cache.positions[self.scope], int(obj["metadata"]["resourceVersion"]))
                 self.heard_at = time.monotonic()
+
+    def _take(self, event: Json) -> None:
+        self.cache.observe(event["object"], deleted=event["type"] == "DELETED")
 
     def _opened(self) -> None:
         self._opened_at = self.heard_at = time.monotonic()
@@ -153,3 +168,4 @@ class Informer:
         if trouble != self.trouble:
             log.warning("cannot watch %s, and will keep trying: %s", self, trouble)
         self.trouble = trouble
+        self.reported.set()

@@ -1,6 +1,8 @@
 """An operator watches the namespaces that it is given: no fewer, and no more."""
 
+from tests.support.faults import After
 from tests.support.jobs import Jobs
+from tests.support.long_running import children_of, spark_cluster
 from tests.support.objects import state_of, unique_name
 from tests.support.waiting import consistently, eventually
 
@@ -119,3 +121,82 @@ def test_one_teams_flood_starves_neither_another_team_nor_a_running_job(cluster,
     first.driver()
     running.state("COMPLETED")
     assert len(cluster.releases.of(flooded)) < flood * 3 / 4
+
+
+def watches_of(operator):
+    return {
+        (each.resource, each.namespace, each.query.get("labelSelector")) for each in operator.proxy.seen(verb="watch")
+    }
+
+
+def test_a_selector_opens_no_watch_for_a_namespace_and_misses_nothing_of_a_new_one(
+    cluster, start_operator, client, name
+):
+    chosen = {"team": name}
+    first, late, outside = cluster.new_namespace(labels=chosen), cluster.new_namespace(), cluster.new_namespace()
+    values = {"sparkJobNamespaceSelector": f"team={name}", "spark": {"rbac": {"namespaces": [first, late]}}}
+    operator = start_operator(APPLICATIONS | values, proxy=True)
+    Jobs(cluster, outside, "job").create()
+    Jobs(cluster, first, "job").running()
+    watches = watches_of(operator)
+    assert not operator.proxy.seen(verb="list", namespace=first)
+
+    # The watch is behind the new namespace's list, and then ahead of it.
+    gone, during = Jobs(cluster, late, "gone"), Jobs(cluster, late, "during")
+    with operator.proxy.hold_watches(resource="sparkapplications"):
+        client.delete(gone.create())
+        client.patch(client.get("Namespace", late), {"metadata": {"labels": chosen}})
+        eventually(lambda: is_watched(operator, late))
+    Jobs(cluster, late, "after").running()
+    assert not operator.proxy.seen(about=gone.name)
+
+    def create_and_have_it_delivered():
+        during.create()
+        Jobs(cluster, first, "witness").running()
+
+    client.patch(client.get("Namespace", late), {"metadata": {"labels": {"team": None}}})
+    eventually(lambda: not is_watched(operator, late))
+    operator.proxy.inject(After(create_and_have_it_delivered), verb="list", resource="sparkapplications")
+    client.patch(client.get("Namespace", late), {"metadata": {"labels": chosen}})
+    during.state("SUBMITTED")
+
+    many = [cluster.new_namespace(labels=chosen) for _ in range(15)]
+    eventually(lambda: all(is_watched(operator, namespace) for namespace in many))
+    assert watches_of(operator) == watches
+    assert operator.metric("sparkwright_applications", job_namespace=outside) == 0
+    assert is_untouched(Jobs(cluster, outside, "job"))
+
+
+def test_a_selector_still_works_where_the_rights_are_bound_by_namespace(cluster, start_operator, client, name):
+    namespace = cluster.new_namespace(labels={"team": name})
+    values = {"sparkJobNamespaceSelector": f"team={name}", "spark": {"rbac": {"namespaces": [namespace]}}}
+    operator = start_operator(APPLICATIONS | values, start=False)
+    (wide,) = (obj for obj in operator.objects if obj["kind"] == "ClusterRoleBinding")
+    client.delete(wide)
+    client.create(wide | {"kind": "RoleBinding", "metadata": {"name": name, "namespace": namespace}})
+    rule = {"apiGroups": [""], "resources": ["namespaces"], "verbs": ["list", "watch"]}
+    client.create(
+        {"apiVersion": wide["apiVersion"], "kind": "ClusterRole", "metadata": {"name": name}, "rules": [rule]}
+    )
+    client.create(wide | {"metadata": {"name": name}, "roleRef": wide["roleRef"] | {"name": name}})
+    operator.start()
+    Jobs(cluster, namespace, "job").completed()
+    assert is_watched(operator, namespace)
+    assert "each namespace gets a watch of its own" in operator.logs()
+
+
+def test_a_listed_namespace_has_the_watches_for_a_cluster_only_while_it_holds_one(
+    cluster, start_operator, client, name
+):
+    namespace = cluster.new_namespace()
+    operator = start_operator(
+        {"sparkJobNamespaces": [namespace], "configChanges": {"configMaps": True, "secrets": True}}, proxy=True
+    )
+    Jobs(cluster, namespace, "job").running()
+    assert len(watches_of(operator)) == 8
+
+    parent = client.create(spark_cluster(name, namespace))
+    eventually(lambda: children_of(client, parent))
+    eventually(lambda: operator.proxy.open_watches() == 16)
+    client.delete(parent)
+    eventually(lambda: operator.proxy.open_watches() == 8)

@@ -42,7 +42,8 @@ class ChildWatch:
                 (on_change or controller.wake)(parent)
 
         self._by_parent = OwnerIndex[ChildRecord](lambda child: child.parent)
-        self.cache = controller.watch(Source(resource, slim, f"{label},{selector}".rstrip(",")), take_in)
+        source = Source(resource, slim, f"{label},{selector}".rstrip(","))
+        self.cache = controller.watch(source, take_in, on_demand=True)
 
     def of(self, parent: Key) -> list[Json]:
         return [child.load() for child in self._by_parent.of(parent)]
