@@ -13,11 +13,9 @@ from sparkwright.text import BOLD, YELLOW, Line, Styled, Table, between, section
 from sparkwright_sidecar.api.application_status import ApplicationStatus
 from sparkwright_sidecar.api.base import Json, format_time, parse_time
 from sparkwright_sidecar.api.conditions import MESSAGE_LIMIT
-from sparkwright_sidecar.api.problems import InvalidSpec
-from sparkwright_sidecar.api.settings import Settings
 from sparkwright_sidecar.spark.schedule.grammar import InvalidSchedule, split_zone
 from sparkwright_sidecar.spark.schedule.ticks import read_timetable
-from sparkwright_sidecar.spark.schedule.validation import read_schedule
+from sparkwright_sidecar.spark.schedule.validation import jitter_delay
 from sparkwright_sidecar.views.application import ApplicationView
 from sparkwright_sidecar.views.base import AnyView
 from sparkwright_sidecar.views.kinds import ClusterView, ConnectView, ScheduleView
@@ -65,10 +63,12 @@ def _upcoming_runs(schedule: ScheduleView) -> list[datetime]:
         return [first]
     try:
         timetable = read_timetable(split_zone(timing.schedule)[1], timing.time_zone, timing.since)
-        delay = read_schedule(schedule.obj, Settings()).delay if schedule.spec.get("jitterSeconds") else timedelta()
+        # Not by reading the whole schedule: its template may be valid only with the operator's defaults.
+        jitter = schedule.spec.get("jitterSeconds")
+        delay = jitter_delay(schedule.metadata, jitter) if isinstance(jitter, int) and jitter > 0 else timedelta()
         later = (tick + delay for tick in islice(timetable.upcoming(first - delay), _NEXT_RUNS - 1))
         return [moment.astimezone(timetable.zone) for moment in (first, *later)]
-    except (InvalidSchedule, InvalidSpec, OverflowError):
+    except (InvalidSchedule, OverflowError):
         return [first]
 
 

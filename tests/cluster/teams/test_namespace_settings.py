@@ -85,14 +85,15 @@ def test_each_namespace_has_its_limit_its_defaults_and_its_cloud_role(cluster, c
 def test_people_work_with_the_roles_of_their_namespace_alone(cluster, client, operator, teams, name, tmp_path):
     editor = User(cluster, tmp_path, user_role(operator, "editor", teams.ml), teams.ml).cli
     doctor = User(cluster, tmp_path, user_role(operator, "doctor", operator.namespace), operator.namespace).cli
-    manifest = merged(scheduled(name, teams.ml, "@yearly"), {"spec": {"template": {"image": None}}})
+    manifest = merged(scheduled(name, teams.ml, "@yearly", jitterSeconds=60), {"spec": {"template": {"image": None}}})
     schedule = cluster.wait_for(client.create(manifest), lambda live: live["status"]["nextRun"])
 
     editor.out("run-now", name)
 
     run = cluster.wait_for(schedule, lambda live: live["status"]["lastRunName"])["status"]["lastRunName"]
     assert shape(cluster.kubelet.succeed(Jobs(cluster, teams.ml, run).run_next())) == OF_ML
-    assert run in editor.out("status")
+    recent, upcoming = editor.out("status", name).split("Next runs")
+    assert (run in recent, upcoming.count("-01-01T")) == (True, 5)
     assert "missing permission" in editor.error("submit", "-", stdin=dump_yaml(application(name, teams.etl)))
     levels = {check["subject"]: check["level"] for check in doctor.data("doctor", "-n", operator.namespace)["checks"]}
     assert (levels["settings"], levels["rights"], "error" in levels.values()) == ("ok", "unknown", False)

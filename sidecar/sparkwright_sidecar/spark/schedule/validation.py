@@ -54,10 +54,10 @@ def read_schedule(obj: Json, settings: Settings) -> Schedule:
         problems.insert(0, Problem(_SCHEDULE, str(error)))
     if rule is None or zone is None or any(problem.severity == "error" for problem in problems):
         raise InvalidSpec(problems)
-    return Schedule(spec, rule, zone, _delay(obj["metadata"], spec.jitter_seconds), tuple(problems))
+    return Schedule(spec, rule, zone, jitter_delay(obj["metadata"], spec.jitter_seconds), tuple(problems))
 
 
-def _delay(metadata: Json, jitter_seconds: int) -> timedelta:
+def jitter_delay(metadata: Json, jitter_seconds: int) -> timedelta:
     digest = hashlib.sha256(f"{metadata['namespace']}/{metadata['name']}".encode()).digest()
     return timedelta(seconds=int.from_bytes(digest[:8]) % (jitter_seconds + 1))
 
