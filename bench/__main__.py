@@ -5,14 +5,15 @@ from pathlib import Path
 
 import click
 
-from bench.measures import burst, cpu, latency, scale, schedules, tools, writes
+from bench.measures import burst, cpu, latency, namespaces, scale, schedules, tenants, tools, writes
 from bench.progress import say
 from bench.results import Results
 from bench.run import run_measure
 from tests.support.commands import CHECKOUT
 
 MEASURES = {
-    module.__name__.rpartition(".")[2]: module for module in (tools, writes, latency, cpu, burst, schedules, scale)
+    module.__name__.rpartition(".")[2]: module
+    for module in (tools, writes, latency, cpu, burst, schedules, tenants, namespaces, scale)
 }
 
 

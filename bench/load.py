@@ -13,6 +13,7 @@ from bench.wire import APPLICATIONS, Wire, connect, for_each, path
 from tests.support.objects import application
 
 WARM_UP = 20
+_NAME = "job-{}"
 
 
 class Lane:
@@ -26,9 +27,13 @@ class Lane:
         self._events_url = path("events", namespace)
         self._made = 0
 
+    @property
+    def next_name(self) -> str:
+        return _NAME.format(self._made)
+
     async def burst(self, count: int) -> float:
         """Seconds from before the first create until a watch has shown the last driver released."""
-        names = [f"job-{number}" for number in range(self._made, self._made + count)]
+        names = [_NAME.format(number) for number in range(self._made, self._made + count)]
         self._made += count
         began = time.time()
         await for_each(names, self._create, at_once=min(count, 32))
