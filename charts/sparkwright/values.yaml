@@ -128,14 +128,14 @@ userRoles:
   # adds the first two to Kubernetes' view, edit and admin.
   create: false
 
-# Objects that each controller reconciles at once.
+# Objects that each controller reconciles at once. Of several namespaces, one gets at most half.
 workers: 32
 
 # The limit on the operator's requests to the API server.
 kubeApi:
   # Requests a second, sustained.
   qps: 200
-  # Requests that may go at once after a quiet spell.
+  # Requests that may go at once after a quiet spell. Of several namespaces, one gets at most half.
   burst: 400
 
 # The operator's log.

@@ -126,7 +126,10 @@ class NamespaceValues(NamespaceSettings):
 
 class KubeApi(Model):
     qps: float = Field(200, gt=0, le=1_000_000, description="Requests a second, sustained.")
-    burst: types.Positive = Field(400, description="Requests that may go at once after a quiet spell.")
+    burst: types.Positive = Field(
+        400,
+        description="Requests that may go at once after a quiet spell. Of several namespaces, one gets at most half.",
+    )
 
 
 class Logging(Model):
@@ -197,7 +200,9 @@ class Install(Model):
     rbac: Rbac = _section(Rbac, "The operator's own RBAC.")
     user_roles: UserRoles = _section(UserRoles, "Roles for the people who run jobs.")
 
-    workers: types.Positive = Field(32, description="Objects that each controller reconciles at once.")
+    workers: types.Positive = Field(
+        32, description="Objects that each controller reconciles at once. Of several namespaces, one gets at most half."
+    )
     kube_api: KubeApi = _section(KubeApi, "The limit on the operator's requests to the API server.")
     logging: Logging = _section(Logging, "The operator's log.")
     leader_election: LeaderElection = _section(LeaderElection, "Election through a Lease named as the Deployment.")
