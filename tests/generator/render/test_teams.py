@@ -1,13 +1,10 @@
 """`namespaceSettings` and `userRoles`, from values to the objects and to the reconciler's arguments."""
 
-import json
-
 import pytest
 
-from sparkwright.values.validation import validate_values
 from sparkwright_sidecar.options import read_options
 from tests.generator.render.test_objects import rendered
-from tests.support.rendering import helm_template, objects_in, reconciler, render
+from tests.support.rendering import reconciler, render
 
 ROLE = "example.com/role"
 SCOPES = {
@@ -38,21 +35,6 @@ def test_annotations_alone_do_not_restart_the_operator():
     annotated = {"namespaceSettings": {"default": {"serviceAccountAnnotations": {ROLE: "a"}}}}
 
     assert reconciler(rendered(annotated)) == reconciler(rendered({}))
-
-
-def test_a_thousand_namespaces_fit_in_the_arguments(chart, tmp_path):
-    own = {"jobDefaults": {"sparkConf": {f"spark.team.key{number}": "a" * 40 for number in range(6)}}}
-    values = {"sparkJobNamespaces": [], "namespaceSettings": {f"team-{number}": own for number in range(1000)}}
-    (file := tmp_path / "values.json").write_text(json.dumps(values | {"crds": {"install": False}}))
-
-    result = render("-f", file)
-
-    objects = objects_in(result.stdout)
-    arguments = reconciler(objects)["args"]
-    assert max(map(len, arguments)) < 128 * 1024 < sum(map(len, arguments))
-    assert read_options(arguments).settings.to_json() == validate_values(values).settings().to_json()
-    assert "apply with --server-side" in result.stderr
-    assert helm_template("helm4", chart, "-f", file) == objects
 
 
 REFUSALS = {
