@@ -1,6 +1,7 @@
 """The reconcile loop of every kind: observe, decide, execute; then write the status, and announce it."""
 
 import logging
+import re
 from collections import Counter
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
@@ -27,7 +28,14 @@ _MOST_WRITES = 25
 _MOST_REPEATS = 2
 # Reconciles that may fail in a row before the status tells of it. Most faults pass, and losing a race is routine.
 _QUIET_FAILURES = {Unavailable: 3, Conflict: 8, NotFound: 8}
+_WEBHOOK_TIMEOUT = re.compile("failed calling webhook.*(deadline exceeded|Timeout)")
 _FIELDS_NAMED = 5
+
+
+def _quiet_failures(error: ApiError) -> int:
+    if _WEBHOOK_TIMEOUT.search(str(error)):
+        return 0  # Each try takes seconds, and many objects wait for theirs: the user would hear nothing for minutes.
+    return next((count for kind, count in _QUIET_FAILURES.items() if isinstance(error, kind)), 0)
 
 
 class Gone(Exception):
@@ -126,8 +134,7 @@ class Reconcile(Generic[ObserverT, ObservedT, DecisionT]):
         try:
             await self._steps.execute(self._observer, action)
         except ApiError as error:
-            quiet = next((count for kind, count in _QUIET_FAILURES.items() if isinstance(error, kind)), 0)
-            if not has_failed_before and self._controller.queue.failures(self._key) < quiet:
+            if not has_failed_before and self._controller.queue.failures(self._key) < _quiet_failures(error):
                 raise
             raise HeldUp(wait_reason(error), f"cannot {action}: {error}") from error
 

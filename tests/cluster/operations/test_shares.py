@@ -43,6 +43,19 @@ def test_a_hanging_webhook_holds_half_of_the_workers(cluster, jobs, troubled):
         job.state("SUBMITTED")
 
 
+def test_a_job_tells_of_a_hanging_webhook_after_its_first_try(cluster, operator, troubled):
+    job, answer_now = Jobs(cluster, troubled, "told"), threading.Event()
+    with webhook(cluster, troubled, ["pods"], lambda _: answer_now.wait(TIMEOUT) and ALLOW, timeout_seconds=1):
+        try:
+            job.create()
+            job.waiting("ApiServerFault")
+            tries = operator.proxy.writes(about=job.name, resource=("pods", "sparkapplications"))
+            assert [each.resource for each in tries[:2]] == ["pods", "sparkapplications"]
+        finally:
+            answer_now.set()
+    job.state("SUBMITTED")
+
+
 def test_a_flood_of_warnings_is_cut_short_and_holds_up_no_other_teams_events(cluster, jobs, operator, troubled):
     noisy, answer_now = Jobs(cluster, troubled, "noisy"), threading.Event()
     unknown = {f"setting{number}": 1 for number in range(2000)}
