@@ -9,6 +9,7 @@ import re
 from contextlib import aclosing
 from enum import Enum, auto
 
+from sparkwright_sidecar.api.application_status import EndReason
 from sparkwright_sidecar.controllers.application.driver import Driver, read_driver
 from sparkwright_sidecar.controllers.application.tracked import TrackedApplication
 from sparkwright_sidecar.kube.client import Api
@@ -84,24 +85,28 @@ class Replay:
             return None
 
     async def _search_etcd(self, pod: _PastPod, seen_at: int) -> Driver | None:
-        """Bisect. In order, the versions are compacted, have the pod, and lack it; the first two may be none."""
+        """Bisect for its end. Some versions are compacted; in later ones it runs, then has ended, then is gone."""
         low, high = seen_at - 1, pod.deleted_by or await pod.current_version()
         # If the guess holds, these two settle the matter for a pod that is forgotten.
         guesses = [self._history_begins - 1, self._history_begins]
         at_low: Driver | _NoPod | None = None
+        ended = None
         while high - low > 1:
             version = next((guess for guess in guesses if low < guess < high), (low + high) // 2)
             found = await pod.at(version)
             if isinstance(found, Driver) and found.ending:
-                return found
-            if found is _NoPod.DELETED:
+                if found.ending.reason != EndReason.DELETED:
+                    return found
+                # It may have failed by itself before anyone deleted it.
+                high, ended = version, found
+            elif found is _NoPod.DELETED:
                 high = version
             else:
                 low, at_low = version, found
         if at_low is _NoPod.COMPACTED:
             self._history_begins = high
         # Only the very last state will do: a pod that was running at any earlier one may have succeeded since.
-        return at_low if isinstance(at_low, Driver) else None
+        return ended or (at_low if isinstance(at_low, Driver) else None)
 
 
 async def _search_watch_cache(pod: _PastPod, seen_at: int) -> Driver | None:
