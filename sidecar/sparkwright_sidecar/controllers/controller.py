@@ -131,7 +131,7 @@ class Controller(ABC, Generic[StoredT]):
             key = await self.queue.take()
             try:
                 # An unsynced namespace is woken whole when its last cache has been filled.
-                if (record := self.objects.get(key)) and all(each.is_synced(key.namespace) for each in self._watched):
+                if (record := self.objects.get(key)) and all(each.is_current(key.namespace) for each in self._watched):
                     await self._try_to_reconcile(record)
             finally:
                 self.queue.done(key)

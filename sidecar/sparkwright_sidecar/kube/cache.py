@@ -68,6 +68,9 @@ class Cache(Generic[R]):
         self._handlers: list[Callable[[Change[R]], None]] = []
         # By watched scope: the version up to which every event has been applied.
         self.positions: dict[str, int] = {}
+        # Scopes that await a new list. etcd may have been restored, and to read what they remember beside a cache
+        # that has listed again would, for one, have a job that was suspended since delete its restored driver.
+        self.outdated: set[str] = set()
         # Whether the watch of all namespaces serves only those that have a position too, the version of their list.
         self.is_selective = False
 
@@ -90,6 +93,9 @@ class Cache(Generic[R]):
 
     def is_synced(self, namespace: str) -> bool:
         return namespace in self.positions or (ALL_NAMESPACES in self.positions and not self.is_selective)
+
+    def is_current(self, namespace: str) -> bool:
+        return self.is_synced(namespace) and self.outdated.isdisjoint((namespace, ALL_NAMESPACES))
 
     def remember(self, obj: Json, author: object = None) -> R:
         """Take in the reply to a write or a live read, so that the next reconcile need not wait for the watch.

@@ -6,11 +6,12 @@ import random
 import time
 from collections.abc import Callable
 from contextlib import aclosing
+from http import HTTPStatus
 from typing import Any
 
 from sparkwright_sidecar.kube.cache import Cache, identity
 from sparkwright_sidecar.kube.client import Api
-from sparkwright_sidecar.kube.errors import ApiError, Expired, Forbidden, NotFound
+from sparkwright_sidecar.kube.errors import ApiError, Expired, Forbidden, NotFound, Unavailable
 from sparkwright_sidecar.kube.pacing import back_off
 from sparkwright_sidecar.kube.resources import Json, key_of
 
@@ -58,13 +59,17 @@ class Informer:
                 await self._watch()
             except Expired:
                 log.info("the watch of %s has expired; listing again", self)
-                must_list = True
+                self.cache.outdated.add(self.scope)
             except ApiError as error:
                 problem = error
                 if isinstance(error, Forbidden | NotFound):
                     # Without its CRD or its permissions, anything may have happened meanwhile.
                     must_list = True
                     self.heard_at = time.monotonic()
+                elif self._opened_at is None and _is_outage(error):
+                    # etcd may come back restored, and be past our version again by the time we ask.
+                    self.cache.outdated.add(self.scope)
+            must_list = must_list or self.scope in self.cache.outdated
             if self._opened_at is not None and time.monotonic() - self._opened_at > _ROUTINE_SECONDS:
                 log.debug("the watch of %s ended (%s); resuming", self, problem or "on time")
                 failures = 0
@@ -77,6 +82,7 @@ class Informer:
     def discard(self) -> None:
         """Drop what it cached, once its namespace is no longer watched."""
         self.cache.positions.pop(self.scope, None)
+        self.cache.outdated.discard(self.scope)
         self.cache.forget(self.cache.records(self.scope))
 
     async def _back_off(self, failures: int) -> None:
@@ -88,13 +94,16 @@ class Informer:
 
     async def _list(self) -> None:
         positions = self.cache.positions
-        version = await self._read(self.scope, at_least=positions.get(self.scope, 0))
-        first = self.scope not in positions
+        # Replies to our own writes may be ahead of the watch.
+        newest = max((record.version for record in self.cache.records(self.scope)), default=0)
+        version = await self._read(self.scope, at_least=max(newest, positions.get(self.scope, 0)))
+        was_unusable = self.scope not in positions or self.scope in self.cache.outdated
         positions[self.scope] = version
+        self.cache.outdated.discard(self.scope)
         self.has_listed = True
         self.reported.set()
         self.heard_at = time.monotonic()
-        if first:
+        if was_unusable:
             self._on_synced(self.scope)
 
     async def _read(self, scope: str, *, at_least: int) -> int:
@@ -169,3 +178,8 @@ class Informer:
             log.warning("cannot watch %s, and will keep trying: %s", self, trouble)
         self.trouble = trouble
         self.reported.set()
+
+
+def _is_outage(error: ApiError) -> bool:
+    """A server that only asks for patience would not be helped by a list."""
+    return isinstance(error, Unavailable) and error.status != HTTPStatus.TOO_MANY_REQUESTS

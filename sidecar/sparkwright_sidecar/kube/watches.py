@@ -65,7 +65,7 @@ class Watches:
         return cache
 
     def on_synced(self, handler: Callable[[str], None]) -> None:
-        """Call `handler` with the scope whenever a cache has first been filled for it."""
+        """Call `handler` with the scope whenever a cache has been filled for it, at first or after a gap."""
         self._sync_handlers.append(handler)
 
     def start(self) -> None:

@@ -71,3 +71,13 @@ def test_a_refused_watch_backs_off(jobs, operator):
         eventually(lambda: max((b - a for a, b in itertools.pairwise(times)), default=0) >= 1)
         assert len(times) < 20
     jobs.completed()
+
+
+def test_no_job_is_touched_while_one_cache_awaits_its_list(jobs, operator):
+    """tests/release/test_etcd_restore.py shows what the others could be missing."""
+    with operator.proxy.inject(Reject(503), times=None, verb="list", resource="services") as refused:
+        eventually(lambda: operator.proxy.expire_watches(resource="services"))
+        refused.wait()
+        jobs.create()
+        consistently(lambda: not operator.proxy.writes(about=jobs.name), seconds=0.5)
+    jobs.state("SUBMITTED")
