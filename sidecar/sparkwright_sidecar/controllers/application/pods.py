@@ -59,6 +59,9 @@ class PodIndex:
         pod, previous = change.record, change.previous
         app = application_of(pod)
         self._pods.apply(change)
+        if not change.deleted and app in self._deleted_drivers:
+            # A restore of etcd brings deleted pods back.
+            self._deleted_drivers[app] = [each for each in self._deleted_drivers[app] if each.uid != pod.uid]
         if not app_exists:
             return
         if isinstance(pod, Driver):

@@ -2,6 +2,8 @@
 
 from datetime import datetime
 
+import orjson
+
 from sparkwright_sidecar.api.application_status import LIVE_STATES
 from sparkwright_sidecar.api.kinds import SCHEDULE
 from sparkwright_sidecar.api.problems import InvalidSpec
@@ -31,8 +33,8 @@ class ScheduleController(Controller[ScheduleRecord]):
         self.objects.subscribe(self._on_schedule)
         self._applications = self.watch(APPLICATIONS, self._on_application)
         self._runs = OwnerIndex[ApplicationRecord](lambda app: app.schedule)
-        # Validating the template costs more than the rest of a reconcile, so it is done once for each generation.
-        self._validated: dict[Key, tuple[int, Schedule | InvalidSpec]] = {}
+        # Validating the template costs more than the rest of a reconcile, so it is done once for each spec.
+        self._validated: dict[Key, tuple[tuple[int, int], Schedule | InvalidSpec]] = {}
 
     async def reconcile(self, record: ScheduleRecord) -> datetime | None:
         context, view = self.context, ScheduleView(record.load())
@@ -51,12 +53,14 @@ class ScheduleController(Controller[ScheduleRecord]):
     def _validate(self, key: Key, view: ScheduleView) -> Schedule | InvalidSpec:
         if view.excess:
             return InvalidSpec([view.excess])
-        if key not in self._validated or self._validated[key][0] != view.generation:
+        # After a restore of etcd, a generation may come round again with another spec.
+        edition = view.generation, hash(orjson.dumps(view.spec))
+        if key not in self._validated or self._validated[key][0] != edition:
             try:
                 checked: Schedule | InvalidSpec = read_schedule(view.obj | {"spec": view.spec}, self.context.settings)
             except InvalidSpec as invalid:
                 checked = invalid.with_traceback(None)
-            self._validated[key] = view.generation, checked
+            self._validated[key] = edition, checked
         return self._validated[key][1]
 
     def _on_schedule(self, change: Change[ScheduleRecord]) -> None:
