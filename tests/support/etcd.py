@@ -23,17 +23,18 @@ class Etcd:
 
     def compact(self):
         """Forget every version but the current one. The API server does so every five minutes, less thoroughly."""
-        self._etcdctl("compact", str(self._advance(1)))
+        self.advance(1)
+        self._etcdctl("compact", str(self.revision()))
 
     def snapshot(self):
         """Returns the revision that it holds."""
         self._etcdctl("snapshot", "save", _SNAPSHOT)
         return json.loads(self._etcdctl("snapshot", "status", _SNAPSHOT, "--write-out=json"))["revision"]
 
-    def restore(self, *, bump=True, compact=True):
+    def restore(self, *, bump=True):
         """Stop the control plane, and start etcd alone from the snapshot.
 
-        The defaults leave what `etcdutl snapshot restore --bump-revision --mark-compacted` does. Our etcd is older than
+        `bump` leaves what `etcdutl snapshot restore --bump-revision --mark-compacted` does. Our etcd is older than
         those flags, so the revision is raised by writes.
         """
         self._plane.stop_api_server()
@@ -46,19 +47,19 @@ class Etcd:
         self._etcdctl("snapshot", "restore", _SNAPSHOT, "--data-dir=etcd", *member)
         self._plane.start_etcd()
         if bump:
-            self._advance(reached - self.revision() + 1)
-        if compact:
+            self.advance(reached - self.revision() + 1)
             self.compact()
 
-    def _advance(self, revisions):
-        """Through etcd's JSON gateway, since a process for each write would take minutes. Returns the revision."""
+    def advance(self, revisions):
+        """Write to a key of our own. Through etcd's JSON gateway, since a process for each would take minutes."""
         with closing(http.client.HTTPConnection("etcd")) as connection:
             connection.sock = socket.socket(socket.AF_UNIX)
             connection.sock.connect(str(self._directory / _CLIENTS))
             for _ in range(revisions):
                 connection.request("POST", "/v3/kv/put", '{"key": "YnVtcA=="}')
-                header = json.load(connection.getresponse())["header"]
-        return int(header["revision"])
+                reply = connection.getresponse()
+                body = reply.read()
+                assert reply.status == 200, body
 
     def _etcdctl(self, *arguments):
         command = [tool("etcd").with_name("etcdctl"), f"--endpoints=unix://{_CLIENTS}", "--command-timeout=60s"]
