@@ -4,7 +4,7 @@ Time and memory follow the number of values and the length of their paths, more 
 700,000 values in one object, and each becomes a Python object.
 """
 
-import math
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 from sparkwright_sidecar.api.base import Json, without_managed_fields
@@ -17,18 +17,19 @@ MAX_DEPTH = 40
 class Limits(NamedTuple):
     values: int
     """Entries of mappings and items of lists, at every level."""
-    characters: float
-    """In keys and strings."""
+    characters: int
+    """Of each value's text and of all the keys that lead to it, since errors and field hashes spell those out."""
     depth: int
     """Mappings and lists within one another."""
-    path: int
-    """Characters in the keys that lead to one value."""
 
 
-WRITTEN = Limits(values=10_000, characters=500_000, depth=MAX_DEPTH, path=500)
+WRITTEN = Limits(values=10_000, characters=500_000, depth=MAX_DEPTH)
 """Of the spec, and again of the metadata. An object past them is refused."""
 
-READ = Limits(values=40_000, characters=math.inf, depth=60, path=1_000)
+COPIED = Limits(values=30_000, characters=2_000_000, depth=MAX_DEPTH + 1)
+"""Of what a cluster's worker groups share, counted once for each group. A cluster past them is refused."""
+
+READ = Limits(values=40_000, characters=5_000_000, depth=60)
 """Of a status, of managedFields, and of the spec of a pod or another child. Nothing is refused; the rest is not read.
 
 They leave room for all that the operator and the API server derive from a spec that is within `WRITTEN`.
@@ -39,11 +40,14 @@ NOTED_EXCESS = "excess"
 
 _MOVE_IT = "move the bulk to a ConfigMap or a file"
 _STEPS_NAMED = 8
+_LONGEST_KEY_NAMED = 200
 
 
 class _Excess(Exception):
     def __init__(self, path: FieldPath, message: str) -> None:
-        self.problem = Problem(path, message)
+        # A status has room for only so much, and the fix comes last.
+        named = takewhile(lambda step: len(str(step)) <= _LONGEST_KEY_NAMED, path[:_STEPS_NAMED])
+        self.problem = Problem(tuple(named), message)
 
 
 def excess_of(obj: Json) -> Problem | None:
@@ -52,7 +56,20 @@ def excess_of(obj: Json) -> Problem | None:
         return Problem(tuple(noted["path"]), noted["message"])
     metadata = obj.get("metadata")
     own_metadata = without_managed_fields(metadata) if isinstance(metadata, dict) else None
-    return excess_in(obj.get("spec"), WRITTEN, ("spec",)) or excess_in(own_metadata, WRITTEN, ("metadata",))
+    spec = obj.get("spec")
+    excess = excess_in(spec, WRITTEN, ("spec",)) or excess_in(own_metadata, WRITTEN, ("metadata",))
+    return excess or _excess_of_copies(spec, own_metadata or {})
+
+
+def _excess_of_copies(spec: Any, metadata: Json) -> Problem | None:
+    if not (isinstance(spec, dict) and isinstance(groups := spec.get("workerGroups"), list)):
+        return None
+    shared = {field: value for field, value in spec.items() if field not in ("master", "workerGroups")}
+    if not excess_in([shared | {"labels": metadata.get("labels")}] * len(groups), COPIED):
+        return None
+    limit = f"{COPIED.values:,} values or {COPIED.characters:,} characters"
+    message = f"each gets the cluster's labels and settings, and together the copies pass the limit of {limit}"
+    return Problem(("spec", "workerGroups"), f"{message}; use fewer groups, or {_MOVE_IT}")
 
 
 def excess_in(value: Any, limits: Limits, path: FieldPath = ()) -> Problem | None:
@@ -68,27 +85,24 @@ def excess_in(value: Any, limits: Limits, path: FieldPath = ()) -> Problem | Non
 def _measure(value: Json | list[Any], limits: Limits, path: FieldPath, depth: int, reach: int) -> tuple[int, int]:
     """Its values and its characters. `reach` is the length of the keys that lead to it."""
     if depth > limits.depth:
-        raise _Excess(path[:_STEPS_NAMED], f"is nested deeper than the limit of {limits.depth} levels; flatten it")
+        raise _Excess(path, f"is nested deeper than the limit of {limits.depth} levels; flatten it")
     values, characters = len(value), 0
     for step, item in value.items() if isinstance(value, dict) else enumerate(value):
-        key_length = len(step) if isinstance(step, str) else 0
-        if reach + key_length > limits.path:
-            rule = f"with the keys above it, is longer than the limit of {limits.path:,} characters"
-            raise _Excess(path, f"has a key that, {rule}; shorten it")
-        characters += key_length
+        keys = reach + len(step) if isinstance(step, str) else reach
+        characters += keys
         if isinstance(item, str):
             if len(item) > limits.characters:
-                raise _too_much((*path, step), limits.characters, "characters")
+                raise _Excess((*path, step), _too_long(limits))
             characters += len(item)
         elif isinstance(item, (dict, list)):
-            within = _measure(item, limits, (*path, step), depth + 1, reach + key_length)
+            within = _measure(item, limits, (*path, step), depth + 1, keys)
             values, characters = values + within[0], characters + within[1]
         if values > limits.values:
-            raise _too_much(path, limits.values, "values")
+            raise _Excess(path, f"holds more than the limit of {limits.values:,} values; {_MOVE_IT}")
         if characters > limits.characters:
-            raise _too_much(path, limits.characters, "characters")
+            raise _Excess(path, _too_long(limits))
     return values, characters
 
 
-def _too_much(path: FieldPath, limit: float, unit: str) -> _Excess:
-    return _Excess(path, f"holds more than the limit of {limit:,} {unit}; {_MOVE_IT}")
+def _too_long(limits: Limits) -> str:
+    return f"holds more than the limit of {limits.characters:,} characters, each value's keys included; {_MOVE_IT}"

@@ -7,7 +7,7 @@ from sparkwright.api import validate
 from sparkwright_sidecar.api.labels import SPEC_HASH
 from sparkwright_sidecar.api.limits import READ, WRITTEN
 from tests.support.jobs import GROUP, last_attempt, uid_of
-from tests.support.long_running import children_of, spark_cluster, spark_connect
+from tests.support.long_running import children_of, group, spark_cluster, spark_connect
 from tests.support.objects import application, condition_of, state_of
 from tests.support.schedules import scheduled
 from tests.support.sizes import cap_memory, holding, job_holding, nested
@@ -29,9 +29,9 @@ def refusal_of(obj):
 
 PAST_THE_LIMITS = {
     "values": (TOO_MANY, "spec.executor.template.spec.bulk: holds more than the limit of 10,000 values; move"),
-    "text": ("x" * 500_001, "spec.executor.template.spec.bulk: holds more than the limit of 500,000 characters; move"),
+    "text": ("x" * 500_001, "spec.executor.template.spec.bulk: holds more than the limit of 500,000 characters,"),
     "depth": (nested(37), "spec.executor.template.spec.bulk[0][0][0]: is nested deeper than the limit of 40 levels"),
-    "key": ({"k" * 500: 1}, "spec.executor.template.spec.bulk: has a key that, with the keys above it, is longer"),
+    "keys": ({"k" * 1000: [0] * 500}, "spec.executor.template.spec.bulk: holds more than the limit of 500,000 char"),
 }
 
 
@@ -47,7 +47,7 @@ def test_a_job_is_refused_in_the_words_of_lint_and_runs_once_it_is_fixed(jobs, b
 
 
 def test_a_job_just_within_the_limits_runs(jobs):
-    jobs.create(executor=holding(nested(35, [0] * (WRITTEN.values - 100))), arguments=["x" * 490_000])
+    jobs.create(executor=holding(nested(35, [0] * (WRITTEN.values - 100))), arguments=["x" * 200_000])
     jobs.driver()
 
 
@@ -140,6 +140,15 @@ def test_the_pods_of_a_cluster_or_a_server_outlast_a_refusal(
         client.patch(parent, {"spec": {role: NO_TEMPLATE}})
         cluster.wait_for(parent, lambda live: condition_of(live, "Ready").get("status") == "True")
         assert pods_and_workloads() == before
+
+
+def test_what_worker_groups_share_counts_once_for_each(cluster, client, operator, namespace, name):
+    conf = {f"spark.setting{number}": "" for number in range(400)}
+    groups = [group(f"g{number}") for number in range(100)]
+    assert not validate(spark_cluster(name, namespace, sparkConf=conf, workerGroups=groups[:50]))
+    parent = client.create(spark_cluster(name, namespace, sparkConf=conf, workerGroups=groups))
+    assert refusal_of(cluster.wait_for(parent, refusal_of)).startswith("spec.workerGroups: each gets")
+    assert not children_of(client, parent)
 
 
 def test_a_wide_and_deep_job_is_refused_under_a_memory_cap(cluster, client, operator, namespace, name):

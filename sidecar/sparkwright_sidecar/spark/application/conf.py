@@ -3,6 +3,7 @@
 import math
 import re
 
+from sparkwright_sidecar.api.limits import WRITTEN
 from sparkwright_sidecar.api.problems import FieldPath
 from sparkwright_sidecar.spark.application.findings import OURS, Findings
 from sparkwright_sidecar.spark.sizes import parse_quantity, spark_mebibytes
@@ -117,7 +118,11 @@ class Conf:
 
     def items(self, key: str) -> list[str]:
         """A comma-separated list."""
-        return [item for part in self.text(key).split(",") if (item := part.strip())] if key in self.values else []
+        text = self.text(key) if key in self.values else ""
+        if text.count(",") >= WRITTEN.values:
+            self.refuse(key, f"lists more than the limit of {WRITTEN.values:,} items; shorten it")
+            return []
+        return [item for part in text.split(",") if (item := part.strip())]
 
     def flag(self, key: str, default: bool = False) -> bool:
         if key not in self.values:

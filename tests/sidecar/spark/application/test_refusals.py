@@ -83,6 +83,7 @@ FIELDS = {
     ),
     "path for a pod name": ({"driver": {"podName": "../other/pods/a"}}, "driver.podName", "a pod's name"),
     "ConfigMap of another namespace": ({"sparkConfigMap": "other/files"}, "sparkConfigMap", "the job's namespace"),
+    "too long a list in one string": ({"imagePullSecrets": ["a," * 10_000]}, "imagePullSecrets", "10,000 items"),
     "too much conf": ({"sparkConf": {"spark.a": "x" * 2**20}}, "sparkConf", "1 MiB"),
 }
 PROPERTIES = {
