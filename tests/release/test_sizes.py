@@ -1,0 +1,25 @@
+"""The benchmark's largest objects, each against a sidecar with a cap on its memory."""
+
+import asyncio
+from contextlib import ExitStack
+
+import pytest
+
+from bench.giants import GIANTS
+from bench.measures.sizes import LARGE_JOBS, MANY_JOBS_MIB, ONE_OBJECT_MIB, cost_of_one, peak_of_many
+from bench.rig import Rig
+
+
+@pytest.fixture(scope="module")
+def rig():
+    with ExitStack() as stack:
+        yield Rig(1, stack)
+
+
+@pytest.mark.parametrize("name", GIANTS)
+def test_one_object_leaves_the_sidecar_small_and_at_work(rig, name):
+    assert asyncio.run(cost_of_one(rig, GIANTS[name])).peak_mib < ONE_OBJECT_MIB
+
+
+def test_many_large_jobs_fit_at_every_start(rig):
+    assert asyncio.run(peak_of_many(rig, 250, LARGE_JOBS["suspended"])) < MANY_JOBS_MIB
