@@ -12,6 +12,8 @@ _REFERENCE = re.compile(r"\$\{(?:(\w{1,20}):)?([^\s}]{1,300})\}")
 _INTEGER = re.compile(r"[+-]?[0-9]{1,18}")
 _MOST_EXPANSIONS = 100
 _LONGEST_EXPANSION = 65536
+# Thousands of keys may each refer to one long value.
+_MOST_EXPANDED = 32 * _LONGEST_EXPANSION
 
 
 class Conf:
@@ -23,6 +25,7 @@ class Conf:
         self.findings = findings
         self._binary_units = binary_units
         self._joined_keys: str | None = None
+        self._expanded = 0
 
     def copy(self, findings: Findings) -> "Conf":
         twin = Conf(findings, binary_units=self._binary_units)
@@ -109,9 +112,10 @@ class Conf:
                 return ""
             if match[2] in self.values:
                 value = value[: match.start()] + self.values[match[2]] + value[match.end() :]
+                self._expanded += len(self.values[match[2]])
             else:
                 position = match.end()
-            if len(value) > _LONGEST_EXPANSION:
+            if len(value) > _LONGEST_EXPANSION or self._expanded > _MOST_EXPANDED:
                 break
         self.refuse(key, "has ${...} references that go round in a circle or expand too far; write the value itself")
         return ""
