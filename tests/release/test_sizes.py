@@ -22,4 +22,4 @@ def test_one_object_leaves_the_sidecar_small_and_at_work(rig, name):
 
 
 def test_many_large_jobs_fit_at_every_start(rig):
-    assert asyncio.run(peak_of_many(rig, 250, LARGE_JOBS["suspended"])) < MANY_JOBS_MIB
+    assert asyncio.run(peak_of_many(rig, 250, LARGE_JOBS["submitted"])) < MANY_JOBS_MIB

@@ -11,6 +11,7 @@ from typing import Any, ClassVar, Generic
 
 from sparkwright_sidecar.api.kinds import Kind
 from sparkwright_sidecar.api.settings import Settings
+from sparkwright_sidecar.controllers.bulk import BulkGate
 from sparkwright_sidecar.controllers.setbacks import Setbacks
 from sparkwright_sidecar.controllers.status_writer import StatusWriter, StoredT
 from sparkwright_sidecar.health import Health
@@ -55,6 +56,7 @@ class Controller(ABC, Generic[StoredT]):
     def __init__(self, context: Context, source: Source[StoredT]) -> None:
         self.context = context
         self.queue = WorkQueue(context.workers, shared=context.is_shared)
+        self._bulk = BulkGate(shared=context.is_shared)
         self.leading = False
         self._watched: list[Cache[Any]] = []
         self.objects = self.watch(source, self._on_object)
@@ -130,9 +132,11 @@ class Controller(ABC, Generic[StoredT]):
         while True:
             key = await self.queue.take()
             try:
-                # An unsynced namespace is woken whole when its last cache has been filled.
-                if (record := self.objects.get(key)) and all(each.is_current(key.namespace) for each in self._watched):
-                    await self._try_to_reconcile(record)
+                async with self._bulk.room_for(self.objects.get(key)):
+                    record = self.objects.get(key)
+                    # An unsynced namespace is woken whole when its last cache has been filled.
+                    if record and all(each.is_current(key.namespace) for each in self._watched):
+                        await self._try_to_reconcile(record)
             finally:
                 self.queue.done(key)
             # A reconcile with nothing to do never suspends, and thousands in a row would hold up the watches.
