@@ -61,9 +61,12 @@ def _of_namespaces(values: Values, shared: list[Problem]) -> Iterator[Problem]:
         for problem in _faults_of_any_job(settings, name):
             if problem.path[0] == "jobDefaults" and problem not in shared:
                 yield replace(problem, path=(*at, *problem.path))
-        account = settings.for_namespace(name).job_defaults.service_account
-        if own.service_account_annotations and account not in ("", rendered):
-            message = f"go on {rendered}, but jobs there run as {account} by default; annotate that account yourself"
+        account = settings.for_namespace(name).job_defaults.field_or_property("service_account") or "default"
+        if own.service_account_annotations and account != rendered:
+            message = (
+                f"go on {rendered}, but a job there that names no account runs as {account}; "
+                f"set jobDefaults.serviceAccount to {rendered}, or annotate {account} yourself"
+            )
             yield Problem((*at, "serviceAccountAnnotations"), message, "warning")
     if size_of(values.to_json()["namespaceSettings"]) > LARGEST_FOR_CLIENT_SIDE_APPLY:
         message = "may be too large for client-side apply; use Helm, or apply with --server-side"

@@ -63,6 +63,11 @@ class NamespaceJobDefaults(Model):
         """As values files merge: mappings key by key, while a list or a scalar replaces."""
         # Otherwise the operator's field would beat the namespace's property.
         merged = {name: value for name, value in base if _PROPERTIES.get(name) not in (self.spark_conf or {})}
+        # The operator's property would beat a field that is empty, and its image for one role any image.
+        replaced = {key for name, key in _PROPERTIES.items() if getattr(self, name) is not None}
+        if self.image is not None:
+            replaced |= {f"spark.kubernetes.{role}.container.image" for role in ("driver", "executor")}
+        merged["spark_conf"] = {key: value for key, value in base.spark_conf.items() if key not in replaced}
         for name, value in self:
             if value is not None:
                 merged[name] = merged[name] | value if isinstance(value, dict) else value

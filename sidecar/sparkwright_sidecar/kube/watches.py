@@ -72,13 +72,13 @@ class Watches:
         if self._selector:
             selected = Cache(Source(NAMESPACES, object_ref, self._selector, metadata_only=True))
             selected.subscribe(self._on_namespace)
-            chooser = Informer(self._api, selected, ALL_NAMESPACES, self._watch_seconds, lambda _: None)
+            # If the ClusterRole is bound only after the start, its first list undoes `_watch_singly`.
+            chooser = Informer(
+                self._api, selected, ALL_NAMESPACES, self._watch_seconds, lambda _: self._watch_jointly()
+            )
             self._run(chooser)
-            for cache in self._caches.values():
-                informer = SelectiveInformer(self._api, cache, self._watch_seconds, self._synced, self._watch_singly)
-                self._selective[cache] = informer
-                # Its first list then serves every namespace that matches.
-                self._run(informer, after=chooser.reported)
+            # Their first lists then serve every namespace that matches.
+            self._watch_jointly(after=chooser.reported)
         for scope in self._listed:
             self._follow(scope)
 
@@ -111,6 +111,16 @@ class Watches:
                 self._run(Informer(self._api, cache, scope, self._watch_seconds, self._synced))
         elif (cache, scope) in self._running:
             self._stop(cache, scope)
+
+    def _watch_jointly(self, after: asyncio.Event | None = None) -> None:
+        for cache in self._caches.values():
+            if cache not in self._selective:
+                informer = SelectiveInformer(self._api, cache, self._watch_seconds, self._synced, self._watch_singly)
+                self._selective[cache] = informer
+                for scope in self._scopes:
+                    self._start_or_stop(cache, scope)
+                    informer.add(scope)
+                self._run(informer, after)
 
     def _watch_singly(self, refused: SelectiveInformer) -> None:
         """For an install that has a selector, but binds its rights namespace by namespace."""

@@ -185,6 +185,21 @@ def test_a_selector_still_works_where_the_rights_are_bound_by_namespace(cluster,
     assert "each namespace gets a watch of its own" in operator.logs()
 
 
+def test_rights_that_arrive_after_the_start_bring_a_selector_back_to_its_few_watches(
+    cluster, start_operator, client, name
+):
+    listed, selected = cluster.new_namespace(), cluster.new_namespace(labels={"team": name})
+    values = {"sparkJobNamespaces": [listed], "sparkJobNamespaceSelector": f"team={name}"}
+    operator = start_operator(APPLICATIONS | values, proxy=True, start=False)
+    (wide,) = (obj for obj in operator.objects if obj["kind"] == "ClusterRoleBinding")
+    client.delete(wide)
+    operator.start()
+    client.create(wide | {"metadata": {"name": name}})
+    eventually(lambda: is_watched(operator, selected))
+    Jobs(cluster, listed, "job").running()
+    eventually(lambda: operator.proxy.open_watches() == operator.proxy.open_watches(namespace="") == 4)
+
+
 def test_a_listed_namespace_has_the_watches_for_a_cluster_only_while_it_holds_one(
     cluster, start_operator, client, name
 ):

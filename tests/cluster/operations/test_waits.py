@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.faults import Before
+from tests.support.faults import After, Before
 from tests.support.jobs import Jobs
 from tests.support.objects import is_released, state_of
 from tests.support.waiting import consistently, eventually
@@ -11,12 +11,13 @@ from tests.support.webhooks import ALLOW, DENY, webhook
 
 @pytest.fixture(scope="module")
 def namespaces(cluster):
-    return {name: cluster.new_namespace(name) for name in ("objects", "services", "order", "head", "ended")}
+    return {name: cluster.new_namespace(name) for name in ("objects", "services", "order", "both", "head", "ended")}
 
 
 @pytest.fixture(scope="module")
 def operator_options(namespaces):
-    limited = {namespaces[name]: {"maxRunningApplications": 1} for name in ("head", "ended")}
+    limits = {"both": 2, "head": 1, "ended": 1}
+    limited = {namespaces[name]: {"maxRunningApplications": limit} for name, limit in limits.items()}
     values = {"controllers": ["application"], "sparkJobNamespaces": [*namespaces.values()]}
     return {"proxy": True, "lease": False, "values": values | {"namespaceSettings": limited}}
 
@@ -79,9 +80,32 @@ def test_freed_quota_goes_by_priority_then_age_for_few_refusals(cluster, operato
     cluster.kubelet.succeed(driver)
     cluster.wait_for(set_quota(cluster, namespace, {"requests.cpu": "2"}), is_unused)
     Jobs(cluster, namespace, "newcomer").create(driver={"cores": 2})
+    before = len(operator.proxy.writes(namespace=namespace, status=403))
     operator.start()
     Jobs(cluster, namespace, "newcomer").waiting("QuotaExceeded")
     jobs["job-02"].driver()
+    assert len(operator.proxy.writes(namespace=namespace, status=403)) - before < 10
+
+
+def test_a_small_job_takes_the_last_place_past_one_that_waits_and_one_that_is_gone(cluster, operator, namespaces):
+    namespace = namespaces["both"]
+    set_quota(cluster, namespace, {"requests.cpu": "3"})
+    running, gone, large, small = (Jobs(cluster, namespace, name) for name in "abcd")
+    running.running()
+
+    def delete_and_have_it_seen():
+        cluster.client.delete(gone.get())
+        eventually(lambda: operator.metric("sparkwright_applications", job_namespace=namespace) == 1)
+
+    deletion = operator.proxy.inject(After(delete_and_have_it_seen), namespace=namespace, name="b-driver")
+    gone.create(driver={"cores": 3})
+    deletion.wait()
+    large.create(driver={"cores": 3})
+    large.waiting("QuotaExceeded")
+    before = len(operator.proxy.writes(namespace=namespace, status=403))
+    small.running()
+    # A place that the deleted job had kept would stall every round, and the large job would never be tried.
+    assert 1 <= len(operator.proxy.writes(namespace=namespace, status=403)) - before <= 5
 
 
 def is_unused(quota):

@@ -25,6 +25,12 @@ MERGES = {
 }
 
 
+def test_a_namespaces_field_beats_the_operators_properties_for_the_same_thing():
+    conf = {f"{IMAGE}.pullSecrets": "shared", "spark.kubernetes.driver.container.image": "shared", "a": "1"}
+    merged = NamespaceJobDefaults(image="own", image_pull_secrets=[]).over(JobDefaults(spark_conf=conf))
+    assert (merged.image, merged.spark_conf) == ("own", {"a": "1"})
+
+
 def settings_with(own):
     document = {"jobDefaults": OPERATORS, "maxRunningApplicationsPerNamespace": 5, "namespaceSettings": {"ml": own}}
     return parse(Settings, document)

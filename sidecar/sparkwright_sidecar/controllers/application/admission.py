@@ -57,6 +57,11 @@ class Admission:
         if self._limit(record.key.namespace) and self._recount(record, deleted=deleted):
             for key in self._front(record.key.namespace):
                 self._wake(key)
+        if deleted:
+            # Namespaces come and go.
+            for by_namespace in (self._running, self._submitting, self._in_line):
+                if not by_namespace.get(record.key.namespace):
+                    by_namespace.pop(record.key.namespace, None)
 
     def _recount(self, record: ApplicationRecord, *, deleted: bool) -> bool:
         """Returns whether the change may have made room."""

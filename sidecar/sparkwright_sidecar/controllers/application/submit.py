@@ -15,7 +15,6 @@ from sparkwright_sidecar.controllers.application.attachments import attachment
 from sparkwright_sidecar.controllers.application.driver import Driver, Ending
 from sparkwright_sidecar.controllers.application.observed import Equipped
 from sparkwright_sidecar.controllers.application.observer import Observer
-from sparkwright_sidecar.controllers.application.quota import read_shortage
 from sparkwright_sidecar.controllers.application.record import APPLICATIONS
 from sparkwright_sidecar.controllers.setbacks import HeldUp, wait_reason
 from sparkwright_sidecar.kube.client import STRATEGIC_PATCH
@@ -91,13 +90,12 @@ async def _make(observer: Observer, driver: Driver | None, objects: SubmissionOb
             observer.brought.submitted = Equipped(driver, await _equip(observer, driver, objects))
     except ApiError as error:
         if wait_reason(error) == WaitReason.QUOTA:
-            made_with = None if str(error).startswith(PODS.plural) else tuple(obj["kind"] for obj in needed)
-            caches.quota.note_refusal(app.record, read_shortage(str(error), made_with), gave_back=driver is not None)
+            caches.quota.note_refusal(app.record, str(error), gave_back=driver is not None)
         raise
 
 
 async def _rehearse(observer: Observer, needed: list[Json]) -> None:
-    """As dry runs, so that a long wait does not make and delete a pod at every try."""
+    """As dry runs, which spare a pod at each try for as long as one of them alone is refused."""
     for obj in needed:
         placed = {**obj, "metadata": {**obj["metadata"], "namespace": observer.view.namespace}}
         with suppress(AlreadyExists):

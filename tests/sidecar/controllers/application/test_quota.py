@@ -20,7 +20,6 @@ LATEST = read_shortage(refusal("8Gi", "7Gi", "10Gi"))
         (read_shortage(refusal("3072Mi", "10Gi", "10Gi")), False),
         (read_shortage(refusal("8Gi", "10Gi", "10Gi", quota="another")), False),
         (read_shortage(refusal("8Gi", "10Gi", "10Gi", resource="limits.memory")), False),
-        (read_shortage(refusal("8Gi", "10Gi", "10Gi"), made_with=("ConfigMap",)), False),
         (read_shortage("status unknown for quota: team"), False),
     ],
 )
