@@ -1,10 +1,11 @@
-"""Everyone but the operator: users who create and edit, and a node that runs whatever is released."""
+"""Everyone but the operator: users who create and edit, a node that runs whatever is released, and neighbours."""
 
 import asyncio
+import itertools
 import random
 import time
 from collections import Counter
-from collections.abc import Coroutine, Iterator
+from collections.abc import Awaitable, Callable, Coroutine, Iterator
 from contextlib import contextmanager
 
 from bench.chaos.stories import EDITED_ARGUMENT, STORIES, application_with, schedule_every, story_of
@@ -17,6 +18,7 @@ from tests.support.objects import is_released
 _INTERVALS = (20, 30, 45, 60)
 _POLL_SECONDS = 0.2
 _DELETION_SECONDS = 3
+_CHURN_SECONDS = 0.1
 
 
 @contextmanager
@@ -36,15 +38,28 @@ class Node:
         self._started: set[str] = set()
         self.running: set[asyncio.Task[None]] = set()
         self.deletions_finished = 0
+        # For each driver that is growing old, its application and what ends it.
+        self.old_drivers: list[tuple[Life, Callable[[], Awaitable[None]]]] = []
 
-    def see_driver(self, event: str, pod: Json) -> None:
-        self._witness.see_driver(pod)
+    def see_pod(self, event: str, pod: Json) -> None:
+        if pod["metadata"]["labels"]["spark-role"] == "driver":
+            self._see_driver(event, pod)
+        if event != "DELETED" and "deletionTimestamp" in pod["metadata"]:
+            self._start(self._finish_deletion(pod["metadata"]))
+
+    def _see_driver(self, event: str, pod: Json) -> None:
+        self._witness.see_driver(event, pod)
         if event != "DELETED" and is_released(pod) and pod["metadata"]["uid"] not in self._started:
             self._started.add(pod["metadata"]["uid"])
             life = self._witness.lives[owner_uid(pod)]
             self._start(self._run(pod, life, len(life.drivers)))
-        if event != "DELETED" and "deletionTimestamp" in pod["metadata"]:
-            self._start(self._finish_deletion(pod["metadata"]))
+
+    async def end_old_drivers(self, count: int) -> list[Life]:
+        ending, self.old_drivers = self.old_drivers[:count], self.old_drivers[count:]
+        for _, end in ending:
+            with unless_gone():
+                await end()
+        return [life for life, _ in ending]
 
     def stop(self) -> None:
         for task in self.running:
@@ -72,6 +87,15 @@ class Node:
             patch = {"metadata": {"uid": uid}, "status": pod_status(DRIVER, exit_code)}
             await self._wire.send("PATCH", f"{url}/status", patch, MERGE_PATCH)
 
+        async def end() -> None:
+            story = story_of(life.obj)
+            await report(int(number <= STORIES[story].failures))
+            # With the finished driver gone, only the protocol keeps a stale replica from running the job again.
+            if STORIES[story].vanishes or (story == "succeeds" and chance.random() < 0.7):
+                if story == "succeeds":
+                    await _until_final(life)
+                await self._wire.send("DELETE", url, {"preconditions": {"uid": uid}})
+
         with unless_gone():
             await asyncio.sleep(chance.uniform(0, 0.3))
             await report(None)
@@ -80,13 +104,10 @@ class Node:
             await asyncio.sleep(chance.uniform(0.1, 2))
             while not life.obj:  # noqa: ASYNC110
                 await asyncio.sleep(_POLL_SECONDS)
-            story = story_of(life.obj)
-            await report(int(number <= STORIES[story].failures))
-            # With the finished driver gone, only the protocol keeps a stale replica from running the job again.
-            if story == "vanishes" or (story == "succeeds" and chance.random() < 0.7):
-                if story == "succeeds":
-                    await _until_final(life)
-                await self._wire.send("DELETE", url, {"preconditions": {"uid": uid}})
+            if story_of(life.obj) == "grows-old":
+                self.old_drivers.append((life, end))
+            else:
+                await end()
 
 
 class Users:
@@ -100,7 +121,7 @@ class Users:
         """Create it at some time within `seconds`, and play its story."""
         chance = random.Random(f"{self._seed}/{name}")
         (story,) = chance.choices(list(STORIES), [each.weight for each in STORIES.values()])
-        await asyncio.sleep(chance.uniform(0, seconds))
+        await asyncio.sleep(0 if story == "grows-old" else chance.uniform(0, seconds))
         created = await self._wire.ask(
             "POST", path(APPLICATIONS, self._namespace), application_with(story, name, self._namespace)
         )
@@ -164,6 +185,16 @@ class Users:
     async def _edit(self, url: str, kind: str, patch: Json) -> None:
         self.edits[kind] += 1
         await self._wire.send("PATCH", url, patch, MERGE_PATCH)
+
+
+async def churn(wire: Wire) -> None:
+    """Keep changing a pod in another namespace. One watch cache serves them all, and old events make way."""
+    spec = {"containers": [{"name": "main", "image": "registry.example.com/neighbour"}]}
+    await wire.send("POST", path("pods", "default"), {"metadata": {"name": "neighbour"}, "spec": spec})
+    for number in itertools.count():
+        patch = {"metadata": {"annotations": {"example.com/touched": str(number)}}}
+        await wire.send("PATCH", path("pods", "default", "neighbour"), patch, MERGE_PATCH)
+        await asyncio.sleep(_CHURN_SECONDS)
 
 
 async def _until_final(life: Life) -> None:

@@ -1,11 +1,13 @@
 """The faults, one after another. All of this blocks, so it runs in a thread."""
 
+import asyncio
 import random
 import threading
 import time
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Coroutine
 
+from bench.chaos.disasters import Disasters
 from bench.chaos.stage import LEASE_SECONDS, Stage
 from bench.progress import say
 from tests.support.faults import After, Before, LoseReply, Request
@@ -15,8 +17,9 @@ _AIM_SECONDS = 3
 
 
 class Saboteur:
-    def __init__(self, stage: Stage, seed: int) -> None:
+    def __init__(self, stage: Stage, disasters: Disasters, seed: int) -> None:
         self._stage = stage
+        self._disasters, self._loop = disasters, asyncio.get_running_loop()
         self._seed = seed
         self._chance = random.Random(f"{seed}/faults")
         self.counts: Counter[str] = Counter()
@@ -29,8 +32,11 @@ class Saboteur:
             "frozenLeaders": self._freeze,
             "apiServerRestarts": self._restart_api_server,
             "watchCuts": self._stage.proxy.cut_watches,
+            "unobservedEnds": lambda: self._on_the_loop(self._disasters.end_old_drivers_unobserved()),
+            "etcdRestores": lambda: self._on_the_loop(self._disasters.restore_etcd()),
         }
-        pending: list[str] = []
+        # One of each comes first, which keeps a short run short.
+        pending = self._chance.sample(list(faults), len(faults))
         lose = self._stage.proxy.inject(LoseReply(), times=None, where=lambda _: losses.random() < LOST_REPLY_SHARE)
         with lose:
             while not stop.wait(self._chance.uniform(0.5, 2.5)) or faults.keys() - self.counts.keys():
@@ -42,6 +48,9 @@ class Saboteur:
                 say(f"{name}: {self.counts[name]}")
                 faults[name]()
         self.counts["lostReplies"] = len(lose.hits)
+
+    def _on_the_loop(self, work: Coroutine[None, None, None]) -> None:
+        asyncio.run_coroutine_threadsafe(work, self._loop).result()
 
     def _kill(self) -> None:
         """Between a write and its reply. A long pause lets the standby take over; a short one is a restart in place."""

@@ -1,6 +1,7 @@
 """One chaos run: faults and load for a set time, then calm until all is in order or the time for that is up."""
 
 import asyncio
+import random
 import shutil
 import threading
 import time
@@ -9,9 +10,12 @@ from contextlib import AsyncExitStack
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from bench.chaos.actors import Node, Users
+from bench.chaos.actors import Node, Users, churn
+from bench.chaos.auditor import Auditor
+from bench.chaos.disasters import Disasters
 from bench.chaos.faults import Saboteur
 from bench.chaos.stage import NAMESPACE, Stage, set_stage
+from bench.chaos.timeline import Feed, PausableWire
 from bench.chaos.witness import Witness
 from bench.machine import describe_machine
 from bench.progress import say
@@ -45,16 +49,26 @@ def run_chaos(plan: Plan, logs: Path | None = None) -> Json:
 
 
 async def _play(stage: Stage, plan: Plan) -> Json:
-    witness, saboteur, calm = Witness(), Saboteur(stage, plan.seed), threading.Event()
+    witness, calm = Witness(), threading.Event()
     async with AsyncExitStack() as stack:
         wire = await stack.enter_async_context(connect(stage.steady.kubeconfig))
+        shaky = await stack.enter_async_context(connect(stage.shaky.files.kubeconfig))
         tasks = await stack.enter_async_context(asyncio.TaskGroup())
-        node, users = Node(wire, NAMESPACE, witness, plan.seed, tasks), Users(wire, NAMESPACE, witness, plan.seed)
-        stack.callback(node.stop)
-        await stack.enter_async_context(wire.following(path(APPLICATIONS, NAMESPACE), witness.see_application))
-        await stack.enter_async_context(wire.following(path("pods", NAMESPACE), node.see_driver, "spark-role=driver"))
-        stack.callback(calm.set)
+        actors, auditor = PausableWire(wire), Auditor(shaky, NAMESPACE, witness, tasks)
+        node, users = Node(actors, NAMESPACE, witness, plan.seed, tasks), Users(actors, NAMESPACE, witness, plan.seed)
+        feeds = [
+            Feed(wire, path(APPLICATIONS, NAMESPACE), auditor.see_application),
+            Feed(wire, path("pods", NAMESPACE), node.see_pod),
+        ]
+        for feed in feeds:
+            await feed.start(tasks)
+            stack.callback(feed.stop)
+        for stop in (node.stop, auditor.stop, tasks.create_task(churn(actors)).cancel, calm.set):
+            stack.callback(stop)
 
+        chance = random.Random(f"{plan.seed}/disasters")
+        disasters = Disasters(stage, wire, actors, feeds, node, witness, auditor, tasks, chance)
+        saboteur = Saboteur(stage, disasters, plan.seed)
         faults = tasks.create_task(asyncio.to_thread(saboteur.run, calm))
         stories = [
             *(tasks.create_task(users.run_application(f"job-{n}", plan.seconds)) for n in range(plan.applications)),
@@ -72,11 +86,12 @@ async def _play(stage: Stage, plan: Plan) -> Json:
             return owed <= witness.ticks_run().keys()
 
         async def is_in_order() -> bool:
+            await node.end_old_drivers(len(node.old_drivers))
             cases = witness.verdict(owed, await _remaining(wire))
             say(", ".join(f"{name} {len(found)}" for name, found in cases.items()))
             # The other counters can only grow.
             has_settled = not (cases["lostJobs"] or cases["orphans"])
-            return has_settled and not node.running and all(story.done() for story in stories)
+            return has_settled and auditor.is_done and not node.running and all(story.done() for story in stories)
 
         await _hold(ticks_have_run, 1, deadline)
         await users.suspend_schedules()
@@ -95,6 +110,8 @@ async def _play(stage: Stage, plan: Plan) -> Json:
             "driversReleased": sum(len(life.drivers) for life in lives),
             "driversNeverReleased": len(witness.gated_drivers),
             "runsNeverReleased": sum(bool(life.tick) and not life.drivers for life in lives),
+            "oldDriversEndedUnobserved": len(disasters.ended_unobserved),
+            "ofThoseRecovered": sum(life.state == "COMPLETED" for life in disasters.ended_unobserved),
             "outcomesUnknown": sum(life.is_outcome_unknown for life in lives),
             "deletionsCutShort": node.deletions_finished,
             "secondsToSettle": round(time.monotonic() - calm_since),

@@ -1,4 +1,4 @@
-"""Two API servers on one etcd. The operator's is restarted; the other serves everyone else, and misses nothing."""
+"""Two API servers on one etcd. The operator's is restarted; the other serves the rest, and stops only for a restore."""
 
 import shutil
 from collections.abc import Iterator
@@ -10,11 +10,14 @@ from sparkwright.sandbox.install import install
 from sparkwright.sandbox.process import scratch_directory
 from sparkwright.sandbox.sidecar import reconciler_deployment
 from tests.support.cluster import LocalCluster, local_cluster
+from tests.support.etcd import Etcd
 from tests.support.operator import Replica, render
 from tests.support.proxy import FaultProxy
 
 NAMESPACE = "jobs"
 LEASE_SECONDS = 4
+# Scaled down with the Lease. On a busy machine, a new leader's rush at a backlog would cost it so short a Lease.
+_WORKERS = 8
 _RELEASE, _OPERATOR_NAMESPACE = "sparkwright", "spark-operator"
 
 
@@ -24,6 +27,10 @@ class Stage:
     shaky: ControlPlane
     proxy: FaultProxy
     replicas: list[Replica]
+
+    @property
+    def etcd(self) -> Etcd:
+        return Etcd(self.steady.plane)
 
     def leader(self) -> Replica | None:
         lease = self.steady.client.find("Lease", _RELEASE, _OPERATOR_NAMESPACE)
@@ -55,7 +62,7 @@ def set_stage() -> Iterator[Stage]:
                 authority=shaky.files.certificate,
                 replica=number,
                 server=proxy.url,
-                extra_args=[f"--lease-duration={LEASE_SECONDS}"],
+                extra_args=[f"--lease-duration={LEASE_SECONDS}", f"--workers={_WORKERS}"],
             )
             for number in range(2)
         ]

@@ -22,6 +22,8 @@ class Story:
     retries: int = 0
     # How often an edit may take it out of a final state.
     reruns: int = 0
+    # Its driver is deleted the moment it ends. If the server then forgets that, it must fail as outcome unknown.
+    vanishes: bool = False
 
 
 STORIES = {
@@ -34,8 +36,9 @@ STORIES = {
     "suspended": Story(8, most_drivers=2),
     "rerun": Story(8, least_drivers=2, most_drivers=2, reruns=1),
     "deleted": Story(7, None, least_drivers=0),
-    # Its driver is deleted the moment it ends. If no replica could see that, it must fail as outcome unknown.
-    "vanishes": Story(7),
+    "vanishes": Story(7, vanishes=True),
+    # It starts at once, and runs until a fault ends it, or the faults are over.
+    "grows-old": Story(10, vanishes=True),
 }
 
 

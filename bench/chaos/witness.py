@@ -1,4 +1,4 @@
-"""The history of a run, as an API server that never fails tells it, and the verdict on that history. No I/O."""
+"""The history of a run, as an API server that misses nothing tells it, and the verdict on that history. No I/O."""
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
@@ -19,9 +19,13 @@ _OUTCOME_UNKNOWN = "OutcomeUnknown"
 class Driver:
     """A driver pod that was free to start."""
 
+    name: str
     submission_id: str
     is_edited: bool
-    phase: str = "Pending"
+    phase: str
+    deleted_at: int | None
+    known_to: list[str] | None = None
+    """Where the server still had its end when the operator had given up on it. None until that is checked."""
 
 
 @dataclass
@@ -47,6 +51,10 @@ class Life:
         return schedule and (schedule, tick_of(self.obj))
 
     @property
+    def last_driver(self) -> Driver | None:
+        return next(reversed(self.drivers.values()), None)
+
+    @property
     def is_outcome_unknown(self) -> bool:
         attempts = self.obj.get("status", {}).get("attempts") or [{}]
         return self.state == "FAILED" and attempts[-1].get("reason") == _OUTCOME_UNKNOWN
@@ -67,14 +75,16 @@ class Witness:
             life.left_final_state += 1
         life.obj, life.gone = app, event == "DELETED"
 
-    def see_driver(self, pod: Json) -> None:
+    def see_driver(self, event: str, pod: Json) -> None:
         metadata = pod["metadata"]
         if not is_released(pod):
             self.gated_drivers.add(metadata["uid"])
             return
         self.gated_drivers.discard(metadata["uid"])
         is_edited = EDITED_ARGUMENT in pod["spec"]["containers"][0]["args"]
-        driver = Driver(metadata["labels"][SUBMISSION_ID], is_edited, pod["status"]["phase"])
+        deleted_at = int(metadata["resourceVersion"]) if event == "DELETED" else None
+        submission_id = metadata["labels"][SUBMISSION_ID]
+        driver = Driver(metadata["name"], submission_id, is_edited, pod["status"]["phase"], deleted_at)
         self.lives[owner_uid(pod)].drivers[metadata["uid"]] = driver
 
     def verdict(self, owed_ticks: set[tuple[str, int]], remaining: list[Json]) -> dict[str, list[str]]:
@@ -150,11 +160,16 @@ def _wrong_ending(life: Life) -> str | None:
     story = STORIES[name]
     if life.left_final_state > story.reruns:
         return f"({name}) left a final state unasked"
-    if life.state not in FINAL or story.final_state is None or (name == "vanishes" and life.is_outcome_unknown):
+    if life.state not in FINAL or story.final_state is None:
         return None
+    driver = life.last_driver
+    if story.vanishes and life.is_outcome_unknown:
+        if driver is None or driver.known_to is None:
+            return f"({name}) has an unknown outcome, and the server was not shown to have forgotten it"
+        return f"({name}) has an unknown outcome, which {driver.known_to} knew" if driver.known_to else None
     if life.state != story.final_state:
         return f"({name}) is {life.obj['status']['applicationState']}"
-    last_phase = next((driver.phase for driver in reversed(life.drivers.values())), None)
+    last_phase = driver and driver.phase
     if last_phase != ("Succeeded" if life.state == "COMPLETED" else "Failed"):
         return f"({name}) is {life.state}, but its last driver is {last_phase}"
     return None

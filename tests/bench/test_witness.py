@@ -40,7 +40,7 @@ def risen(apps, drivers, owed=(), remaining=()):
     for each in apps:
         witness.see_application("MODIFIED", each)
     for each in drivers:
-        witness.see_driver(each)
+        witness.see_driver("MODIFIED", each)
     return {name for name, cases in witness.verdict(set(owed), list(remaining)).items() if cases}
 
 
@@ -71,3 +71,23 @@ def test_a_clean_history_raises_no_counter():
 )
 def test_each_fault_raises_its_counter_alone(counter, history):
     assert risen(*history) == {counter}
+
+
+@pytest.mark.parametrize(
+    ("story", "known_to", "is_accepted"),
+    [
+        ("vanishes", [], True),
+        ("grows-old", [], True),
+        ("vanishes", ["etcd"], False),
+        ("grows-old", ["the watch cache"], False),
+        ("vanishes", None, False),
+        ("succeeds", [], False),
+    ],
+)
+def test_an_unknown_outcome_is_accepted_only_if_the_server_was_shown_to_have_forgotten(story, known_to, is_accepted):
+    witness, failed = Witness(), app("FAILED", story)
+    failed["status"]["attempts"] = [{"reason": "OutcomeUnknown"}]
+    witness.see_application("MODIFIED", failed)
+    witness.see_driver("MODIFIED", driver())
+    witness.lives["app"].last_driver.known_to = known_to
+    assert bool(witness.verdict(set(), [])["wrongFinalStates"]) != is_accepted

@@ -12,8 +12,13 @@ from tests.support.objects import state_of
 from tests.support.schedules import scheduled
 from tests.support.waiting import consistently, eventually
 
-# Whether the revision is bumped, and how many writes of others come before the operator is back.
-FORMS = {"bumped": (True, 0), "plain": (False, 0), "plain, and soon past the operator's version": (False, 2000)}
+# Whether the revision is bumped, how many writes of others come before the operator is back, and its selector.
+FORMS = {
+    "bumped": (True, 0, ""),
+    "bumped, with one watch for all namespaces": (True, 0, "spark=yes"),
+    "plain": (False, 0, ""),
+    "plain, and soon past the operator's version": (False, 2000, ""),
+}
 YEARLY = "0 0 1 1 *"
 
 
@@ -45,11 +50,13 @@ def tick_of(run):
     return run["metadata"]["annotations"][f"{GROUP}/scheduled-time"]
 
 
-@pytest.mark.parametrize(("bump", "writes"), FORMS.values(), ids=FORMS)
-def test_jobs_and_schedules_go_on_from_the_restored_state(cluster, bump, writes):
+@pytest.mark.parametrize(("bump", "writes", "selector"), FORMS.values(), ids=FORMS)
+def test_jobs_and_schedules_go_on_from_the_restored_state(cluster, bump, writes, selector):
     client, kubelet = cluster.client, cluster.kubelet
-    with cluster.operator(proxy=True) as operator:
-        (namespace,), process = operator.job_namespaces, operator.process
+    namespace = cluster.new_namespace(labels={"spark": "yes"})
+    values = {"sparkJobNamespaceSelector": selector, "spark": {"rbac": {"namespaces": [namespace]}}}
+    with cluster.operator(values if selector else {"sparkJobNamespaces": [namespace]}, proxy=True) as operator:
+        process = operator.process
         done, born = Jobs(cluster, namespace, "done"), Jobs(cluster, namespace, "born")
         live = [Jobs(cluster, namespace, name) for name in ("finishes", "suspended", "deleted", "retried", "replaced")]
         finishes, suspended, deleted, retried, replaced = live
