@@ -21,5 +21,6 @@ def test_one_object_leaves_the_sidecar_small_and_at_work(rig, name):
     assert asyncio.run(cost_of_one(rig, GIANTS[name])).peak_mib < ONE_OBJECT_MIB
 
 
+@pytest.mark.timeout(1500)
 def test_many_large_jobs_fit_at_every_start(rig):
     assert asyncio.run(peak_of_many(rig, 250, LARGE_JOBS["submitted"])) < MANY_JOBS_MIB
