@@ -13,6 +13,7 @@ from kubernetes.stream.ws_client import PortForward, create_websocket
 
 from sparkwright.errors import InputError
 from sparkwright_sidecar.api.base import Json
+from sparkwright_sidecar.api.depths import without_depths
 from sparkwright_sidecar.api.kinds import KINDS
 from sparkwright_sidecar.kube.kubeconfig import CredentialsError, load_configuration
 
@@ -115,7 +116,7 @@ class Client:
         query: Json = _selecting(**selectors) | {"resourceVersion": since, "timeoutSeconds": _WATCH_SECONDS}
         query |= {"watch": "true", "allowWatchBookmarks": "true"}
         for line in self.lines(self._collection(kind, namespace), query, silence=_WATCH_SECONDS + _READ_SECONDS):
-            event = orjson.loads(line)
+            event = _decode(line)
             if event["type"] == "ERROR":
                 raise _refusal(event["object"].get("code", 500), orjson.dumps(event["object"]))
             yield event["type"], event["object"]
@@ -176,10 +177,9 @@ class Client:
         data = None if body is None else orjson.dumps(body)
         response = self._send(method, path, query, self.patience, content_type, body=data)
         try:
-            result: Json = orjson.loads(response.data)
+            return _decode(response.data)
         except orjson.JSONDecodeError as error:
             raise Unreachable(f"{self.server} did not answer as a Kubernetes API server does") from error
-        return result
 
     def lines(self, path: str, query: Query | None = None, *, silence: float | None = _READ_SECONDS) -> Iterator[bytes]:
         """Stream a reply line by line, giving up after `silence` seconds without data."""
@@ -245,6 +245,15 @@ def _root(api_version: str) -> str:
 def kind_of(obj: Json) -> str:
     """The kind with its version, as `Client` takes it."""
     return f"{obj['apiVersion']}/{obj['kind']}"
+
+
+def _decode(body: bytes) -> Json:
+    try:
+        decoded: Json = orjson.loads(body)
+        orjson.dumps(decoded)  # What it cannot write is too deep to print as well.
+    except (orjson.JSONDecodeError, orjson.JSONEncodeError):
+        decoded = orjson.loads(without_depths(body))
+    return decoded
 
 
 def _refusal(code: int, body: bytes) -> ApiError:

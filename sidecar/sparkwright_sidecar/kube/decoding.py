@@ -5,7 +5,6 @@ no cache, reconcile or idle watch holds on to that much, and nothing parses it a
 """
 
 import asyncio
-import re
 from itertools import islice
 from typing import Any
 
@@ -13,12 +12,10 @@ import orjson
 
 from sparkwright_sidecar.api import limits
 from sparkwright_sidecar.api.base import Json
+from sparkwright_sidecar.api.depths import without_depths
 from sparkwright_sidecar.api.kinds import KINDS
 from sparkwright_sidecar.kube.errors import Unavailable
 
-# The server stores what is nested 10,000 deep, and orjson reads 1,024.
-_DEEPEST = 1000
-_STRING_OR_BRACKET = re.compile(rb'"(?:[^"\\]++|\\.)*+"|[][{}]')
 # Nearly every object is smaller, and then not worth measuring.
 _HARMLESS_BYTES = 32 * 1024
 _OUR_KINDS = frozenset((kind.api_version, kind.name) for kind in KINDS)
@@ -33,7 +30,7 @@ async def decode(body: bytes | bytearray) -> Json:
     except orjson.JSONDecodeError:
         try:
             # This takes up to a second, which the event loop cannot spare.
-            reply = orjson.loads(await asyncio.to_thread(_without_depths, body))
+            reply = orjson.loads(await asyncio.to_thread(without_depths, body))
         except orjson.JSONDecodeError as error:
             raise Unavailable(f"the API server's reply is not JSON: {error}") from error
     for obj in reply.get("items") or [reply.get("object", reply)]:
@@ -78,18 +75,3 @@ def _outline(value: Any, levels: int = 2) -> Any:
     if isinstance(value, list):
         return [_outline(item, levels - 1) for item in value[:entries]]
     return value[:_OUTLINE_CHARACTERS] if isinstance(value, str) else value
-
-
-def _without_depths(body: bytes | bytearray) -> bytearray:
-    """Null for whatever is nested too deep, or one such object would make every list that holds it unreadable."""
-    kept, depth, resume_at = bytearray(), 0, 0
-    for token in _STRING_OR_BRACKET.finditer(body):
-        if token[0] in (b"[", b"{"):
-            depth += 1
-            if depth == _DEEPEST:
-                kept += body[resume_at : token.start()] + b"null"
-        elif token[0] in (b"]", b"}"):
-            if depth == _DEEPEST:
-                resume_at = token.end()
-            depth -= 1
-    return kept + body[resume_at:]
