@@ -1,12 +1,14 @@
 """Peak memory with the largest objects that the API server accepts, and with many large jobs."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
+from functools import partial
 from typing import NamedTuple
 
 from bench.figures import MIB, Figure
 from bench.giants import GIANTS, Giant
+from bench.jobs import scheduled
 from bench.progress import say
 from bench.rig import PATIENCE_SECONDS, Rig, cpu_seconds, memory_bytes, must_run, until_quiet
 from bench.wire import Json, Wire, connect, for_each
@@ -21,11 +23,15 @@ _EVERYTHING = {
     "controllers": ["application", "schedule", "cluster", "connect"],
     "configChanges": {"configMaps": True},
 }
-LARGE_JOBS: dict[str, Json] = {
-    "suspended": {"suspend": True, "sparkConf": {f"spark.myapp.setting{n}": "v" * 20 for n in range(4200)}},
-    "submitted": {"driver": {"env": [{"name": f"V{n}", "value": "v" * 35} for n in range(3200)]}},
+_MUCH_CONF = {f"spark.myapp.setting{n}": "v" * 20 for n in range(4200)}
+_MUCH_ENV = {"env": [{"name": f"V{n}", "value": "v" * 35} for n in range(3200)]}
+Build = Callable[[str, str], Json]
+LARGE: dict[str, Build] = {
+    "suspended jobs": partial(application, suspend=True, sparkConf=_MUCH_CONF),
+    "submitted jobs": partial(application, driver=_MUCH_ENV),
+    "schedules": lambda *names: scheduled(application(*names, driver=_MUCH_ENV), schedule="@yearly"),
 }
-"""Each is 200 kB."""
+"""Each is 200 kB, and is built from a name and a namespace."""
 
 
 class Cost(NamedTuple):
@@ -44,9 +50,9 @@ async def measure(rig: Rig) -> AsyncIterator[Figure]:
     name = max(costs, key=lambda each: costs[each].cpu_seconds)
     yield Figure(f"CPU time for one object, at worst ({name})", costs[name].cpu_seconds, "s")
     count = rig.sizes.of(250)
-    for state, spec in LARGE_JOBS.items():
-        peak = await peak_of_many(rig, count, spec)
-        yield Figure(f"Peak memory with {count} {state} jobs of 200 kB", peak, "MiB", at_most=MANY_JOBS_MIB)
+    for what, build in LARGE.items():
+        peak = await peak_of_many(rig, count, build)
+        yield Figure(f"Peak memory with {count} {what} of 200 kB", peak, "MiB", at_most=MANY_JOBS_MIB)
 
 
 async def cost_of_one(rig: Rig, giant: Giant) -> Cost:
@@ -66,10 +72,10 @@ async def cost_of_one(rig: Rig, giant: Giant) -> Cost:
             return Cost(max(peak, memory_bytes(pid, "VmHWM")) / MIB, seconds)
 
 
-async def peak_of_many(rig: Rig, count: int, spec: Json) -> float:
+async def peak_of_many(rig: Rig, count: int, build: Build) -> float:
     """In MiB, the higher of two starts: with all of them new, and with all of them settled."""
     async with _stage(rig) as (operator, wire):
-        jobs = [application(f"job-{number}", operator.job_namespaces[0], **spec) for number in range(count)]
+        jobs = [build(f"job-{number}", operator.job_namespaces[0]) for number in range(count)]
         await for_each(jobs, lambda job: _create(rig, wire, job), at_once=4)
         peaks = []
         for life in ("first", "second"):

@@ -6,7 +6,7 @@ from contextlib import ExitStack
 import pytest
 
 from bench.giants import GIANTS
-from bench.measures.sizes import LARGE_JOBS, MANY_JOBS_MIB, ONE_OBJECT_MIB, cost_of_one, peak_of_many
+from bench.measures.sizes import LARGE, MANY_JOBS_MIB, ONE_OBJECT_MIB, cost_of_one, peak_of_many
 from bench.rig import Rig
 
 
@@ -22,5 +22,6 @@ def test_one_object_leaves_the_sidecar_small_and_at_work(rig, name):
 
 
 @pytest.mark.timeout(1500)
-def test_many_large_jobs_fit_at_every_start(rig):
-    assert asyncio.run(peak_of_many(rig, 250, LARGE_JOBS["submitted"])) < MANY_JOBS_MIB
+@pytest.mark.parametrize("what", ["submitted jobs", "schedules"])
+def test_many_large_objects_fit_at_every_start(rig, what):
+    assert asyncio.run(peak_of_many(rig, 250, LARGE[what])) < MANY_JOBS_MIB

@@ -35,6 +35,8 @@ def rerun(client: Client, app: AnyView) -> ApplicationView:
     def attempt() -> Json:
         live = ApplicationView(client.get(APPLICATION.name, app.name, app.namespace))
         _require_rerunnable(live)
+        if live.excess:
+            raise InputError(f"{title(live)} is too large to run: {live.excess}")
         if not live.has_run_record:
             raise InputError(f"{title(live)} has not had its first run yet; see {command_for('why', live)}")
         kueue.let_queue_again(client, live)

@@ -35,7 +35,7 @@ READ = Limits(values=40_000, characters=5_000_000, depth=60)
 They leave room for all that the operator and the API server derive from a spec that is within `WRITTEN`.
 """
 
-NOTED_EXCESS = "excess"
+NOTED_EXCESS = "sparkwright:excess"
 """The top-level key under which an object in memory holds its `Problem`, once its spec has been cut down."""
 
 _MOVE_IT = "move the bulk to a ConfigMap or a file"

@@ -6,7 +6,8 @@ from bench.rig import memory_bytes
 from sparkwright.api import validate
 from sparkwright_sidecar.api.labels import SPEC_HASH
 from sparkwright_sidecar.api.limits import READ, WRITTEN
-from tests.support.jobs import GROUP, last_attempt, uid_of
+from tests.support.command_line import CommandLine
+from tests.support.jobs import GROUP, OTHER_IMAGE, RETRY_ONCE, last_attempt, uid_of
 from tests.support.long_running import children_of, group, spark_cluster, spark_connect
 from tests.support.objects import application, condition_of, state_of
 from tests.support.schedules import scheduled
@@ -70,7 +71,7 @@ def test_a_suspended_job_is_told_at_once(jobs):
 def test_an_edit_past_the_limits_and_back_leaves_the_driver_alone(jobs, kubelet):
     driver = jobs.running()
     jobs.edit(executor=holding(TOO_MANY))
-    assert refusal_of(jobs.state("RUNNING")).endswith("(the edit is not applied)")
+    assert refusal_of(jobs.state("RUNNING")).endswith("unless it is the one that this run began with)")
     jobs.edit(executor=NO_TEMPLATE)
     assert not refusal_of(jobs.state("RUNNING"))
 
@@ -81,7 +82,7 @@ def test_an_edit_past_the_limits_and_back_leaves_the_driver_alone(jobs, kubelet)
 
 
 @pytest.mark.parametrize("earlier", ["our release", "Kubeflow's operator"])
-def test_a_job_that_was_started_before_the_limits_runs_to_its_end(jobs, client, kubelet, operator, earlier):
+def test_a_job_that_was_started_before_the_limits_runs_to_its_end(jobs, cluster, client, kubelet, operator, earlier):
     driver = jobs.running()
     with operator.frozen():
         app = jobs.edit(executor=holding(TOO_MANY))
@@ -94,11 +95,24 @@ def test_a_job_that_was_started_before_the_limits_runs_to_its_end(jobs, client, 
 
     app = jobs.until(refusal_of)
     assert (state_of(app), app["status"]["driverInfo"]["podUID"]) == ("RUNNING", uid_of(driver))
+    with CommandLine(cluster.kubeconfig, jobs.namespace) as cli:
+        assert "past the limits" in cli.cause(jobs.name, "InvalidSpec")["summary"]
+        assert "too large to run" in cli.error("rerun", jobs.name)
+    jobs.edit(timeToLiveSeconds=3600)
     kubelet.succeed(driver)
     assert condition_of(jobs.state("COMPLETED"), "Complete")["status"] == "True"
-    jobs.edit(executor=NO_TEMPLATE)
-    assert jobs.state("COMPLETED")["status"]["run"]["number"] == 1
     assert len(jobs.releases()) == 1
+
+    jobs.edit(executor=NO_TEMPLATE, image=OTHER_IMAGE)
+    assert jobs.driver(after=driver)["spec"]["containers"][0]["image"] == OTHER_IMAGE
+
+
+def test_a_retry_that_is_refused_for_its_labels_starts_once_they_are_removed(jobs, client, kubelet):
+    driver = jobs.running(restartPolicy=RETRY_ONCE)
+    client.patch(jobs.get(), {"metadata": {"labels": TOO_MANY_LABELS}})
+    kubelet.fail(driver)
+    client.patch(jobs.state("FAILED"), {"metadata": {"labels": None}})
+    jobs.driver(after=driver)
 
 
 def test_a_bulky_status_does_not_cost_a_job_its_record(jobs, kubelet):
@@ -118,6 +132,15 @@ def test_a_schedule_is_refused_and_starts_a_run_once_it_is_fixed(cluster, client
     run_now = {"annotations": {f"{GROUP}/run-now": "1"}}
     client.patch(schedule, {"metadata": run_now, "spec": {"template": {"executor": NO_TEMPLATE}}})
     assert not refusal_of(cluster.wait_for(schedule, lambda live: live["status"].get("lastRunName")))
+
+
+def test_a_schedule_is_refused_if_only_its_runs_would_pass_a_limit():
+    def errors(count):
+        schedule = scheduled("edge", "default", "@daily", template={"arguments": ["a"] * count})
+        return [problem.message for problem in validate(schedule) if problem.severity == "error"]
+
+    first_refused = next(count for count in range(WRITTEN.values - 30, WRITTEN.values) if errors(count))
+    assert errors(first_refused)[0].startswith("with the variables that each run gets, it holds more than")
 
 
 @pytest.mark.parametrize(("build", "role"), [(spark_cluster, "master"), (spark_connect, "executor")])

@@ -68,7 +68,10 @@ def _causes(facts: Facts) -> Iterator[Cause | None]:
 
 
 def _of_application(app: ApplicationView, wait: Condition | None, facts: Facts) -> Iterator[Cause | None]:
-    if refusal := app.refused_edit:
+    if (refusal := app.refused_edit) and app.excess:
+        summary = "It is past the limits of size, so it gets no new driver."
+        yield Cause("InvalidSpec", summary, [refusal.message], "shrink what the message names, when it may run again.")
+    elif refusal:
         summary = "The last edit made its spec invalid, so it was not applied."
         yield Cause("InvalidSpec", summary, [refusal.message], "correct the field, or undo the edit.")
     if app.state in _FAILURES:

@@ -23,6 +23,10 @@ from sparkwright_sidecar.views.application import failure_of
 
 RETRY_STATES = (State.FAILING, State.SUCCEEDING, State.SUBMISSION_FAILED)
 
+_WHILE_TOO_LARGE = (
+    "until then no driver starts, and only suspend, deadlines and the TTL are applied; "
+    "a smaller spec starts a new run, unless it is the one that this run began with"
+)
 _IN_PROGRESS = {
     "": ("Pending", "the application has not been submitted yet"),
     State.SUBMITTED: ("Submitted", "the driver has not started yet"),
@@ -67,10 +71,11 @@ def report(
     if app.admission and app.state in kueue.FINISHED_STATES and status.state not in kueue.FINISHED_STATES:
         status.kueue.spent = True
 
-    if refused:
+    if app.excess and (refused or status.state not in FINAL_STATES):
+        reports = conditions.stalled(EndReason.INVALID_SPEC, f"{app.excess} ({_WHILE_TOO_LARGE})")
+        reports += [each for each in _reports(status, waiting, note) if each.type in (COMPLETE, FAILED)]
+    elif refused:
         reports = conditions.stalled(EndReason.INVALID_SPEC, f"{app.invalid} (the edit is not applied)")
-    elif app.excess and status.state not in FINAL_STATES:
-        reports = conditions.stalled(EndReason.INVALID_SPEC, f"{app.excess} (no new driver starts until then)")
     else:
         reports = _reports(status, waiting, note)
     for type_, trouble in ((conditions.WAITING, waiting), (EXECUTORS_WAITING, executors)):

@@ -19,8 +19,7 @@ from sparkwright_sidecar.views.application import ApplicationView
 
 # Never change it: replicas of two releases must derive the same IDs.
 _SUBMISSION_IDS = uuid.UUID("6f1f0c0e-5c0a-4b53-9d0b-3a7c1e8f2d44")
-# The run hash of a job that was past the limits when its run began, by the part that was. It matches any spec, so the
-# edit that brings a running job within them does not restart it.
+# The run hash of a job that was past the limits when it was taken over or refused, by the part that was.
 _UNREAD = "unread:{}"
 
 
@@ -145,7 +144,8 @@ class TrackedApplication(ApplicationView):
     def _is_new_spec(self) -> bool:
         if self.excess:
             return self.has_failed_as_invalid
-        if has_other_overrides(self.run.spec_hash, self.spec, self.settings):
+        was_too_large = self.run.spec_hash == _UNREAD.format("spec")
+        if was_too_large or has_other_overrides(self.run.spec_hash, self.spec, self.settings):
             return True
         if has_same_fields(self.run.spec_hash, self.spec):
             return self.has_failed_as_invalid

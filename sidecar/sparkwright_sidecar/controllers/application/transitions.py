@@ -82,6 +82,8 @@ def refuse(seen: Observed, status: ApplicationStatus, ending: Ending) -> None:
     _count_submission(seen, status, seen.app.next_submission_id)
     _close_attempt(status, ending, seen.now)
     status.run.refusals += 1
+    if seen.app.excess:
+        status.run.spec_hash = seen.app.spec_hash  # So that the edit which shrinks it is noticed.
     retry = ending.reason != EndReason.INVALID_SPEC and policy.after_refusal(seen.app.spec).allow(status.run.refusals)
     set_state(status, State.SUBMISSION_FAILED if retry else State.FAILED, ending.message)
 

@@ -24,6 +24,10 @@ from sparkwright_sidecar.views.kinds import ScheduleView
 
 _STEPS = Steps(Observer.observe, decide, execute, announce)
 
+# A parsed template is several times its JSON, and each problem holds a message. Past these it is parsed anew each time.
+_KEPT_BYTES = 32 * 1024
+_KEPT_PROBLEMS = 50
+
 
 class ScheduleController(Controller[ScheduleRecord]):
     kind = SCHEDULE
@@ -43,25 +47,28 @@ class ScheduleController(Controller[ScheduleRecord]):
             view,
             # Read once: with a clock that moves on, a short interval could supersede each run before it is recorded.
             context.clock().replace(microsecond=0),
-            self._validate(record.key, view),
+            self._validate(record, view),
             zone_name_of(view.spec, context.settings.default_time_zone),
             newest_first([run for run in labelled if run.belongs_to(view)]),
         )
         observer = Observer(context, self.objects, self._applications, seen, self.author(record.key))
         return await Reconcile(self, _STEPS, observer).run()
 
-    def _validate(self, key: Key, view: ScheduleView) -> Schedule | InvalidSpec:
+    def _validate(self, record: ScheduleRecord, view: ScheduleView) -> Schedule | InvalidSpec:
         if view.excess:
             return InvalidSpec([view.excess])
         # After a restore of etcd, a generation may come round again with another spec.
         edition = view.generation, hash(orjson.dumps(view.spec))
-        if key not in self._validated or self._validated[key][0] != edition:
-            try:
-                checked: Schedule | InvalidSpec = read_schedule(view.obj | {"spec": view.spec}, self.context.settings)
-            except InvalidSpec as invalid:
-                checked = invalid.with_traceback(None)
-            self._validated[key] = edition, checked
-        return self._validated[key][1]
+        if (known := self._validated.get(record.key)) and known[0] == edition:
+            return known[1]
+        try:
+            checked: Schedule | InvalidSpec = read_schedule(view.obj | {"spec": view.spec}, self.context.settings)
+        except InvalidSpec as invalid:
+            checked = InvalidSpec(invalid.problems)  # Without the frames that raised it.
+        problems = checked.problems if isinstance(checked, InvalidSpec) else checked.warnings
+        if len(record.packed) <= _KEPT_BYTES and len(problems) <= _KEPT_PROBLEMS:
+            self._validated[record.key] = edition, checked
+        return checked
 
     def _on_schedule(self, change: Change[ScheduleRecord]) -> None:
         if change.deleted:

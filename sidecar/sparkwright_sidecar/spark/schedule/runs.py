@@ -58,8 +58,12 @@ def build_run(schedule: Json, occasion: Occasion, zone: ZoneInfo) -> Json:
             # Not marked as the controller, as under Kubeflow: Kueue would need permission to read the schedule.
             "ownerReferences": [owner_reference(schedule, controller=False)],
         },
-        "spec": spec | {role: _with_variables(spec.get(role) or {}, variables) for role in ROLES},
+        "spec": run_spec(spec, variables),
     }
+
+
+def run_spec(template: Json, variables: dict[str, str]) -> Json:
+    return template | {role: _with_variables(template.get(role) or {}, variables) for role in ROLES}
 
 
 def _with_variables(role: Json, variables: dict[str, str]) -> Json:

@@ -8,13 +8,14 @@ from zoneinfo import ZoneInfo
 
 from sparkwright_sidecar.api.base import Json
 from sparkwright_sidecar.api.kinds import APPLICATION
+from sparkwright_sidecar.api.limits import WRITTEN, excess_in
 from sparkwright_sidecar.api.problems import InvalidSpec, Problem, parse
 from sparkwright_sidecar.api.schedule import ScheduleSpec
 from sparkwright_sidecar.api.settings import Settings
 from sparkwright_sidecar.spark.application import offline as application
 from sparkwright_sidecar.spark.application.job import ROLES
 from sparkwright_sidecar.spark.schedule.grammar import Cron, Every, InvalidSchedule, parse_expression, split_zone
-from sparkwright_sidecar.spark.schedule.runs import DATE_VARIABLE, TIME_VARIABLE
+from sparkwright_sidecar.spark.schedule.runs import DATE_VARIABLE, TIME_VARIABLE, run_spec
 from sparkwright_sidecar.spark.schedule.zones import find_zone, zone_name_of
 
 _SCHEDULE = ("spec", "schedule")
@@ -70,6 +71,9 @@ def _template_problems(obj: Json, settings: Settings) -> Iterator[Problem]:
         "metadata": {key: obj["metadata"][key] for key in ("name", "namespace")},
         "spec": obj["spec"]["template"],
     }
+    variables = dict.fromkeys((TIME_VARIABLE, DATE_VARIABLE), "2000-01-01T00:00:00Z")
+    if excess := excess_in(run_spec(obj["spec"]["template"], variables), WRITTEN, _TEMPLATE):
+        yield replace(excess, message=f"with the variables that each run gets, it {excess.message}")
     for problem in application.check(sample, settings):
         yield replace(problem, path=(*_TEMPLATE, *problem.path[1:])) if problem.path[:1] == ("spec",) else problem
 
