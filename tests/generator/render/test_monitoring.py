@@ -32,10 +32,10 @@ def metrics_of(release):
         cache=SimpleNamespace(source=SimpleNamespace(resource=SimpleNamespace(plural="pods"))),
         has_listed=True,
         heard_at=time.monotonic() - (400 if sick else 60),
-        scope="team-a",
-        trouble="forbidden" if sick else None,
     )
-    metrics.registry.register(WatchCollector(SimpleNamespace(informers=[informer])))
+    metrics.registry.register(
+        WatchCollector(SimpleNamespace(informers=[informer], watched=lambda: {"team-a": not sick}))
+    )
     metrics.leader.set(not release.endswith("standby"))
     metrics.queue_depth.labels("application").set(50 if release.endswith("healthy") else 500)
     job = SimpleNamespace(key=Key("team-a", "job"), app_type="Scala", state="RUNNING")

@@ -68,7 +68,7 @@ WARNINGS = {
     ),
     "annotations on an account that jobs do not use": (
         "  ml:\n    jobDefaults: {serviceAccount: own}\n    serviceAccountAnnotations: {a: b}",
-        "5: namespaceSettings.ml.serviceAccountAnnotations: go on spark-operator-spark, but jobs there run as own",
+        "5: namespaceSettings.ml.serviceAccountAnnotations: go on spark-operator-spark, but a job there that names no",
     ),
 }
 
