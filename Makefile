@@ -21,7 +21,7 @@ NO_CLUSTER := $(NO_NODE) --ignore tests/cluster
 BIN := $(VENV)/bin
 INSTALLED := $(VENV)/.installed
 
-.PHONY: help install demo quick test e2e release-check interop interop-neighbours interop-oldest lint format generate bench image e2e-images pin
+.PHONY: help install demo quick test slow e2e release-check interop interop-neighbours interop-oldest lint format generate bench image e2e-images pin
 
 help: ## List the targets
 	@sed -n 's/^\([a-z0-9-]*\):.*## \(.*\)/\1	\2/p' Makefile | expand -t 20
@@ -42,7 +42,10 @@ quick: $(INSTALLED) ## Run the tests that need no other program, in about a minu
 	$(BIN)/pytest --quiet --quick $(NO_CLUSTER) --numprocesses auto --maxprocesses $(WORKERS) --dist loadfile $(ARGS)
 
 test: $(INSTALLED) ## Run those, and the tests that need Helm, Spark or an API server
-	$(BIN)/pytest $(NO_NODE) --numprocesses $(WORKERS) --dist loadfile $(ARGS)
+	$(BIN)/pytest $(NO_NODE) -m 'not slow' --numprocesses $(WORKERS) --dist loadfile $(ARGS)
+
+slow: $(INSTALLED) ## Run the long tests on an API server: faults at every write, outages, upgrades
+	$(BIN)/pytest tests/cluster -m slow --numprocesses $(WORKERS) --dist loadfile $(ARGS)
 
 e2e: $(INSTALLED) ## Run real Spark pods; needs root, or E2E_KUBECONFIG
 	$(BIN)/pytest tests/e2e $(ARGS)

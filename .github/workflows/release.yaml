@@ -42,7 +42,7 @@ jobs:
           fi
           echo "VERSION=$version" >>"$GITHUB_ENV"
 
-      - run: make lint test release-check
+      - run: make lint test slow release-check
 
       - name: Build the wheel and the chart
         run: |

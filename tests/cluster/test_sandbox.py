@@ -95,6 +95,7 @@ def test_a_command_gets_the_cluster_and_decides_the_status(sandbox, scratch, tmp
 
 
 @pytest.mark.parametrize(("number", "status"), [(signal.SIGTERM, 143), (signal.SIGKILL, -9)], ids=["TERM", "KILL"])
+@pytest.mark.slow
 def test_nothing_outlives_it(sandbox, scratch, number, status):
     process = sandbox("--", "sh", "-c", "echo ready; exec sleep 600")
     assert process.stdout.readline() == "ready\n", finish(process)

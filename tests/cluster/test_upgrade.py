@@ -39,6 +39,7 @@ def starting_points():
 
 
 @pytest.mark.parametrize(("release", "left_by"), list(starting_points()))
+@pytest.mark.slow
 def test_an_upgrade_disturbs_nothing(release, left_by):
     with left_by(release) as (cluster, left):
         client = cluster.client

@@ -30,6 +30,7 @@ def test_the_matrix_knows_every_write_of_each_path(cluster):
 
 
 @pytest.mark.parametrize("circumstance", CIRCUMSTANCES)
+@pytest.mark.slow
 def test_a_fault_at_every_write(cluster, circumstance):
     turn = CIRCUMSTANCES.index(circumstance)
     run_faults(cluster, circumstance, [(path, nth, FAULTS[(nth + turn) % len(FAULTS)]) for path, nth in EVERY_WRITE])

@@ -64,6 +64,7 @@ def create_job(cluster, name, namespace, **spec):
 
 
 @pytest.mark.parametrize("helm", HELMS)
+@pytest.mark.slow
 def test_install_upgrade_rollback_and_uninstall(helm, bare, chart):
     release = Release(helm, bare, chart)
     first, second, third = (bare.new_namespace() for _ in range(3))

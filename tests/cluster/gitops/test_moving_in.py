@@ -58,6 +58,7 @@ def test_the_sample_has_as_many_fields_as_kubeflows_api():
 
 
 @pytest.mark.parametrize("helm", HELMS)
+@pytest.mark.slow
 def test_a_live_release_is_replaced_and_nothing_restarts(private_cluster, tmp_path, helm):
     cluster = private_cluster(crds=False)
     client = cluster.client

@@ -39,6 +39,7 @@ def end_state(client, obj):
 
 
 @pytest.mark.parametrize(("manifest", "edit"), CASES.values(), ids=CASES)
+@pytest.mark.slow
 def test_a_fault_at_any_write_converges(cluster, client, operator, create, namespace, manifest, edit):
     def live_through(names):
         objects = [create(manifest(name, namespace)) for name in names]

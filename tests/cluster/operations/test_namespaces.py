@@ -1,5 +1,7 @@
 """An operator watches the namespaces that it is given: no fewer, and no more."""
 
+import pytest
+
 from tests.support.faults import After
 from tests.support.jobs import Jobs
 from tests.support.long_running import children_of, spark_cluster
@@ -47,6 +49,7 @@ def test_releases_that_overlap_by_mistake_run_nothing_twice(cluster, start_opera
     assert len(cluster.releases.assert_at_most_once(namespace)) == len(jobs)
 
 
+@pytest.mark.slow
 def test_a_missing_forbidden_or_terminating_namespace_blocks_no_other_and_is_picked_up(cluster, start_operator, client):
     good, forbidden, doomed = (cluster.new_namespace() for _ in range(3))
     missing = unique_name("missing")

@@ -1,5 +1,7 @@
 """Helm and many teams upgrade CRDs apart from the operator."""
 
+import pytest
+
 from tests.support.jobs import Jobs
 from tests.support.kueue import sync
 from tests.support.long_running import spark_cluster, spark_connect
@@ -22,6 +24,7 @@ def test_a_crd_that_drops_a_status_field_draws_no_stream_of_writes(private_clust
         consistently(lambda: len(operator.proxy.writes(subresource="status")) <= 3, seconds=0.5)
 
 
+@pytest.mark.slow
 def test_every_kind_rests_says_so_and_goes_on_after_the_upgrade(private_cluster):
     cluster = private_cluster()
     client, namespace = cluster.client, cluster.new_namespace()

@@ -4,6 +4,8 @@ import threading
 import time
 from contextlib import contextmanager
 
+import pytest
+
 from sparkwright.sandbox.sidecar import read_local
 from tests.support.jobs import Jobs
 from tests.support.waiting import eventually
@@ -26,6 +28,7 @@ def meanwhile(interval, step):
         thread.join()
 
 
+@pytest.mark.slow
 def test_health_holds_and_no_change_is_missed_through_cut_watches_and_an_outage(private_cluster):
     """Just long enough to cost it the Lease. tests/release has a longer one."""
     ride_out_an_outage(private_cluster(), seconds=12)

@@ -135,6 +135,7 @@ class TestWithTwoSidecars:
         assert rival.proxy.writes(verb="delete", name=run["metadata"]["name"]) == []
 
 
+@pytest.mark.slow
 def test_400_schedules_that_are_due_together_all_fire_once(cluster, client, start_operator):
     operator = start_operator({"controllers": ["schedule"]}, lease=False, start=False)
     (namespace,) = operator.job_namespaces

@@ -5,6 +5,8 @@ import subprocess
 import time
 from datetime import UTC, datetime, timedelta
 
+import pytest
+
 from sparkwright.sandbox.toolchain import tool
 from sparkwright_sidecar.api.base import parse_time
 from tests.cluster.schedule.schedules import Schedules, tick_of
@@ -19,6 +21,7 @@ def daily_at(moment):
     return f"{moment.minute} {moment.hour} * * *"
 
 
+@pytest.mark.slow
 def test_a_run_starts_at_the_new_time_and_none_at_the_old(cluster, client, releases, start_operator, tmp_path):
     """Every case waits for the same minute: Helm 3 and 4, with the sidecar up and down, and to or from that minute."""
 
