@@ -11,7 +11,7 @@ PullPolicy = Literal["", "Always", "IfNotPresent", "Never"]
 LongRunningKind = Literal["SparkCluster", "SparkConnect"]
 
 # Each of these fields beats its property in the same `sparkConf`.
-_PROPERTIES = {
+PROPERTY_OF_DEFAULT = {
     "image": "spark.kubernetes.container.image",
     "image_pull_policy": "spark.kubernetes.container.image.pullPolicy",
     "image_pull_secrets": "spark.kubernetes.container.image.pullSecrets",
@@ -41,7 +41,9 @@ class JobDefaults(Model):
     def field_or_property(self, name: str) -> str:
         """One of the fields that `sparkConf` can give too, as Spark would get it."""
         value = getattr(self, name)
-        return (",".join(value) if isinstance(value, list) else value) or self.spark_conf.get(_PROPERTIES[name], "")
+        return (",".join(value) if isinstance(value, list) else value) or self.spark_conf.get(
+            PROPERTY_OF_DEFAULT[name], ""
+        )
 
 
 class NamespaceJobDefaults(Model):
@@ -62,9 +64,9 @@ class NamespaceJobDefaults(Model):
     def over(self, base: JobDefaults) -> JobDefaults:
         """As values files merge: mappings key by key, while a list or a scalar replaces."""
         # Otherwise the operator's field would beat the namespace's property.
-        merged = {name: value for name, value in base if _PROPERTIES.get(name) not in (self.spark_conf or {})}
+        merged = {name: value for name, value in base if PROPERTY_OF_DEFAULT.get(name) not in (self.spark_conf or {})}
         # The operator's property would beat a field that is empty, and its image for one role any image.
-        replaced = {key for name, key in _PROPERTIES.items() if getattr(self, name) is not None}
+        replaced = {key for name, key in PROPERTY_OF_DEFAULT.items() if getattr(self, name) is not None}
         if self.image is not None:
             replaced |= {f"spark.kubernetes.{role}.container.image" for role in ("driver", "executor")}
         merged["spark_conf"] = {key: value for key, value in base.spark_conf.items() if key not in replaced}

@@ -33,7 +33,6 @@ class Recorder:
         self._next = asyncio.Queue[Json]()
         self._turns = Turns(_SENDERS, self._next.put_nowait, shared=shared)
         self._backlog = Counter[str]()
-        self._room = _BACKLOG
         self._said_at: OrderedDict[int, float] = OrderedDict()
 
     def normal(self, obj: Json, reason: str, message: str) -> None:
@@ -64,9 +63,9 @@ class Recorder:
             return
         log.log(logging.INFO if type_ == "Normal" else logging.WARNING, "%s: %s", reason, message)
         namespace = metadata["namespace"]
-        if not is_within_share(self._backlog[namespace], self._room, shared=self._shared):
+        if not is_within_share(self._backlog[namespace], _BACKLOG - self._backlog.total(), shared=self._shared):
             return
-        self._count(namespace, 1)
+        self._backlog[namespace] += 1
         now = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
         name = f"{metadata['name'][:200].rstrip('.-')}.{time.time_ns():x}"
         about = {field: metadata[field] for field in ("namespace", "name", "uid")}
@@ -87,11 +86,12 @@ class Recorder:
             },
         )
 
-    def _count(self, namespace: str, events: int) -> None:
-        self._room -= events
-        self._backlog[namespace] += events
+    def _done(self, namespace: str) -> None:
+        self._backlog[namespace] -= 1
         if not self._backlog[namespace]:
             del self._backlog[namespace]
+        self._turns.done(namespace)
+        self._next.task_done()
 
     def _is_repeat(self, fingerprint: int) -> bool:
         now = time.monotonic()
@@ -112,10 +112,7 @@ class Recorder:
             except ApiError as error:
                 log.warning("cannot record Event %s: %s", event["metadata"]["name"], error)
             finally:
-                namespace = event["metadata"]["namespace"]
-                self._count(namespace, -1)
-                self._turns.done(namespace)
-                self._next.task_done()
+                self._done(event["metadata"]["namespace"])
 
     async def _send(self, event: Json) -> None:
         for failures in range(1, _TRIES):

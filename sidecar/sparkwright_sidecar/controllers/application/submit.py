@@ -81,10 +81,10 @@ async def withdraw(observer: Observer) -> None:
 
 
 async def _make(observer: Observer, driver: Driver | None, objects: SubmissionObjects) -> None:
-    app, caches, needed = observer.view, observer.caches, [*objects.app_objects, *objects.pod_objects]
+    app, caches = observer.view, observer.caches
     try:
         if app.key in caches.withdrawn:
-            await _rehearse(observer, needed)
+            await _rehearse(observer, objects)
         if driver := driver or await _create_admissible_driver(observer, objects):
             observer.gated_driver = driver
             observer.brought.submitted = Equipped(driver, await _equip(observer, driver, objects))
@@ -94,9 +94,9 @@ async def _make(observer: Observer, driver: Driver | None, objects: SubmissionOb
         raise
 
 
-async def _rehearse(observer: Observer, needed: list[Json]) -> None:
+async def _rehearse(observer: Observer, objects: SubmissionObjects) -> None:
     """As dry runs, which spare a pod at each try for as long as one of them alone is refused."""
-    for obj in needed:
+    for obj in (*objects.app_objects, *objects.pod_objects):
         placed = {**obj, "metadata": {**obj["metadata"], "namespace": observer.view.namespace}}
         with suppress(AlreadyExists):
             await observer.context.api.create(placed, dry_run=True)

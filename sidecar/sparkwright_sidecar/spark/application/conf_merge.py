@@ -2,10 +2,13 @@
 
 from collections.abc import Mapping
 
+from pydantic.alias_generators import to_camel
+
 from sparkwright_sidecar.api import labels
 from sparkwright_sidecar.api.application import Dependencies
 from sparkwright_sidecar.api.base import Json
 from sparkwright_sidecar.api.problems import FieldPath, suggest
+from sparkwright_sidecar.api.settings import PROPERTY_OF_DEFAULT
 from sparkwright_sidecar.spark.application.conf import Conf
 from sparkwright_sidecar.spark.application.findings import Findings, is_written
 from sparkwright_sidecar.spark.application.job import K8S, ROLES, ParsedJob, Role
@@ -102,13 +105,8 @@ def own_labels(job: ParsedJob) -> dict[str, str]:
 def _operator_defaults(job: ParsedJob, conf: Conf) -> None:
     defaults = job.settings.job_defaults
     conf.put_all("", defaults.spark_conf, ("jobDefaults", "sparkConf"))
-    conf.put_field(f"{K8S}container.image", defaults.image, ("jobDefaults", "image"))
-    conf.put_field(f"{K8S}container.image.pullPolicy", defaults.image_pull_policy, ("jobDefaults", "imagePullPolicy"))
-    conf.put_field(
-        f"{K8S}container.image.pullSecrets", defaults.image_pull_secrets, ("jobDefaults", "imagePullSecrets")
-    )
-    account = f"{K8S}authenticate.driver.serviceAccountName"
-    conf.put_field(account, defaults.service_account, ("jobDefaults", "serviceAccount"))
+    for name, key in PROPERTY_OF_DEFAULT.items():
+        conf.put_field(key, getattr(defaults, name), ("jobDefaults", to_camel(name)))
 
 
 def _role_fields(job: ParsedJob, role: Role, conf: Conf) -> None:
