@@ -72,7 +72,12 @@ data:
     if holding.Ready and ready.reason == "Suspended" then
       return report(suspended, words(ready))
     end
-    return report(holding.Ready and finished and "Healthy" or "Progressing", words(holding.Waiting or ready))
+    -- Executors come and go, so they change the message and never what a sync waits on.
+    local message = words(holding.Waiting or ready)
+    if holding.ExecutorsWaiting then
+      message = message .. ", but " .. words(holding.ExecutorsWaiting)
+    end
+    return report(holding.Ready and finished and "Healthy" or "Progressing", message)
   resource.customizations.health.sparkoperator.k8s.io_ScheduledSparkApplication: |
     local mustComplete = false
     local whenSuspended = "Suspended"
@@ -144,7 +149,12 @@ data:
     if holding.Ready and ready.reason == "Suspended" then
       return report(suspended, words(ready))
     end
-    return report(holding.Ready and finished and "Healthy" or "Progressing", words(holding.Waiting or ready))
+    -- Executors come and go, so they change the message and never what a sync waits on.
+    local message = words(holding.Waiting or ready)
+    if holding.ExecutorsWaiting then
+      message = message .. ", but " .. words(holding.ExecutorsWaiting)
+    end
+    return report(holding.Ready and finished and "Healthy" or "Progressing", message)
   resource.customizations.health.sparkoperator.k8s.io_SparkCluster: |
     local mustComplete = false
     local whenSuspended = "Suspended"
@@ -216,7 +226,12 @@ data:
     if holding.Ready and ready.reason == "Suspended" then
       return report(suspended, words(ready))
     end
-    return report(holding.Ready and finished and "Healthy" or "Progressing", words(holding.Waiting or ready))
+    -- Executors come and go, so they change the message and never what a sync waits on.
+    local message = words(holding.Waiting or ready)
+    if holding.ExecutorsWaiting then
+      message = message .. ", but " .. words(holding.ExecutorsWaiting)
+    end
+    return report(holding.Ready and finished and "Healthy" or "Progressing", message)
   resource.customizations.health.sparkoperator.k8s.io_SparkConnect: |
     local mustComplete = false
     local whenSuspended = "Suspended"
@@ -288,7 +303,12 @@ data:
     if holding.Ready and ready.reason == "Suspended" then
       return report(suspended, words(ready))
     end
-    return report(holding.Ready and finished and "Healthy" or "Progressing", words(holding.Waiting or ready))
+    -- Executors come and go, so they change the message and never what a sync waits on.
+    local message = words(holding.Waiting or ready)
+    if holding.ExecutorsWaiting then
+      message = message .. ", but " .. words(holding.ExecutorsWaiting)
+    end
+    return report(holding.Ready and finished and "Healthy" or "Progressing", message)
   resource.customizations.actions.sparkoperator.k8s.io_SparkApplication: |
     discovery.lua: |
       local queue = (obj.metadata.labels or {})["kueue.x-k8s.io/queue-name"] or ""

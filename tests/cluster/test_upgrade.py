@@ -118,7 +118,8 @@ def assert_same_objects(before, after):
 
 def assert_same_run(old, new):
     assert lost(merged(old["status"], MAY_CHANGE), new["status"]) == [], key_of(old)
-    assert true_conditions(new) == true_conditions(old), key_of(old)
+    # The scenario's drivers create no executors, and in a replay they have run for long.
+    assert merged(true_conditions(new), {"ExecutorsWaiting": None}) == true_conditions(old), key_of(old)
 
 
 def assert_same_ticks(schedule, before, after):

@@ -12,6 +12,8 @@ COMPLETE = "Complete"
 FAILED = "Failed"
 # An executor cannot start, though the driver has.
 EXECUTORS_WAITING = "ExecutorsWaiting"
+# Its reason when there is no executor pod at all. The others are the scheduler's and the kubelet's.
+NO_EXECUTORS = "NoExecutors"
 
 
 class State(StrEnum):

@@ -1,5 +1,6 @@
 from tests.support.command_line import CommandLine
 from tests.support.faults import Reject
+from tests.support.gitops import Argo
 from tests.support.jobs import Jobs
 from tests.support.long_running import spark_cluster, spark_connect
 from tests.support.objects import IMAGE, application
@@ -89,6 +90,22 @@ def test_executors_that_the_quota_refuses_show_only_in_the_log(cli, jobs, node, 
     jobs.create()
     node.write(node.run(jobs.driver()), 'pods "x-exec-1" is forbidden: exceeded quota: compute')
     assert "executors" in cli.cause(name, "QuotaExceeded")["summary"]
+
+
+def test_a_job_that_has_long_had_no_executor_says_so_and_stays_healthy(cli, jobs, name):
+    jobs.create(executor={"instances": 5})
+    driver = jobs.driver()
+    long_ago = {"running": {"startedAt": "2020-01-01T00:00:00Z"}}
+    jobs.kubelet.report(driver, "Running", long_ago, others=long_ago)
+    assert "asks for 5" in cli.cause(name, "NoExecutors")["evidence"][0]
+    health = Argo().health(jobs.get())
+    assert health["status"] == "Healthy"
+    assert health["message"].startswith("the driver is running, but it has no executor")
+
+    jobs.kubelet.run(jobs.kubelet.add_executor(driver))
+    app = jobs.until(lambda app: app["status"]["liveExecutors"])
+    assert Argo().health(app)["message"] == "the driver is running"
+    assert list(cli.causes(name)) == ["Fine"]
 
 
 def test_an_invalid_spec_and_an_invalid_edit(cli, jobs, name):

@@ -64,4 +64,9 @@ end
 if holding.Ready and ready.reason == "Suspended" then
   return report(suspended, words(ready))
 end
-return report(holding.Ready and finished and "Healthy" or "Progressing", words(holding.Waiting or ready))
+-- Executors come and go, so they change the message and never what a sync waits on.
+local message = words(holding.Waiting or ready)
+if holding.ExecutorsWaiting then
+  message = message .. ", but " .. words(holding.ExecutorsWaiting)
+end
+return report(holding.Ready and finished and "Healthy" or "Progressing", message)

@@ -11,10 +11,10 @@ from sparkwright.live.why.facts import Facts, is_ignored
 from sparkwright.live.why.log_causes import known_cause
 from sparkwright.live.why.pod_causes import pod_cause
 from sparkwright.live.why.queues import queue_cause
-from sparkwright.live.why.waits import WAITS, quota_use, wait_cause
+from sparkwright.live.why.waits import WAITS, executors_cause, quota_use, wait_cause
 from sparkwright.text import some
 from sparkwright_sidecar.api import labels
-from sparkwright_sidecar.api.application_status import State
+from sparkwright_sidecar.api.application_status import EXECUTORS_WAITING, State
 from sparkwright_sidecar.api.base import format_time
 from sparkwright_sidecar.api.conditions import RECONCILING, WaitReason
 from sparkwright_sidecar.api.status import Condition
@@ -91,12 +91,19 @@ def _of_application(app: ApplicationView, wait: Condition | None, facts: Facts) 
     elif app.state == State.SUBMITTED:
         yield of_the_pod
     if app.state == State.RUNNING:
-        executors = [pod for pod in facts.pods if role_of(pod) == EXECUTOR]
-        yield from (pod_cause(pod, facts.nodes) for pod in executors)
-        if cause := known_cause(facts.log):
-            use = quota_use(facts.quotas) if cause.reason == WaitReason.QUOTA else ()
-            yield replace(cause, evidence=[*cause.evidence, *use])
-        yield permissions_cause(facts)
+        yield from _of_executors(app, facts)
+
+
+def _of_executors(app: ApplicationView, facts: Facts) -> list[Cause]:
+    found = [pod_cause(pod, facts.nodes) for pod in facts.pods if role_of(pod) == EXECUTOR]
+    if cause := known_cause(facts.log):
+        use = quota_use(facts.quotas) if cause.reason == WaitReason.QUOTA else ()
+        found.append(replace(cause, evidence=[*cause.evidence, *use]))
+    causes = list(filter(None, [*found, permissions_cause(facts)]))
+    # The pods and the log, if they can be read, have more to say than the condition.
+    if not causes and (wait := app.status.true_condition(EXECUTORS_WAITING)):
+        return [executors_cause(wait, facts.quotas)]
+    return causes
 
 
 def _unanswered(facts: Facts) -> Cause:

@@ -93,7 +93,9 @@ def _quotas(client: Client, obj: AnyView) -> list[Json]:
 
 def _gather_of_application(client: Client, app: ApplicationView, facts: Facts) -> None:
     driver, namespace = facts.main_pod, app.namespace
-    is_starved = app.state == State.RUNNING and not any(role_of(pod) == EXECUTOR for pod in facts.pods)
+    # The pods of executors that failed may still be there.
+    has_executors = app.status.live_executors and any(role_of(pod) == EXECUTOR for pod in facts.pods)
+    is_starved = app.state == State.RUNNING and not has_executors
     has_failed = app.state in (State.FAILED, State.FAILING)
     if is_starved:
         facts.quotas = _quotas(client, app)

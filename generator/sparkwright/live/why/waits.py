@@ -6,6 +6,7 @@ from sparkwright.live.objects import name_of, part
 from sparkwright.live.why.cause import Cause
 from sparkwright.live.why.pod_causes import IMAGE_REASONS, cannot_start, unschedulable
 from sparkwright_sidecar.api import labels
+from sparkwright_sidecar.api.application_status import NO_EXECUTORS
 from sparkwright_sidecar.api.base import Json
 from sparkwright_sidecar.api.conditions import WaitReason
 from sparkwright_sidecar.api.status import Condition
@@ -105,6 +106,19 @@ def wait_cause(wait: Condition, quotas: Sequence[Json] = (), noun: str = "pod") 
     summary, advice = WAITS.get(wait.reason, ("It is held up.", "correct what the message names."))
     use = quota_use(quotas) if wait.reason == WaitReason.QUOTA else ()
     return Cause(wait.reason, summary, [wait.message, *use], advice)
+
+
+def executors_cause(wait: Condition, quotas: Sequence[Json]) -> Cause:
+    """For the ExecutorsWaiting condition."""
+    if wait.reason == WaitReason.UNSCHEDULABLE:
+        return unschedulable("executor", wait.message)
+    if wait.reason != NO_EXECUTORS:
+        return cannot_start("executor", wait.reason, wait.message)
+    advice = (
+        "read the driver's log with `sparkwright logs`. A quota or an admission policy may refuse the executors' pods, "
+        "or the job may not have started its Spark session."
+    )
+    return Cause(NO_EXECUTORS, "Its driver is running without executors.", [wait.message, *quota_use(quotas)], advice)
 
 
 def quota_use(quotas: Sequence[Json]) -> Iterator[str]:

@@ -5,10 +5,15 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from sparkwright_sidecar.api import labels
+from sparkwright_sidecar.api.application_status import NO_EXECUTORS
 from sparkwright_sidecar.api.base import Json
 from sparkwright_sidecar.api.conditions import Waiting
 from sparkwright_sidecar.controllers.application.driver import disruption, start_trouble
 from sparkwright_sidecar.kube.cache import ObjectRef, identity
+from sparkwright_sidecar.spark.application.conf import Conf
+from sparkwright_sidecar.spark.application.conf_merge import DYNAMIC
+from sparkwright_sidecar.spark.application.conf_rules import initial_executors
+from sparkwright_sidecar.spark.application.job import K8S
 
 PENDING, RUNNING, COMPLETED, FAILED, UNKNOWN = "PENDING", "RUNNING", "COMPLETED", "FAILED", "UNKNOWN"
 ENDED = (COMPLETED, FAILED)
@@ -63,3 +68,19 @@ def executor_states(
     live.sort(key=lambda name: (states[name] != RUNNING, len(name), name))
     ended = sorted(states.keys() - live, key=lambda name: (states[name] == FAILED, len(name), name), reverse=True)
     return {name: states[name] for name in (live + ended[:ENDED_KEPT])[:limit]}, len(live)
+
+
+def may_be_starved(states: Mapping[str, str], limit: int) -> bool:
+    """It has had no executor, or has lost every one. One that completed was let go, as when a job stops its session."""
+    is_whole = len(states) < min(limit, ENDED_KEPT)
+    return is_whole and all(state == FAILED for state in states.values())
+
+
+def starvation(conf: Conf, *, has_had_some: bool) -> Waiting | None:
+    """What to say of a job with no executor, unless its properties allow that."""
+    may_have_shrunk = has_had_some and conf.flag(f"{DYNAMIC}enabled")
+    wanted = conf.integer(f"{DYNAMIC}minExecutors", 0) if may_have_shrunk else initial_executors(conf)
+    if not wanted or conf.values.get(f"{K8S}driver.master", "").startswith("local"):
+        return None
+    # Only the driver hears why its pods are refused.
+    return Waiting(NO_EXECUTORS, f"it has no executor, and asks for {wanted}; the driver's log may say why")

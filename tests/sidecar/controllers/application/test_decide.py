@@ -218,6 +218,66 @@ def test_the_trouble_of_executors_is_written_in_their_turn():
     assert decide(replace(seen, now=due)).status.conditions[-1].reason == "ErrImagePull"
 
 
+LATER = NOW + timedelta(minutes=2)
+LOST = executors([1, 2], "FAILED")
+
+
+def dynamic(**counts):
+    return {"executor": {"instances": None}, "dynamicAllocation": {"enabled": True, **counts}}
+
+
+# The spec, its executors, and how many it is said to lack.
+STARVATION = {
+    "none was ever made": ({"executor": {"instances": 4}}, [], 4),
+    "all were lost": ({"executor": {"instances": 2}}, LOST, 2),
+    "one is on its way": ({}, LOST + executors([3], "PENDING"), None),
+    "the session was stopped": ({}, LOST + executors([3], "COMPLETED"), None),
+    "failures crowd out those that completed": (
+        {},
+        executors(range(100), "FAILED") + executors([100], "COMPLETED"),
+        None,
+    ),
+    "dynamic allocation starts at zero": (dynamic(), [], None),
+    "dynamic allocation never got its first": (dynamic(initialExecutors=3), [], 3),
+    "dynamic allocation may have gone to zero": (dynamic(initialExecutors=3), LOST, None),
+    "dynamic allocation is below its minimum": (dynamic(initialExecutors=3, minExecutors=2), LOST, 2),
+    "the driver does the work itself": ({"driver": {"kubernetesMaster": "local[2]"}}, [], None),
+}
+
+
+@pytest.mark.parametrize(("spec", "pods", "lacks"), STARVATION.values(), ids=STARVATION)
+def test_only_a_starved_job_is_written_once_more(spec, pods, lacks):
+    job, driver = started(new_job(**spec))
+    job, _ = settled(job, drivers=[driver], executors=pods)
+    assert not job.invalid
+    assert not job.status.true_condition("ExecutorsWaiting")
+    later, rest = settled(job, LATER, drivers=[driver], executors=pods)
+    assert rest.until is None
+    if lacks:
+        assert f"asks for {lacks};" in later.status.true_condition("ExecutorsWaiting").message
+        assert later.status.true_condition("Ready") == job.status.true_condition("Ready")
+    else:
+        assert later.status == job.status
+
+
+def test_starvation_is_looked_for_in_time_and_ends_with_an_executor_or_the_driver():
+    assert settled(RUNNING, drivers=[DRIVER])[1].until == LATER
+    starved, _ = settled(RUNNING, LATER, drivers=[DRIVER])
+    assert starved.status.true_condition("ExecutorsWaiting").reason == "NoExecutors"
+    for seen in (
+        {"drivers": [DRIVER], "executors": executors([1], "PENDING")},
+        {"drivers": [replace(DRIVER, deleting=True)]},
+        {"drivers": [ENDED]},
+    ):
+        assert not settled(starved, LATER, **seen)[0].status.true_condition("ExecutorsWaiting")
+
+
+def test_a_job_with_a_refused_edit_is_not_judged_by_that_spec():
+    job, _ = settled(edited(RUNNING, executor={"memory": "lots"}), LATER, drivers=[DRIVER])
+    assert job.refused_edit
+    assert not job.status.true_condition("ExecutorsWaiting")
+
+
 def test_a_crashed_drivers_pending_executors_are_deleted_and_the_others_keep_their_logs():
     pending, ran = executors([1], "PENDING"), executors([2], "FAILED")
     _, decision = settled(RUNNING, drivers=[replace(DRIVER, ending=CRASH)], executors=pending + ran, log="")

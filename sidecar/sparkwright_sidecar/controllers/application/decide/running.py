@@ -9,12 +9,15 @@ from sparkwright_sidecar.controllers.application import actions, policy, transit
 from sparkwright_sidecar.controllers.application.actions import Action, Decision
 from sparkwright_sidecar.controllers.application.decide.start import UNWATCHED_POD_CHECK
 from sparkwright_sidecar.controllers.application.driver import Driver, Ending, log_tail
+from sparkwright_sidecar.controllers.application.executors import may_be_starved, starvation
 from sparkwright_sidecar.controllers.application.observed import Observed
 from sparkwright_sidecar.controllers.application.status import report
 from sparkwright_sidecar.controllers.decision import earliest
 
 # A missing volume shows only in the pod's Events. They are read when its containers take this long to appear.
 _SLOW_CREATION = timedelta(seconds=20)
+# Time for a driver to fetch its dependencies, start its session and create an executor.
+_FIRST_EXECUTOR = timedelta(minutes=2)
 _LOST = Ending(EndReason.LOST, "driver pod not found: it was deleted unobserved, so its outcome is unknown")
 _DELETED = Ending(EndReason.DELETED, "driver pod was deleted before it ended")
 _NEVER_STARTED = Ending(EndReason.NEVER_STARTED, "driver pod was deleted before its release, so it never ran")
@@ -137,7 +140,13 @@ def _keep_up(seen: Observed, driver: Driver, status: ApplicationStatus, deadline
         until = earliest(until, slow_at if now < slow_at else now + _SLOW_CREATION)
 
     transitions.count_executors(seen, status)
-    decision = report(seen, "DriverLive", status, action, waiting=waiting, until=until, executors=seen.executor_trouble)
+    trouble, since = seen.executor_trouble, status.run.running_since
+    if since and not driver.deleting and may_be_starved(status.executor_state, seen.app.settings.max_tracked_executors):
+        if now < since + _FIRST_EXECUTOR:
+            until = earliest(until, since + _FIRST_EXECUTOR)
+        elif not seen.app.invalid:
+            trouble = starvation(seen.app.plan.conf, has_had_some=bool(status.executor_state))
+    decision = report(seen, "DriverLive", status, action, waiting=waiting, until=until, executors=trouble)
     if status.to_json() == stored.to_json():
         return decision
     if seen.executors_due and now < seen.executors_due and _without_executors(status) == _without_executors(stored):
