@@ -14,7 +14,7 @@ from packaging.utils import canonicalize_name
 from tests.support.commands import CHECKOUT
 
 GENERATOR, SIDECAR = "sparkwright", "sparkwright_sidecar"
-API, VIEWS, SPARK = (f"{SIDECAR}.{name}" for name in ("api", "views", "spark"))
+PURE = API, VIEWS, SPARK, EDITS = [f"{SIDECAR}.{name}" for name in ("api", "views", "spark", "edits")]
 KUBE, CONTROLLERS = f"{SIDECAR}.kube", f"{SIDECAR}.controllers"
 SHARED = f"{SIDECAR}.options", f"{KUBE}.kubeconfig"
 CLI, RENDER, LINT, VALUES = (f"{GENERATOR}.{name}" for name in ("cli", "render", "lint", "values"))
@@ -23,10 +23,12 @@ IO_MODULES = ("aiohttp", "asyncio", "http", "kubernetes", "os", "pathlib", "sock
 # Importer, what it may not import, and the exceptions.
 RULES = {
     "the sidecar knows nothing of the generator": (SIDECAR, [GENERATOR], []),
-    "the generator uses pure packages, flags and kubeconfig": (GENERATOR, [SIDECAR], [API, VIEWS, SPARK, *SHARED]),
+    "the generator uses pure packages, flags and kubeconfig": (GENERATOR, [SIDECAR], [*PURE, *SHARED]),
     "api is the bottom": (API, [SIDECAR], [API]),
     "spark builds on api alone": (SPARK, [SIDECAR], [API, SPARK]),
     "views build on api alone": (VIEWS, [SIDECAR], [API, VIEWS]),
+    "edits build on the other pure packages": (EDITS, [SIDECAR], PURE),
+    "edits do no I/O": (EDITS, IO_MODULES, []),
     "views do no I/O": (VIEWS, IO_MODULES, []),
     "api does no I/O": (API, IO_MODULES, []),
     "spark does no I/O": (SPARK, IO_MODULES, []),

@@ -1,17 +1,21 @@
 """The operators in a cluster, ours and Kubeflow's, as their Deployments describe them."""
 
+from __future__ import annotations
+
 import re
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from sparkwright.live.client import Client
 from sparkwright.live.objects import name_of, namespace_of, part
 from sparkwright_sidecar.api.base import Json
 from sparkwright_sidecar.api.kinds import APPLICATION, CONNECT, SCHEDULE, Kind
 from sparkwright_sidecar.options import Options, options_of
+
+if TYPE_CHECKING:  # `plan` reads a rendered Deployment too, and need not load the `kubernetes` package for that.
+    from sparkwright.live.client import Client
 
 CONTAINER = "reconciler"
 _LONGEST_LEASE_WAIT = 10

@@ -68,3 +68,7 @@ def is_git_managed(metadata: Json) -> bool:
         or any(key.startswith(_GIT_PREFIXES) for key in (*labels, *annotations))
         or any(entry.get("manager") == _ARGO_CD_MANAGER for entry in metadata.get("managedFields") or ())
     )
+
+
+def is_restored(obj: Json) -> bool:
+    return RESTORED_BY_VELERO in (obj["metadata"].get("labels") or ())

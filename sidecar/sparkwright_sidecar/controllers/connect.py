@@ -8,12 +8,12 @@ from sparkwright_sidecar.api import labels
 from sparkwright_sidecar.api.base import Json, parse_time
 from sparkwright_sidecar.api.conditions import WaitReason
 from sparkwright_sidecar.api.kinds import CONNECT
+from sparkwright_sidecar.api.labels import is_restored
 from sparkwright_sidecar.api.problems import InvalidSpec
 from sparkwright_sidecar.controllers.children.controller import ParentController
 from sparkwright_sidecar.controllers.children.observed import Declaration
 from sparkwright_sidecar.controllers.children.watch import ChildWatch, pod_outline
 from sparkwright_sidecar.controllers.controller import Context
-from sparkwright_sidecar.controllers.restore import is_restored
 from sparkwright_sidecar.kube.resources import CONFIG_MAPS, PODS, SERVICES, Key, key_of
 from sparkwright_sidecar.spark.cluster.naming import MASTER
 from sparkwright_sidecar.spark.connect.conf import server_conf, server_pod_name

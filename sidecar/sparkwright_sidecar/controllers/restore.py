@@ -2,9 +2,9 @@
 
 from datetime import datetime, timedelta
 
-from sparkwright_sidecar.api import labels
 from sparkwright_sidecar.api.application_status import Run
 from sparkwright_sidecar.api.base import Json, format_time, parse_time
+from sparkwright_sidecar.api.labels import is_restored
 from sparkwright_sidecar.kube.events import Recorder
 
 STATUS_GRACE = timedelta(seconds=30)
@@ -12,10 +12,6 @@ STATUS_GRACE = timedelta(seconds=30)
 
 # Velero sets both labels. An object that a person has marked as restored has only the other, and no status to come.
 _BACKUP_NAME = "velero.io/backup-name"
-
-
-def is_restored(obj: Json) -> bool:
-    return labels.RESTORED_BY_VELERO in (obj["metadata"].get("labels") or ())
 
 
 def came_from_a_backup(obj: Json) -> bool:

@@ -5,7 +5,6 @@ from datetime import datetime
 from sparkwright_sidecar.api.application_status import LIVE_STATES, EndReason, State
 from sparkwright_sidecar.api.base import parse_time
 from sparkwright_sidecar.api.conditions import WaitReason
-from sparkwright_sidecar.controllers.application import kueue
 from sparkwright_sidecar.controllers.application.actions import Decision
 from sparkwright_sidecar.controllers.application.decide.finished import KEPT_FOR_GIT
 from sparkwright_sidecar.controllers.application.decide.repair import REPAIRING
@@ -13,6 +12,7 @@ from sparkwright_sidecar.controllers.application.executors import FAILED
 from sparkwright_sidecar.controllers.application.observed import Observed
 from sparkwright_sidecar.controllers.application.observer import Observer
 from sparkwright_sidecar.controllers.application.tracked import TrackedApplication
+from sparkwright_sidecar.edits import kueue
 from sparkwright_sidecar.kube.events import Recorder
 from sparkwright_sidecar.metrics import APP_TYPES, Metrics
 

@@ -8,7 +8,7 @@ from typing import assert_never
 
 from sparkwright_sidecar.api.application_status import LIVE_STATES
 from sparkwright_sidecar.api.base import Json
-from sparkwright_sidecar.controllers.application import actions, kueue
+from sparkwright_sidecar.controllers.application import actions
 from sparkwright_sidecar.controllers.application.admission import Admission
 from sparkwright_sidecar.controllers.application.config_changes import ConfigWatch
 from sparkwright_sidecar.controllers.application.driver import LINES_READ, Driver, read_driver
@@ -21,6 +21,7 @@ from sparkwright_sidecar.controllers.application.services import Service
 from sparkwright_sidecar.controllers.application.tracked import TrackedApplication
 from sparkwright_sidecar.controllers.controller import Context
 from sparkwright_sidecar.controllers.loop import Gone
+from sparkwright_sidecar.edits import kueue
 from sparkwright_sidecar.kube.cache import Cache
 from sparkwright_sidecar.kube.errors import ApiError, Invalid
 from sparkwright_sidecar.kube.index import OwnerIndex

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from sparkwright_sidecar.api import labels
 from sparkwright_sidecar.api.base import Json
 from sparkwright_sidecar.api.kinds import APPLICATION
-from sparkwright_sidecar.controllers.application.edits import pack_writers
 from sparkwright_sidecar.controllers.controller import resource_for
+from sparkwright_sidecar.edits.fields import pack_writers
 from sparkwright_sidecar.kube.cache import Source, identity
 from sparkwright_sidecar.kube.stored import Stored, pack
 from sparkwright_sidecar.views.application import ApplicationView

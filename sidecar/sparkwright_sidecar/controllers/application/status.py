@@ -15,10 +15,10 @@ from sparkwright_sidecar.api.application_status import (
 )
 from sparkwright_sidecar.api.base import format_time
 from sparkwright_sidecar.api.conditions import Report, Waiting, WaitReason
-from sparkwright_sidecar.controllers.application import kueue
 from sparkwright_sidecar.controllers.application.actions import Action, Decision
 from sparkwright_sidecar.controllers.application.observed import Observed
 from sparkwright_sidecar.controllers.application.transitions import retry_time
+from sparkwright_sidecar.edits import kueue
 from sparkwright_sidecar.views.application import failure_of
 
 RETRY_STATES = (State.FAILING, State.SUCCEEDING, State.SUBMISSION_FAILED)

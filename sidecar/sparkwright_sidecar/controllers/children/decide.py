@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from sparkwright_sidecar.api.base import Json
 from sparkwright_sidecar.api.conditions import WaitReason
+from sparkwright_sidecar.api.labels import is_restored
 from sparkwright_sidecar.controllers.children import actions
 from sparkwright_sidecar.controllers.children.actions import Action, Decision
 from sparkwright_sidecar.controllers.children.observed import Observed, TrackedChild
-from sparkwright_sidecar.controllers.restore import is_restored
 from sparkwright_sidecar.spark.longrunning import children
 from sparkwright_sidecar.spark.longrunning.children import Step
 from sparkwright_sidecar.spark.longrunning.health import APPLYING, LOOK_AGAIN, Obstacle, Outcome

@@ -13,13 +13,12 @@ from sparkwright_sidecar.controllers.schedule.actions import Action, Decision, S
 from sparkwright_sidecar.controllers.schedule.observed import Observed, Restored, Run, active_runs, surplus_runs
 from sparkwright_sidecar.controllers.schedule.status import Progress, cause_of_delay, report
 from sparkwright_sidecar.controllers.schedule.timing import (
-    current_run_now,
     current_timing,
     due_ticks,
     expiry,
-    pending_request,
     stored_timing,
 )
+from sparkwright_sidecar.edits.run_now import current_run_now, pending_request
 from sparkwright_sidecar.spark.schedule.runs import Occasion, build_run, run_name
 from sparkwright_sidecar.spark.schedule.ticks import Timetable
 from sparkwright_sidecar.spark.schedule.validation import Schedule

@@ -7,9 +7,10 @@ from enum import Enum, auto
 from sparkwright_sidecar.api import labels
 from sparkwright_sidecar.api.application_status import FINAL_STATES, ApplicationStatus, State
 from sparkwright_sidecar.api.base import Json, parse_time
+from sparkwright_sidecar.api.labels import is_restored
 from sparkwright_sidecar.api.problems import InvalidSpec
 from sparkwright_sidecar.api.schedule import Trigger
-from sparkwright_sidecar.controllers.restore import came_from_a_backup, has_status, is_restored, may_have_run
+from sparkwright_sidecar.controllers.restore import came_from_a_backup, has_status, may_have_run
 from sparkwright_sidecar.spark.names import derived_name
 from sparkwright_sidecar.spark.schedule.runs import Occasion
 from sparkwright_sidecar.spark.schedule.validation import Schedule

@@ -1,21 +1,17 @@
-"""What is owed a run: the ticks since the schedule took effect, within the policy for missed ones, and requests.
+"""What is owed a run: the ticks since the schedule took effect, within the policy for missed ones."""
 
-A request for an extra run is kept in the status until it starts, since its token may vanish meanwhile.
-"""
-
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from sparkwright_sidecar.api import labels
-from sparkwright_sidecar.api.base import Json, format_time, parse_time
-from sparkwright_sidecar.api.schedule import RunNow, ScheduleStatus, SkipReason, TimingStatus, Trigger
-from sparkwright_sidecar.controllers.restore import is_restored
+from sparkwright_sidecar.api.base import format_time, parse_time
+from sparkwright_sidecar.api.schedule import ScheduleStatus, SkipReason, TimingStatus
 from sparkwright_sidecar.controllers.schedule.actions import Skip
 from sparkwright_sidecar.controllers.schedule.observed import Run
+from sparkwright_sidecar.edits.fields import field_owners
 from sparkwright_sidecar.spark.schedule.grammar import InvalidSchedule, split_zone
-from sparkwright_sidecar.spark.schedule.runs import Occasion, run_name
+from sparkwright_sidecar.spark.schedule.runs import run_name
 from sparkwright_sidecar.spark.schedule.ticks import COUNT_LIMIT, SECOND, Timetable, read_timetable
 from sparkwright_sidecar.spark.schedule.validation import Schedule
 from sparkwright_sidecar.views.kinds import ScheduleView
@@ -87,16 +83,6 @@ def skipped(timetable: Timetable, after: datetime, through: datetime, reason: Sk
     return (Skip(reason, count, f"Skipped {many if count > 1 else 'the tick of ' + format_time(first)}: {why}"),)
 
 
-def field_owners(obj: Json, *path: str) -> Iterator[Json]:
-    """The entries of `managedFields` that own a field."""
-    for entry in obj["metadata"].get("managedFields") or ():
-        fields = entry.get("fieldsV1")
-        for step in path:
-            fields = (fields or {}).get(f"f:{step}")
-        if fields is not None:
-            yield entry
-
-
 def _first_moment(view: ScheduleView, now: datetime) -> datetime:
     created = parse_time(view.metadata["creationTimestamp"])
     if view.generation == 1:
@@ -154,34 +140,3 @@ def expiry(schedule: Schedule, tick: datetime) -> datetime | None:
     """When a tick that still waits is skipped."""
     deadline = schedule.spec.starting_deadline_seconds
     return None if deadline is None else tick + schedule.delay + timedelta(seconds=deadline) + SECOND
-
-
-def current_run_now(view: ScheduleView, now: datetime) -> RunNow:
-    """`status.runNow` with any new token noted. Requests made while one waits share its run."""
-    token, annotation = view.spec.get("runNowToken") or "", view.annotations.get(labels.RUN_NOW, "")
-    current = view.status.run_now.model_copy()
-    if view.status.timing is None and not current.model_fields_set:
-        # A token left in Git or in a backup is not a request: installing a schedule must not start a run.
-        current.token = token if view.generation == 1 or is_restored(view.obj) else ""
-        current.annotation = annotation if _came_with_its_annotation(view) else ""
-    is_new = token not in ("", current.token) or annotation not in ("", current.annotation)
-    current.token, current.annotation = token or current.token, annotation or current.annotation
-    if is_new and not (current.pending and current.request_time):
-        # The time names the run, so it must be new even within one second, or after the clock was set back.
-        current.request_time = max(now, current.request_time + SECOND) if current.request_time else now
-        current.pending = True
-    return current
-
-
-def pending_request(status: ScheduleStatus) -> Occasion | None:
-    request = status.run_now
-    return Occasion(request.request_time, Trigger.RUN_NOW) if request.pending and request.request_time else None
-
-
-def _came_with_its_annotation(view: ScheduleView) -> bool:
-    with_schedule, created = list(field_owners(view.obj, "spec", "schedule")), view.metadata["creationTimestamp"]
-    return all(
-        # Velero restores managedFields with their old times.
-        entry in with_schedule or (entry.get("time") or created) < created
-        for entry in field_owners(view.obj, "metadata", "annotations", labels.RUN_NOW)
-    )

@@ -5,10 +5,11 @@ from datetime import timedelta
 
 import pytest
 
-from sparkwright_sidecar.controllers.application import actions, edits, kueue
+from sparkwright_sidecar.controllers.application import actions
 from sparkwright_sidecar.controllers.application.decide import decide
-from sparkwright_sidecar.controllers.application.edits import Writers, pack_writers
 from sparkwright_sidecar.controllers.application.observed import Observed
+from sparkwright_sidecar.edits import fields, kueue
+from sparkwright_sidecar.edits.fields import Writers, pack_writers
 from tests.sidecar.controllers.application.test_decide import DRIVER, ENDED, RUNNING
 from tests.sidecar.controllers.application.world import NOW, tracked
 from tests.support.kueue import QUEUE_LABEL
@@ -77,11 +78,11 @@ def test_a_suspension_that_kueue_leaves_standing_takes_effect():
 @pytest.mark.parametrize(("image", "is_edit"), [("a", False), ("b", True)])
 def test_a_job_first_seen_after_its_admission_takes_the_next_sync_for_the_users_word(image, is_edit):
     foreign = {"driver/tolerations", "nodeSelector"}
-    recorded = edits.users_hashes({"image": "a", "driver": {"tolerations": ["own", "added"]}}, foreign, None)
+    recorded = fields.users_hashes({"image": "a", "driver": {"tolerations": ["own", "added"]}}, foreign, None)
     synced = {"image": image, "nodeSelector": {"zone": "a"}, "driver": {"tolerations": ["own"]}}
-    current = edits.users_hashes(synced, (), recorded)
-    assert edits.differ(recorded, current) == is_edit
-    assert edits.differ(current, edits.users_hashes(synced | {"nodeSelector": {"zone": "b"}}, (), current))
+    current = fields.users_hashes(synced, (), recorded)
+    assert fields.differ(recorded, current) == is_edit
+    assert fields.differ(current, fields.users_hashes(synced | {"nodeSelector": {"zone": "b"}}, (), current))
 
 
 def test_a_roles_selector_counts_again_once_the_jobs_own_is_gone():
@@ -93,7 +94,7 @@ def test_a_roles_selector_counts_again_once_the_jobs_own_is_gone():
         return tracked(merged(RUNNING.obj, {"metadata": metadata, "spec": spec, "status": status})).field_hashes
 
     moved = hashes("a", {"nodeSelector/zone": "hash"})
-    assert (edits.differ(moved, hashes("a", moved)), edits.differ(moved, hashes("b", moved))) == (False, True)
+    assert (fields.differ(moved, hashes("a", moved)), fields.differ(moved, hashes("b", moved))) == (False, True)
 
 
 @pytest.mark.parametrize(
@@ -105,8 +106,8 @@ def test_a_roles_selector_counts_again_once_the_jobs_own_is_gone():
     ],
 )
 def test_a_controllers_write_changes_the_hash_of_no_other_field(own, value, path):
-    recorded, (field, key) = edits.users_hashes(own, (), None), path.split("/")
-    assert edits.users_hashes(merged(own, {field: {key: value}}), [path], recorded) == recorded
+    recorded, (field, key) = fields.users_hashes(own, (), None), path.split("/")
+    assert fields.users_hashes(merged(own, {field: {key: value}}), [path], recorded) == recorded
 
 
 @pytest.mark.parametrize(

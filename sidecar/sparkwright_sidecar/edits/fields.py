@@ -50,6 +50,16 @@ class Writers:
         return theirs - others
 
 
+def field_owners(obj: Json, *path: str) -> Iterator[Json]:
+    """The entries of `managedFields` that own a field."""
+    for entry in obj["metadata"].get("managedFields") or ():
+        fields = entry.get("fieldsV1")
+        for step in path:
+            fields = (fields or {}).get(f"f:{step}")
+        if fields is not None:
+            yield entry
+
+
 def _paths(fields: Json, prefix: str) -> Iterator[tuple[str, bool]]:
     for key, within in fields.items():
         if key.startswith("f:"):

@@ -10,7 +10,7 @@ from datetime import timedelta
 
 from sparkwright_sidecar.api.application_status import FINAL_STATES, KueueAdmission, State
 from sparkwright_sidecar.api.base import Json, parse_time
-from sparkwright_sidecar.controllers.application.edits import UNKNOWN, Writers
+from sparkwright_sidecar.edits.fields import UNKNOWN, Writers
 from sparkwright_sidecar.spark.application.job import ROLES
 from sparkwright_sidecar.spark.application.run_hash import field_hashes
 
