@@ -28,20 +28,21 @@ _TOKEN_DIRECTORY = "/mnt/secrets/hadoop-credentials"
 _RUNNERS = {"python": "org.apache.spark.deploy.PythonRunner", "r": "org.apache.spark.deploy.RRunner"}
 
 
-class _Drafted(NamedTuple):
+class DraftedDriver(NamedTuple):
     pod: PodDraft
     selector: dict[str, str]
     ports: dict[str, int]
     claims: list[Json]
     mounted: set[str]
+    """The volumes that the pod asks for."""
 
 
-def check_driver(job: ParsedJob, conf: Conf, identity: Identity, secrets: secret_refs.SecretRefs) -> set[str]:
-    """Takes every step of `build_driver` that can find a problem. Returns the volumes that the pod asks for."""
+def check_driver(job: ParsedJob, conf: Conf, identity: Identity, secrets: secret_refs.SecretRefs) -> DraftedDriver:
+    """Takes every step of `build_driver` that can find a problem."""
     drafted = _draft_driver(job, conf, identity, secrets, [])
     role_fields.check_pod(drafted.pod)
     _service(job, conf, identity, drafted.selector, drafted.ports)
-    return drafted.mounted
+    return drafted
 
 
 def build_driver(
@@ -60,7 +61,7 @@ def build_driver(
 
 def _draft_driver(
     job: ParsedJob, conf: Conf, identity: Identity, secrets: secret_refs.SecretRefs, conf_files: list[str]
-) -> _Drafted:
+) -> DraftedDriver:
     draft = conf_to_pod.start_draft(job, conf, "driver")
     selector = _apply_identity(job, conf, draft, identity)
     apply_resources(job, conf, draft)
@@ -81,7 +82,7 @@ def _draft_driver(
     role_fields.apply_pod_fields(job, draft)
     _apply_secret_properties(draft, secrets)
     mounted = role_fields.attach_volumes(job, draft)
-    return _Drafted(draft, selector, ports, claims, mounted)
+    return DraftedDriver(draft, selector, ports, claims, mounted)
 
 
 def _apply_identity(job: ParsedJob, conf: Conf, draft: PodDraft, identity: Identity) -> dict[str, str]:

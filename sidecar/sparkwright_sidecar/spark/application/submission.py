@@ -21,6 +21,7 @@ from sparkwright_sidecar.spark.application import gang, ingress, monitoring
 from sparkwright_sidecar.spark.application.conf import Conf
 from sparkwright_sidecar.spark.application.conf_merge import SPARK_DEFAULTS_FILE, gather_conf
 from sparkwright_sidecar.spark.application.conf_rules import check_conf, initial_executors
+from sparkwright_sidecar.spark.application.draft import PodDraft
 from sparkwright_sidecar.spark.application.driver import PROPERTIES_FILE, TEMPLATE_KEY, build_driver, check_driver
 from sparkwright_sidecar.spark.application.executor import Executors, build_executors
 from sparkwright_sidecar.spark.application.findings import Findings
@@ -43,6 +44,8 @@ class JobPlan:
     conf: Conf
     secrets: secret_refs.SecretRefs
     gang: gang.Gang | None
+    sample_driver: PodDraft
+    """Under a made-up submission ID, for sums."""
     executors: Executors
     warnings: list[Problem]
 
@@ -94,13 +97,13 @@ def _make_plan(job: ParsedJob, findings: Findings, config_files: Mapping[str, st
     ingress.check_exposure(job, conf)
     executors = build_executors(job, conf)
     # Building the driver is what finds its problems, so that lint and the controller can never disagree.
-    on_driver = check_driver(job, conf.copy(findings), Identity.of(job.name, SAMPLE_SUBMISSION_ID), secrets)
+    driver = check_driver(job, conf.copy(findings), Identity.of(job.name, SAMPLE_SUBMISSION_ID), secrets)
     for index, volume in enumerate(job.spec.volumes or ()):
-        if volume["name"] not in executors.mounted and volume["name"] not in on_driver:
+        if volume["name"] not in executors.mounted and volume["name"] not in driver.mounted:
             findings.warn(("spec", "volumes", index), "has no effect: no container mounts it; add it to volumeMounts")
     if sum(map(len, conf.values)) + sum(map(len, conf.values.values())) > CONFIG_MAP_LIMIT:
         findings.add([_too_large()])
-    return JobPlan(job, conf, secrets, job_gang, executors, findings.problems)
+    return JobPlan(job, conf, secrets, job_gang, driver.pod, executors, findings.problems)
 
 
 def build_submission(
