@@ -18,6 +18,8 @@ PURE = API, VIEWS, SPARK, EDITS = [f"{SIDECAR}.{name}" for name in ("api", "view
 KUBE, CONTROLLERS = f"{SIDECAR}.kube", f"{SIDECAR}.controllers"
 SHARED = f"{SIDECAR}.options", f"{KUBE}.kubeconfig"
 CLI, RENDER, LINT, VALUES = (f"{GENERATOR}.{name}" for name in ("cli", "render", "lint", "values"))
+# It only fetches programs, and `lint` needs Kustomize.
+TOOLCHAIN = f"{GENERATOR}.sandbox.toolchain"
 IO_MODULES = ("aiohttp", "asyncio", "http", "kubernetes", "os", "pathlib", "socket", "subprocess", "urllib.request")
 
 # Importer, what it may not import, and the exceptions.
@@ -36,7 +38,8 @@ RULES = {
     "controllers do not reach up": (CONTROLLERS, [f"{SIDECAR}.main", f"{SIDECAR}.options"], []),
     "values is below render and lint": (VALUES, [RENDER, LINT], []),
     "render needs no cluster": (RENDER, [f"{GENERATOR}.live", f"{GENERATOR}.sandbox", "kubernetes"], []),
-    "lint needs no cluster": (LINT, [f"{GENERATOR}.live", f"{GENERATOR}.sandbox", "kubernetes"], []),
+    "lint needs no cluster": (LINT, [f"{GENERATOR}.live", f"{GENERATOR}.sandbox", "kubernetes"], [TOOLCHAIN]),
+    "the toolchain is a leaf": (TOOLCHAIN, [GENERATOR], [f"{GENERATOR}.errors", f"{GENERATOR}.sandbox.cache"]),
     "documents knows no subject": (
         f"{GENERATOR}.documents",
         [GENERATOR],
@@ -93,7 +96,7 @@ def test_there_is_no_cycle(depth):
     for module, name in all_imports():
         imported = name if name in modules else name.rpartition(".")[0]
         source, target = (".".join(each.split(".")[:depth]) for each in (module, imported))
-        if source != target and within(target, GENERATOR, SIDECAR):
+        if source != target and within(target, GENERATOR, SIDECAR) and imported != TOOLCHAIN:
             graph[source].add(target)
     order = list(TopologicalSorter(graph).static_order())  # A CycleError names the modules.
     assert order.index(f"{GENERATOR}.errors") < order.index(f"{GENERATOR}.__main__")

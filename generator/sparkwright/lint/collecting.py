@@ -8,82 +8,179 @@ from pathlib import Path
 from sparkwright.documents import Document, DocumentError, parse_documents, read_text, source_name
 from sparkwright.documents.syntax import TemplateError
 from sparkwright.lint.findings import Finding, Report, Rule
-from sparkwright.lint.identity import is_object
-from sparkwright.lint.layout import TOOL_FILES, Folder, files_under, folder_at, is_excluded
+from sparkwright.lint.identity import identify, is_object
+from sparkwright.lint.kustomize.builds import built_documents, failure_findings, outermost
+from sparkwright.lint.kustomize.built import BuiltDocument
+from sparkwright.lint.kustomize.kustomization import Kustomization, Sources
+from sparkwright.lint.layout import KUSTOMIZATIONS, TOOL_FILES, Folder, files_under, folder_at, is_excluded
+from sparkwright.lint.manifest import display_name
 from sparkwright.lint.releases import embedded_values
+from sparkwright.lint.sifting import OUR_WORDS, is_large_and_unrelated, mentions_us
 from sparkwright.lint.values_files import looks_like_values
 
 _HELM_TEMPLATES = "Helm templates; check them with `helm template CHART | sparkwright lint -`"
-_KUSTOMIZE_PATCHES = "Kustomize patches; check them with `kustomize build DIR | sparkwright lint -`"
-_OUR_WORDS = ("sparkoperator", "SparkApplication", "SparkCluster", "SparkConnect", "sparkJobNamespace")
+_KUSTOMIZE_PARTS = "Kustomize patches or components; name the folder of a kustomization that uses them"
+_UNRELATED = "kustomizations that need a remote base, Helm or a plugin and name nothing of Spark; name one to build it"
 
 
 @dataclass
 class Collector:
     report: Report
     exclude: Sequence[str] = ()
+    # Without it, a large file with only objects of other kinds is not read.
+    wants_other_kinds: bool = True
+    # What gets synced: the objects of each build, and those of the files outside any kustomization.
     objects: list[Document] = field(default_factory=list)
+    # Objects that lie in a kustomization's folder, and that no build includes.
+    left_out: list[Document] = field(default_factory=list)
     values: list[Document] = field(default_factory=list)
     # The sources that sit in a Git work tree or a kustomization.
     versioned: set[str] = field(default_factory=set)
     sees_all_values: bool = True
+    builds: dict[Kustomization, list[BuiltDocument]] = field(default_factory=dict)
+    _sources: Sources = field(default_factory=Sources)
     _folders: dict[Path, Folder] = field(default_factory=dict)
     _seen: set[str] = field(default_factory=set)
 
     def add(self, path: str, *, named: bool) -> None:
         """A file that is `named` is meant for us, so whatever is no Kubernetes object in it must be values."""
         if path == "-":
-            self._add_text(path, None, named=named)
+            self.objects += self._read(path, None, named=named)
         elif os.path.isdir(path):  # noqa: PTH112 - Path.is_dir raises without permission.
-            for file in files_under(path, self._unreadable_folder):
-                self._add_file(file, named=False)
-        else:
+            self._add_folder(path, named=named)
+        elif not is_excluded(path, self.exclude):
             self._add_file(path, named=named)
 
+    def folder_of(self, document: Document) -> str:
+        """The folder that is synced for an object: the kustomization that built it, or else its file's."""
+        if isinstance(document, BuiltDocument):
+            return document.origin.root.folder
+        return str(Path(document.source).parent)
+
+    def _add_folder(self, path: str, *, named: bool) -> None:
+        files = [file for file in files_under(path, self._unreadable_folder) if not is_excluded(file, self.exclude)]
+        found = [kustomization for file in files if (kustomization := self._kustomization_of(file))]
+        top = next((each for each in found if os.path.samefile(each.folder, path)), None)  # noqa: PTH121
+        roots = outermost(found)
+        for root in roots:
+            self._build(root, named=named and root is top)
+        built = {file for root in roots for file in root.inputs}
+        parts = {file for each in found for file in each.inputs}
+        as_data = {file for each in found for part in each.tree for file in part.generator_files}
+        by_folder = {_absolute(each.folder): each for each in found}
+        for file in files:
+            real = os.path.realpath(file)
+            if real in built:
+                continue
+            if real in parts or self._patched_by(file):
+                self.report.skipped[file] = _KUSTOMIZE_PARTS
+            elif holder := next(filter(None, map(by_folder.get, self._folder(file).kustomized)), None):
+                self._leave_out(self._read_file(file, named=False), None if real in as_data else holder)
+            else:
+                self.objects += self._read_file(file, named=False)
+
     def _add_file(self, path: str, *, named: bool) -> None:
-        absolute = os.path.abspath(path)  # noqa: PTH100 - Path.resolve would follow links out of the folder.
-        if absolute in self._seen or is_excluded(path, self.exclude):
+        """A kustomization or a patch means nothing by itself, so it stands for its build."""
+        kustomization = self._kustomization_of(path) or self._patched_by(path)
+        if kustomization is None:
+            self.objects += self._read_file(path, named=named)
+        elif kustomization.is_component or is_excluded(kustomization.file, self.exclude):
+            self.report.skipped[path] = _KUSTOMIZE_PARTS
+        else:
+            self._build(kustomization, named=named)
+
+    def _folder(self, file: str) -> Folder:
+        return folder_at(_absolute(file).parent, self._folders)
+
+    def _kustomization_of(self, file: str) -> Kustomization | None:
+        if Path(file).name not in KUSTOMIZATIONS or self._folder(file).holds_templates:
+            return None
+        return self._sources.kustomization(str(Path(file).parent))
+
+    def _patched_by(self, file: str) -> Kustomization | None:
+        for folder in self._folder(file).kustomized:
+            kustomization = self._sources.kustomization(str(folder) if os.path.isabs(file) else os.path.relpath(folder))  # noqa: PTH117
+            if kustomization and os.path.realpath(file) in kustomization.patch_files:
+                return kustomization
+        return None
+
+    def _build(self, root: Kustomization, *, named: bool) -> None:
+        """Other people's kustomizations, met in a folder, neither fail the run nor make it fetch anything."""
+        if root in self.builds:
             return
+        is_ours = named or any(map(mentions_us, root.inputs))
+        if not is_ours and any(each.reaches_out for each in root.tree):
+            self.report.skipped[root.file] = _UNRELATED
+            return
+        self.builds[root] = []
+        try:
+            self.builds[root] = built_documents(root, self._sources)
+        except DocumentError as error:
+            self.report.findings += failure_findings(root, self._sources, error) if is_ours else ()
+            self.report.passed_over += not is_ours
+        for document in self.builds[root]:
+            if not is_excluded(document.source, self.exclude):
+                self.versioned.add(document.source)
+                self.objects.append(document)
+                self._add_embedded_values(document)
+
+    def _leave_out(self, documents: list[Document], holder: Kustomization | None) -> None:
+        self.left_out += documents
+        for document in documents:
+            if holder is not None and identify(document.data)[0] is not None:
+                entry = os.path.relpath(document.source, holder.folder)
+                message = f"no build includes it, so it is never synced; add {entry} to `resources` in {holder.file}"
+                where = document.source, document.line_of()
+                self.report.findings.append(
+                    Finding(*where, "warning", Rule.NOT_SYNCED, message, display_name(document.data))
+                )
+
+    def _read_file(self, path: str, *, named: bool) -> list[Document]:
+        absolute = str(_absolute(path))
+        if absolute in self._seen:
+            return []
         self._seen.add(absolute)
-        if Path(absolute).name in TOOL_FILES and os.path.lexists(absolute):
+        is_a_tools = Path(absolute).name in TOOL_FILES and os.path.lexists(absolute)
+        if is_a_tools or (not named and is_large_and_unrelated(path, any_object=self.wants_other_kinds)):
             self.report.passed_over += 1
-            return
-        folder = folder_at(Path(absolute).parent, self._folders)
-        if absolute in folder.patches:
-            self.report.skipped[path] = _KUSTOMIZE_PATCHES
-            return
+            return []
+        folder = self._folder(path)
         if folder.is_versioned:
             self.versioned.add(path)
-        self._add_text(path, folder, named=named)
+        return self._read(path, folder, named=named)
 
-    def _add_text(self, path: str, folder: Folder | None, *, named: bool) -> None:
+    def _read(self, path: str, folder: Folder | None, *, named: bool) -> list[Document]:
+        """Returns the objects, and keeps the values."""
         text = None
         try:
             text = read_text(path)
             if folder is not None and folder.holds_templates and "{{" in text:
                 self.report.skipped[path] = _HELM_TEMPLATES
-                return
+                return []
             documents = parse_documents(text, source_name(path), tolerant=True)
         except DocumentError as error:
             self._unreadable(error, text, named=named)
-            return
+            return []
         if path == "-" and not documents:
             message = "is empty; check the command that writes to it"
             self.report.findings.append(Finding(source_name(path), 1, "warning", Rule.NOT_CHECKED, message))
         for document in documents:
             if is_object(document.data):
-                self.objects.append(document)
-                for values, complete in embedded_values(document):
-                    self.values.append(values)
-                    self.sees_all_values &= complete
+                self._add_embedded_values(document)
             elif named or (not (folder and folder.is_another_chart) and looks_like_values(document)):
                 self.values.append(document)
             else:
                 self.report.passed_over += 1
+        return [document for document in documents if is_object(document.data)]
+
+    def _add_embedded_values(self, document: Document) -> None:
+        for values, complete in embedded_values(document):
+            self.values.append(values)
+            self.sees_all_values &= complete
 
     def _unreadable(self, error: DocumentError, text: str | None, *, named: bool) -> None:
         is_named_as_values = "values" in Path(error.source).name.lower()
-        could_be_ours = text is None or any(word in text for word in _OUR_WORDS) or is_named_as_values
+        could_be_ours = text is None or any(word in text for word in OUR_WORDS) or is_named_as_values
         if not (named or could_be_ours):
             self.report.passed_over += 1
         elif not named and isinstance(error, TemplateError):
@@ -93,3 +190,7 @@ class Collector:
 
     def _unreadable_folder(self, error: OSError) -> None:
         self._unreadable(DocumentError(error.filename, None, f"cannot be read: {error.strerror}"), None, named=True)
+
+
+def _absolute(path: str) -> Path:
+    return Path(os.path.abspath(path))  # noqa: PTH100 - Path.resolve would follow links out of the folder.

@@ -25,6 +25,9 @@ class Rule(StrEnum):
     UNWATCHED = "unwatched"
     DUPLICATE = "duplicate"
     NOT_CHECKED = "not-checked"
+    NOTHING_CHECKED = "nothing-checked"
+    NOT_SYNCED = "not-synced"
+    KUSTOMIZE = "kustomize"
 
 
 # An error under any other rule is input that Helm, the API server or the sidecar would refuse.

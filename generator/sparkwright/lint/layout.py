@@ -9,9 +9,9 @@ from typing import Any
 from sparkwright.documents import DocumentError, read_documents
 
 _SUFFIXES = (".yaml", ".yml", ".json")
-_KUSTOMIZATIONS = ("kustomization.yaml", "kustomization.yml", "Kustomization")
+KUSTOMIZATIONS = ("kustomization.yaml", "kustomization.yml", "Kustomization")
 # These need not name a kind, and share keys such as `resources` with our values.
-TOOL_FILES = (*_KUSTOMIZATIONS, "Chart.yaml")
+TOOL_FILES = (*KUSTOMIZATIONS, "Chart.yaml")
 _NOT_SOURCE = ("node_modules", "site-packages")
 OUR_CHART = "sparkwright"
 
@@ -28,7 +28,7 @@ def files_under(folder: str, on_error: Callable[[OSError], None]) -> Iterator[st
                 wanted.append(name)
         folders[:] = wanted
         for name in sorted(files):
-            if name.lower().endswith(_SUFFIXES) and not name.startswith("."):
+            if name in KUSTOMIZATIONS or (name.lower().endswith(_SUFFIXES) and not name.startswith(".")):
                 file = str(Path(parent, name))
                 # A pipe is left out, as opening it would wait for ever; a broken link is reported.
                 if os.path.isfile(file) or not os.path.exists(file):  # noqa: PTH110, PTH113
@@ -40,18 +40,22 @@ def is_excluded(path: str, patterns: Sequence[str]) -> bool:
     return any(fnmatch(f"/{path}/", f"*/{Path(pattern).as_posix().strip('/')}/*") for pattern in patterns)
 
 
+def kustomization_in(folder: str | Path) -> str | None:
+    return next(filter(os.path.isfile, (str(Path(folder, name)) for name in KUSTOMIZATIONS)), None)
+
+
 class Folder:
     """Facts shared by the files of one folder, read once."""
 
     def __init__(self, path: Path, parent: "Folder | None") -> None:
         self.is_chart = os.path.isfile(path / "Chart.yaml")  # noqa: PTH113 - Path.is_file raises without permission.
         self.is_another_chart = self.is_chart and _mapping_in(path / "Chart.yaml").get("name") != OUR_CHART
-        kustomization = next(filter(None, (_mapping_in(path / name) for name in _KUSTOMIZATIONS)), {})
-        self.patches: set[str] = {os.path.normpath(path / name) for name in _patch_files(kustomization)}
-        self.is_versioned: bool = bool(kustomization) or os.path.lexists(path / ".git")
+        # This folder and those above it that have a kustomization, the nearest first.
+        self.kustomized: list[Path] = [path] if kustomization_in(path) else []
+        self.is_versioned: bool = bool(self.kustomized) or os.path.lexists(path / ".git")
         self.holds_templates: bool = False
         if parent is not None:
-            self.patches |= parent.patches
+            self.kustomized += parent.kustomized
             self.is_versioned |= parent.is_versioned
             self.holds_templates = parent.holds_templates or (parent.is_chart and path.name == "templates")
 
@@ -69,12 +73,3 @@ def _mapping_in(path: Path) -> dict[str, Any]:
     except DocumentError:
         return {}
     return documents[0].data if documents and isinstance(documents[0].data, dict) else {}
-
-
-def _patch_files(kustomization: dict[str, Any]) -> Iterator[str]:
-    for key in ("patches", "patchesStrategicMerge", "patchesJson6902"):
-        entries = kustomization.get(key)
-        for entry in entries if isinstance(entries, list) else ():
-            name = entry.get("path") if isinstance(entry, dict) else entry
-            if isinstance(name, str):
-                yield name

@@ -1,6 +1,5 @@
 """One run of the linter, from paths to a report."""
 
-import os
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
@@ -32,7 +31,7 @@ def lint(
     report = Report()
     given = read_values_files(values)
     operator = Operator.of(values_from(given)) if values else Operator()
-    collector = Collector(report, exclude)
+    collector = Collector(report, exclude, wants_other_kinds=False)
     for path in dict.fromkeys(map(str, paths)):
         collector.add(path, named=not skip_unrelated)
     report.values_files = len({document.source for document in collector.values})
@@ -43,7 +42,7 @@ def lint(
         operator = values_files.operator_of(collector.values, complete=collector.sees_all_values)
 
     first_by_identity: dict[tuple[object, ...], Document] = {}
-    for document in collector.objects:
+    for document in (*collector.objects, *collector.left_out):
         kind, findings = check_document(document, operator, namespace, in_git=document.source in collector.versioned)
         report.findings += findings
         if kind is None:
@@ -52,7 +51,7 @@ def lint(
         report.manifests += 1
         report.notes.update(version_notes(document.data, kind, operator.settings))
         report.notes.update(operator.namespace_notes(written_name(document.data, "namespace") or namespace))
-        report.findings += _check_duplicate(document, first_by_identity, namespace)
+        report.findings += _check_duplicate(document, collector.folder_of(document), first_by_identity, namespace)
 
     kept = (finding for finding in report.findings if not (finding.rule in ignore and finding.can_be_ignored))
     report.findings = sorted(dict.fromkeys(kept), key=lambda finding: (finding.file, finding.line))
@@ -82,12 +81,11 @@ def _locate(problems: Iterable[tuple[Rule, Problem]], document: Document, name: 
 
 
 def _check_duplicate(
-    document: Document, first_by_identity: dict[tuple[object, ...], Document], namespace: str | None
+    document: Document, folder: str, first_by_identity: dict[tuple[object, ...], Document], namespace: str | None
 ) -> Iterator[Finding]:
     """Only within a folder: two folders are often two environments that hold the same job."""
     obj = document.data
     name = written_name(obj, "name")
-    folder = document.source.rpartition(os.sep)[0]
     identity = (folder, obj["kind"], written_name(obj, "namespace") or namespace, name)
     first = first_by_identity.setdefault(identity, document)
     if name is not None and first is not document:

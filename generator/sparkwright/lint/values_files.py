@@ -18,14 +18,14 @@ from sparkwright_sidecar.api.settings import Settings
 
 _KEYS = [field.alias or name for name, field in Values.model_fields.items()]
 _BASE_NAMES = ("values", "base", "common")
-_OURS_ALONE = ["sparkJobNamespaces", "sparkJobNamespaceSelector", "jobDefaults", "namespaceSettings", "batchSchedulers"]
+OURS_ALONE = ["sparkJobNamespaces", "sparkJobNamespaceSelector", "jobDefaults", "namespaceSettings", "batchSchedulers"]
 
 
 def looks_like_values(document: Document) -> bool:
     """For a file met in a folder, where other charts' values and other tools' settings lie too."""
     if not isinstance(document.data, dict) or not document.data:
         return False
-    if any(_resembles(key, _OURS_ALONE, 0.85) for key in document.data):
+    if any(_resembles(key, OURS_ALONE, 0.85) for key in document.data):
         return True
     known = sum(key in _KEYS or _resembles(key, _KEYS, 0.8) for key in document.data)
     says_values = "values" in "/".join(Path(document.source).parts[-2:]).lower()

@@ -96,16 +96,6 @@ def test_a_template_outside_a_chart_is_reported_as_not_checked(here):
     assert here.run("lint", "dags/job.yaml").exit_code == 2
 
 
-def test_a_kustomize_patch_is_skipped_and_its_result_checked(here):
-    here.write("kustomization.yaml", {"resources": ["job.yaml"], "patches": [{"path": "patches/more.yaml"}]})
-    here.write("job.yaml", JOB)
-    here.write("patches/more.yaml", JOB.partition("  type")[0] + "  driver: {memory: 1.5g}\n")
-    report = here.report(".")
-    assert (report["findings"], list(report["skipped"])) == ([], ["patches/more.yaml"])
-    built = subprocess.run([tool("kustomize"), "build", "."], capture_output=True, check=True).stdout
-    assert here.found("-", stdin=built) == [("<stdin>", "error", "spec")]
-
-
 def test_the_examples_have_no_errors(here):
     folders = [str(EXAMPLES / name) for name in ("jobs", "schedules", "clusters")]
     here.write("values.yaml", {"sparkJobNamespaces": [], "batchSchedulers": {"volcano": True, "yunikorn": True}})

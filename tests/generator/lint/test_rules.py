@@ -122,9 +122,9 @@ def test_a_password_is_reported_and_never_repeated(here, text):
 
 @pytest.mark.parametrize("mark", [".git/HEAD", "jobs/kustomization.yaml"])
 def test_a_ttl_is_reported_where_the_file_is_synced(here, mark):
-    here.write(mark, "resources: []\n")
+    here.write(mark, "resources: [job.yaml, schedule.yaml]\n")
     here.write("jobs/job.yaml", JOB + TTL)
-    here.write("jobs/generated.yaml", JOB.replace("name: etl", "generateName: etl-") + TTL)
+    here.write("generated.yaml", JOB.replace("name: etl", "generateName: etl-") + TTL)
     here.write("jobs/schedule.yaml", f"{SCHEDULE}  {TTL}")
     assert here.found(".") == [("jobs/job.yaml", "warning", "ttl-in-git")]
 
