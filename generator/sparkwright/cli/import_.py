@@ -15,6 +15,7 @@ from sparkwright.importers.convert import Chart, import_commands, import_text
 from sparkwright.importers.manifests import Given
 from sparkwright.importers.notes import Verdict
 from sparkwright.importers.shell import Word
+from sparkwright.importers.spark_submit import program_index
 
 _COMMAND_LINE = "<command line>"
 
@@ -40,13 +41,15 @@ def command(words: tuple[str, ...], chart: Chart | None, release: str | None, st
     sparkwright import nightly.sh
     sparkwright import -- spark-submit --class org.example.Etl s3a://jobs/etl.jar
     """
-    given = Given(**gaps)
+    given, command_line = Given(**gaps), [Word(word, 1) for word in words]
     if len(words) == 1:
         result = import_text(read_text(words[0]), source_name(words[0]), given, chart=chart, release=release)
-    elif chart or release or not any(word.endswith("-submit") for word in words):
-        raise InputError("give one file, or `-- spark-submit ...`; --from and --release need a file of values")
+    elif program_index(command_line) is None:
+        raise InputError("give one file at a time, or `-- spark-submit ...`")
+    elif chart or release:
+        raise InputError("--from and --release are for a chart's values; remove them")
     else:
-        result = import_commands([[Word(word, 1) for word in words]], _COMMAND_LINE, given)
+        result = import_commands([command_line], _COMMAND_LINE, given)
 
     write(dump_documents(result.documents))
     for note in sorted(set(result.notes)):

@@ -90,7 +90,8 @@ def _restarts(source: Source, target: Target) -> None:
     if policy == "Never":
         return
     if policy not in ("Always", "OnFailure", "OnInfrastructureFailure"):
-        raise source.origin(key).error("must be Never, Always, OnFailure or OnInfrastructureFailure")
+        source.refuse(key, "must be Never, Always, OnFailure or OnInfrastructureFailure")
+        return
 
     def pause(cause: str) -> int:
         general = _seconds(source, f"{_RESTART}.restartBackoffMillis")
@@ -130,7 +131,7 @@ def _config_maps(source: Source, namespace: str | None) -> list[Json]:
     for index in range(len(source.items("spec.configMapSpecs") or ())):
         at = ("spec", "configMapSpecs", index)
         if not (name := source.text((*at, "name"))):
-            raise source.origin(at).error("needs a name; add it")
+            source.refuse(at, "needs a name; add it")
         for other in (source.mapping(at) or {}).keys() - {"name", "labels", "annotations", "data"}:
             source.skip((*at, other), "is not a field of Apache's SparkApplication")
         written = {key: source.text_map((*at, key)) for key in ("labels", "annotations")}

@@ -29,6 +29,8 @@ def from_cluster(source: Source, given: Given) -> list[Json]:
         target.put("metadata.namespace", given.namespace)
     image = properties.pop(IMAGE, None)
     target.put("spec.image", image.value if image else given.image, image.origin if image else None)
+    if not target.get("spec.image"):
+        source.refuse("spec.sparkConf", f"names no image; set {IMAGE} there, or give --image")
     properties.setdefault("spark.shuffle.service.enabled", Setting("true", source.origin("spec.sparkConf")))
 
     _template(source, target, "master", ("spec", "master"))

@@ -40,6 +40,6 @@ def start(source: Source, kind: Kind, given: Given) -> tuple[Target, Properties]
     for name, value in (source.text_map("spec.sparkConf") or {}).items():
         origin = source.origin(("spec", "sparkConf", name))
         if _VERSION_PLACEHOLDER in value and not version:
-            raise origin.error(f"{_VERSION_PLACEHOLDER} needs {key}; add it")
+            source.notes.append(origin.error(f"{_VERSION_PLACEHOLDER} needs {key}; add it, or give --spark-version"))
         properties[name] = Setting(value.replace(_VERSION_PLACEHOLDER, version or ""), origin)
     return target, properties

@@ -87,7 +87,7 @@ def from_apache(source: Source) -> Json:
     if not (with_account or target.get("sparkJobNamespaces")):
         source.remark(key, "all namespaces are watched; list in spark.rbac.namespaces those that need the job account")
     source.skip_rest(_REASONS, "is not a key of Apache's chart")
-    return values.finish(target)
+    return values.finish(source, target)
 
 
 def _watched_by_property(source: Source) -> list[str] | None:

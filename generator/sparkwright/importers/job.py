@@ -2,10 +2,13 @@
 
 import posixpath
 import re
+from dataclasses import replace
+from pathlib import PureWindowsPath
 
 from sparkwright.importers import manifests
 from sparkwright.importers.manifests import IMAGE, Given, Properties, Setting
 from sparkwright.importers.notes import Note, Verdict
+from sparkwright.importers.spark_version import version_shown
 from sparkwright.importers.target import Target
 from sparkwright.values.model import JobServiceAccount
 from sparkwright_sidecar.api.application import ApplicationSpec
@@ -18,7 +21,7 @@ SPARK_VERSION = "4.0.4"
 
 _WORK_DIRECTORY = "/opt/spark/work-dir"
 _SCHEME = re.compile(r"[A-Za-z][-+.A-Za-z0-9]*:")
-_VERSION_IN_TAG = re.compile(r"(?:spark[-:_]v?|/spark-py:v?|spark-examples_2\.1[0-9]-)([34]\.[0-9]\.[0-9]+)")
+_ON_WINDOWS = re.compile(r"(?:file:/*)?[A-Za-z]:[/\\]|[^:]*\\")
 _TEXT_FIELDS = {
     IMAGE: "image",
     f"{IMAGE}.pullPolicy": "imagePullPolicy",
@@ -66,8 +69,8 @@ def split_list(text: str) -> list[str]:
     return [item for part in text.split(",") if (item := part.strip())]
 
 
-def finish_job(target: Target, main: Setting | None, properties: Properties, given: Given) -> Json:
-    """`target` has its metadata, and any of the spec that is no property."""
+def finish_job(target: Target, main: Setting | None, properties: Properties, given: Given, program: str = "") -> Json:
+    """`target` has its metadata, and any of the spec that is no property. `program` is spark-submit's path."""
     file = _reachable(main.value, main, target) if main else NO_MAIN_FILE
     target.put("spec.mainApplicationFile", file, main.origin if main else None)
     extension = posixpath.splitext(file.partition("#")[0])[1].lower()
@@ -80,7 +83,7 @@ def finish_job(target: Target, main: Setting | None, properties: Properties, giv
     for key, setting in list(properties.items()):
         if _lift(key, setting, target):
             del properties[key]
-    _fill_gaps(target, properties, given)
+    _fill_gaps(target, properties, given, program)
     obj = manifests.finish(target, properties)
     return obj | {"spec": {key: obj["spec"][key] for key in _FIELD_ORDER if key in obj["spec"]}}
 
@@ -92,7 +95,9 @@ def _lift(key: str, setting: Setting, target: Target) -> bool:
         target.put(f"spec.{_TEXT_FIELDS[key]}", value or None, origin)
     elif key in _COUNT_FIELDS:
         if not re.fullmatch(r"[0-9]{1,9}", value.strip()):
-            raise origin.error(f"must be a whole number, not {value[:40]!r}")
+            if not any(note.origin == origin and note.verdict is Verdict.ERROR for note in target.notes):
+                target.notes.append(origin.error(f"must be a whole number, not {value[:40]!r}"))
+            return True
         # Only a property can ask for no executors.
         if int(value) == 0 and key == "spark.executor.instances":
             return False
@@ -109,16 +114,20 @@ def _lift(key: str, setting: Setting, target: Target) -> bool:
 
 def _reachable(uri: str, setting: Setting, target: Target) -> str:
     """spark-submit uploads a file from its own disk. The operator has no such disk."""
-    if _SCHEME.match(uri) and not uri.lower().startswith("file:"):
+    if _ON_WINDOWS.match(uri):
+        path = PureWindowsPath(uri).name
+    elif _SCHEME.match(uri) and not uri.lower().startswith("file:"):
         return uri
-    path = posixpath.normpath(posixpath.join(_WORK_DIRECTORY, re.sub(r"^file:/*", "/", uri, flags=re.IGNORECASE)))
+    else:
+        path = re.sub(r"^file:/*", "/", uri, flags=re.IGNORECASE)
+    path = posixpath.normpath(posixpath.join(_WORK_DIRECTORY, path))
     in_image = f"local://{path}".replace(" ", "%20")
     message = f"{uri} was on the submitter's disk and is now {in_image}; put it in the image, or write a remote URI"
     target.notes.append(Note(setting.origin, Verdict.CHECK, message))
     return in_image
 
 
-def _fill_gaps(target: Target, properties: Properties, given: Given) -> None:
+def _fill_gaps(target: Target, properties: Properties, given: Given, program: str) -> None:
     def assume(field: str, value: str, what: str, fix: str) -> None:
         target.put(f"spec.{field}", value)
         target.note((), Verdict.CHECK, f"no {what} is named, so spec.{field} is {value}; {fix}")
@@ -126,14 +135,17 @@ def _fill_gaps(target: Target, properties: Properties, given: Given) -> None:
     if not target.get("metadata.namespace"):
         target.put("metadata.namespace", given.namespace)
     images = [target.get(f"spec.{field}") for field in ("image", "driver.image", "executor.image")]
+    # Spark overwrites a template's image, so that one does not count.
+    lacks_image = not images[0] and not all(images[1:])
+    if not target.get("spec.sparkVersion") and given.spark_version:
+        target.put("spec.sparkVersion", given.spark_version, replace(target.origin(()), key="--spark-version"))
+    shown = version_shown(target, given.image if lacks_image else None, program)
     if not target.get("spec.sparkVersion"):
-        named = _VERSION_IN_TAG.search(f"{images} {given.image} {target.get('spec.mainApplicationFile')}")
-        if version := given.spark_version or (named and named[1]):
-            target.put("spec.sparkVersion", version)
+        if shown:
+            target.put("spec.sparkVersion", shown)
         else:
             assume("sparkVersion", SPARK_VERSION, "Spark version", "give yours with --spark-version")
-    # Spark overwrites a template's image, so that one does not count.
-    if not images[0] and not all(images[1:]):
+    if lacks_image:
         if given.image:
             target.put("spec.image", given.image)
         else:

@@ -4,6 +4,7 @@ import math
 import re
 
 from sparkwright.importers import values
+from sparkwright.importers.environment import carry_time_zone
 from sparkwright.importers.source import Source
 from sparkwright.importers.target import Target
 from sparkwright.importers.values import Reader, Renames, carry, same_name, under
@@ -31,7 +32,8 @@ def _seconds(source: Source, key: str) -> int | None:
     if (text := source.text(key)) is None:
         return None
     if _DURATION_PART.sub("", text):
-        raise source.origin(key).error("must be a duration, such as 15s")
+        source.refuse(key, "must be a duration, such as 15s")
+        return None
     return math.ceil(sum(float(number) * _SECONDS[unit] for number, unit in _DURATION_PART.findall(text)))
 
 
@@ -54,7 +56,7 @@ def _account(ours: str) -> Renames:
 
 _POD: Renames = {
     **same_name(Source.mapping, "affinity podSecurityContext securityContext"),
-    **same_name(Source.items, "tolerations topologySpreadConstraints env envFrom volumes volumeMounts"),
+    **same_name(Source.items, "tolerations topologySpreadConstraints envFrom volumes volumeMounts"),
     "nodeSelector": ("nodeSelector", Source.text_map),
     "priorityClassName": ("priorityClassName", Source.text),
     "resources": ("resources", values.resources),
@@ -73,6 +75,7 @@ _CONTROLLER: Renames = {
     **_POD,
     **same_name(Source.integer, "replicas revisionHistoryLimit"),
     **under("serviceAccount", _account("serviceAccount")),
+    "env": ("env", Source.items),
     "rbac.create": ("rbac.create", Source.flag),
     "rbac.annotations": ("rbac.annotations", Source.text_map),
     "labels": ("podLabels", values.own_labels),
@@ -141,6 +144,7 @@ _V1_REASONS = {
     **_METRICS_REASONS,
     "resourceQuotaEnforcement": _QUOTA,
     "podDisruptionBudget": _BUDGET,
+    "env": "had no effect, since chart 1.x has only envFrom; so a TZ here moved no schedule",
     "resyncInterval": "nothing polls: watches and timers wake each object",
     "leaderElection": "the Lease is named as the Deployment, in the operator's namespace",
     "istio": "it served the webhook's hook Jobs, and there are none",
@@ -210,7 +214,8 @@ def from_v2(source: Source, release: str | None) -> Json:
         if tracked > _MOST_EXECUTORS:
             source.remark(key, f"is lowered to {_MOST_EXECUTORS}, the most that a status holds")
     source.skip_rest(_V2_REASONS, "is not a key of Kubeflow's chart 2.x")
-    return values.finish(target)
+    carry_time_zone(source, target)
+    return values.finish(source, target)
 
 
 def from_v1(source: Source, release: str | None) -> Json:
@@ -233,7 +238,8 @@ def from_v1(source: Source, release: str | None) -> Json:
     source.skip_rest(
         _V1_REASONS | {"sparkJobNamespace": "sparkJobNamespaces replaces it"}, "is not a key of Kubeflow's chart 1.x"
     )
-    return values.finish(target)
+    carry_time_zone(source, target)
+    return values.finish(source, target)
 
 
 def _namespaces(source: Source, key: str) -> list[str]:

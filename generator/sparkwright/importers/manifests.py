@@ -15,6 +15,9 @@ from sparkwright_sidecar.spark.application.job import K8S
 IMAGE = f"{K8S}container.image"
 SPARK_CONF = ("spec", "sparkConf")
 
+# A volume's properties stand or fall together, and a job that lost its volume would write somewhere else.
+_OF_A_VOLUME = re.compile(r"spark\.kubernetes\.\w+\.volumes\.")
+
 
 class Setting(NamedTuple):
     value: str
@@ -43,7 +46,8 @@ def finish(target: Target, properties: Properties) -> Json:
         target.put((*SPARK_CONF, key), setting.value, setting.origin)
     for problem in validate(target.data):
         is_useless = problem.severity == "error" or problem.message.startswith("has no effect")
-        if is_useless and problem.path[:-1] == SPARK_CONF and target.get(problem.path) is not None:
+        is_property = problem.path[:-1] == SPARK_CONF and target.get(problem.path) is not None
+        if is_useless and is_property and not _OF_A_VOLUME.match(str(problem.path[-1])):
             target.note(problem.path, Verdict.NOT_CARRIED, problem.message)
             target.remove(problem.path)
     _refer_to_secrets(target)

@@ -1,15 +1,19 @@
 """What an import tells beside its output."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import StrEnum
 
 from sparkwright.errors import InputError
 from sparkwright_sidecar.api.base import Json
+from sparkwright_sidecar.api.problems import FieldPath
 
 
 class Verdict(StrEnum):
     NOT_CARRIED = "not carried"
     CHECK = "check"
+    # Reading goes on after an error, so that one run tells them all.
+    ERROR = "error"
 
 
 @dataclass(frozen=True, order=True)
@@ -19,12 +23,13 @@ class Origin:
     file: str
     line: int
     key: str = ""
+    path: FieldPath | None = field(default=None, compare=False)
 
     def __str__(self) -> str:
         return f"{self.file}:{self.line}: {self.key}" if self.key else f"{self.file}:{self.line}"
 
-    def error(self, message: str) -> InputError:
-        return InputError(f"{self}: {message}")
+    def error(self, message: str) -> "Note":
+        return Note(self, Verdict.ERROR, message)
 
 
 @dataclass(frozen=True, order=True)
@@ -37,9 +42,20 @@ class Note:
         return f"{self.origin}: {self.verdict}: {self.message}"
 
 
+class Refused(InputError):
+    """A document or command cannot be converted, for the errors among these notes."""
+
+    def __init__(self, notes: Iterable[Note]) -> None:
+        errors = sorted({note for note in notes if note.verdict is Verdict.ERROR})
+        self.errors = [f"{note.origin}: {note.message}" for note in errors]
+        super().__init__("\n".join(self.errors))
+
+
 @dataclass
 class Imported:
     documents: list[Json] = field(default_factory=list)
     notes: list[Note] = field(default_factory=list)
-    # One for each document or command that could not be converted.
     errors: list[str] = field(default_factory=list)
+
+    def refuse(self, error: InputError) -> None:
+        self.errors += error.errors if isinstance(error, Refused) else [str(error)]

@@ -26,10 +26,10 @@ def is_empty(value: Any) -> bool:
 
 
 class Source:
-    """Each reader marks its key as dealt with, and gives None for one that is absent or empty."""
+    """Each reader marks its key as dealt with, and gives None for one that is absent, empty or refused."""
 
     def __init__(self, document: Document, root: FieldPath = ()) -> None:
-        self.notes: list[Note] = []
+        self.notes = [Origin(document.source, each.line or 1).error(each.reason) for each in document.ambiguities]
         self._document = document
         self._root = root
         self._settled: set[FieldPath] = set()
@@ -37,7 +37,7 @@ class Source:
 
     def origin(self, key: Key = ()) -> Origin:
         path = (*self._root, *steps(key))
-        return Origin(self._document.source, self._document.line_of(path), format_path(path))
+        return Origin(self._document.source, self._document.line_of(path), format_path(path), steps(key))
 
     def peek(self, key: Key) -> Any:
         """The value as it is, left to be dealt with."""
@@ -51,7 +51,8 @@ class Source:
             elif isinstance(value, dict):
                 value = value.get(step)
             else:
-                raise self.origin(path[len(self._root) : depth]).error("must be a mapping; check its indentation")
+                self.refuse(path[len(self._root) : depth], "must be a mapping; check its indentation")
+                return None
         return value
 
     def take(self, key: Key) -> Any:
@@ -63,7 +64,8 @@ class Source:
         """As it was written: a namespace called no or 123 keeps its name."""
         value = self.take(key)
         if isinstance(value, dict | list):
-            raise self.origin(key).error("must be a single value, not a list or a mapping")
+            self.refuse(key, "must be a single value, not a list or a mapping")
+            return None
         return None if value is None else self._written(value, steps(key))
 
     def integer(self, key: Key) -> int | None:
@@ -91,6 +93,14 @@ class Source:
     def remark(self, key: Key, message: str) -> None:
         self.notes.append(Note(self.origin(key), Verdict.CHECK, message))
 
+    def refuse(self, key: Key, message: str) -> None:
+        self.notes.append(self.origin(key).error(message))
+
+    def lose(self, key: Key, reason: str) -> None:
+        """List this key as not carried, as a whole."""
+        self.notes.append(Note(self.origin(key), Verdict.NOT_CARRIED, reason))
+        self._settled.add(steps(key))
+
     def skip(self, key: Key, reason: str) -> None:
         """List each key at or below this one as not carried."""
         self.notes += [Note(self.origin(path), Verdict.NOT_CARRIED, reason) for path in self._leaves(steps(key))]
@@ -109,7 +119,8 @@ class Source:
         value = self.take(key)
         if value is None or type(value) is type_:
             return value
-        raise self.origin(key).error(f"must be {wanted}")
+        self.refuse(key, f"must be {wanted}")
+        return None
 
     def _nearest_known(self, path: FieldPath, known: set[FieldPath]) -> str:
         for depth, step in enumerate(path):

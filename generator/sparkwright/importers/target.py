@@ -3,8 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from sparkwright.errors import InputError
-from sparkwright.importers.notes import Note, Origin, Verdict
+from sparkwright.importers.notes import Note, Origin, Refused, Verdict
 from sparkwright.importers.source import Key, steps
 from sparkwright_sidecar.api.base import Json
 from sparkwright_sidecar.api.problems import FieldPath, Problem, format_path
@@ -54,15 +53,17 @@ class Target:
 
     def settle(self, problems: Iterable[Problem]) -> Json:
         """The document, unless lint would refuse it. Its warnings become notes."""
-        errors = []
+        refused = {note.origin for note in self.notes if note.verdict is Verdict.ERROR}
+        if refused:
+            # What could not be read is also missing, or wrong, in the result. That is no second problem.
+            refused.add(self.origin(()))
         for problem in problems:
-            origin = self.origin(problem.path)
-            field = format_path(problem.path)
-            message = problem.message if field in ("", origin.key) else f"as {field}: {problem.message}"
-            if problem.severity == "error":
-                errors.append(f"{origin}: {message}")
-            else:
-                self.notes.append(Note(origin, Verdict.CHECK, message))
-        if errors:
-            raise InputError("\n".join(errors))
+            if (origin := self.origin(problem.path)) not in refused:
+                field = format_path(problem.path)
+                message = problem.message if field in ("", origin.key) else f"as {field}: {problem.message}"
+                self.notes.append(
+                    Note(origin, Verdict.ERROR if problem.severity == "error" else Verdict.CHECK, message)
+                )
+        if any(note.verdict is Verdict.ERROR for note in self.notes):
+            raise Refused(self.notes)
         return self.data

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from sparkwright.importers.environment import drop_what_jobs_inherited
 from sparkwright.importers.notes import Verdict
 from sparkwright.importers.source import Source
 from sparkwright.importers.target import Target
@@ -68,7 +69,7 @@ def watch(target: Target, namespaces: list[str], source: Source, key: str, *, ev
         target.put("spark.rbac.namespaces", names, source.origin(key))
 
 
-def finish(target: Target) -> Json:
+def finish(source: Source, target: Target) -> Json:
     """Settle the rules that span keys, which the other charts leave unchecked, and validate."""
     if target.get("metrics.port") == Health().port and target.get("health.port") is None:
         target.put("health.port", Health().port + 1)
@@ -80,9 +81,7 @@ def finish(target: Target) -> Json:
         target.note(
             "rbac.create", Verdict.CHECK, "this operator needs other permissions; `sparkwright render` shows them"
         )
-    for key in ("env", "envFrom", "volumeMounts"):
-        if target.get(key):
-            target.note(key, Verdict.CHECK, "reaches no job: the operator runs no spark-submit and downloads nothing")
+    drop_what_jobs_inherited(source, target)
     has_pod_terms = any(target.get(("affinity", key)) for key in ("podAffinity", "podAntiAffinity"))
     constraints = target.get("topologySpreadConstraints") or ()
     has_selector = any(isinstance(each, dict) and "labelSelector" in each for each in constraints)

@@ -1,3 +1,4 @@
+import re
 import shlex
 
 import pytest
@@ -6,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sparkwright.importers import shell
+from sparkwright.importers.job import SPARK_VERSION
 from tests.generator.importers.importing import imported, refused
 from tests.support.commands import run
 from tests.support.gitops import sparkwright
@@ -37,7 +39,7 @@ def test_arguments_are_the_ones_that_bash_would_pass(words):
 @given(st.lists(st.text(), min_size=1, max_size=5))
 def test_any_quoted_words_come_back(words):
     read = [word for command in shell.commands(shlex.join(words), "script") for word in command]
-    assert [(word.text, word.unknown) for word in read] == [(word, None) for word in words]
+    assert [(word.text, word.unknown) for word in read] == [(word, []) for word in words]
 
 
 def test_flags_become_fields_and_beat_the_same_property():
@@ -139,19 +141,26 @@ def test_the_command_may_follow_two_dashes():
 @pytest.mark.parametrize(
     ("script", "words"),
     [
-        (f"{submit()} \\\n $(date +%F)", ":2: an argument: only the shell knows the value of $(date +%F)"),
-        (f'{submit()} "$@"', "value of $@"),
-        (f"if x; then A=1; else A=2; fi\n{submit()} $A", "value of $A"),
-        (f"A=1\nfor A in 2 3; do {submit()} $A; done", "value of $A"),
-        (submit("$OPTIONS"), "value of $OPTIONS"),
-        (submit("--conf spark.kubernetes.a.token=$T"), "value of $T"),
+        (f"{submit()} \\\n $(date +%F)", ":2: an argument: $(date +%F) is worked out by the shell"),
+        (f'{submit()} "$@"', "$@ comes from the script's own arguments"),
+        (f"if x; then A=1; else A=2; fi\n{submit()} $A", "$A is set again on line 1"),
+        (f"A=1\nfor A in 2 3; do {submit()} $A; done", "$A is changed by `for` on line 2"),
+        (f"A=$(hostname)\n{submit()} $A", "$A is set on line 1, where $(hostname) is worked out"),
+        (f"A=(--name a)\n{submit('$A')}", "it is an array"),
+        (f"A=<your bucket>\n{submit()} $A", "<your bucket> is a placeholder"),
+        (submit("$OPTIONS"), "$OPTIONS is not set above"),
+        (submit("--conf spark.kubernetes.a.token=$T"), "$T is not set above"),
+        (submit("--name a \\ # first\n"), "must be the last character of its line"),
+        (submit("--name --verbose"), "--name: needs a value"),
+        (f"```sh\n{submit()}\n```", ":1: is a Markdown code fence"),
+        ("#!/bin/sh\nexec $SUBMIT a.py: b: c", "no command in it runs spark-submit"),
         (submit("--executor-memroy 1g"), 'did you mean "--executor-memory"'),
         (submit("\u2013-name a"), "retype it"),
         (submit("--conf spark.a"), "KEY=VALUE"),
         (submit("--num-executors many"), "--num-executors: must be a whole number"),
         (submit("--driver-memory 1.5g"), "--driver-memory: as spec.driver.memory"),
         (submit("--kill a"), "submits no job"),
-        (submit(main="local:///a.jar"), "spec.mainClass: is required"),
+        (submit(main="local:///a.jar"), "--class: as spec.mainClass: is required"),
         ("spark-submit --name a\n  a.py", "ends in a backslash"),
         ("spark-submit --name", "needs a value"),
         (f"\n{submit()} 'open", ":2: the ' here is never closed"),
@@ -161,3 +170,83 @@ def test_the_command_may_follow_two_dashes():
 )
 def test_a_command_that_cannot_be_read_for_sure_is_refused(script, words):
     assert words in refused(script)
+
+
+def test_every_problem_is_told_in_one_run_and_none_that_follows_from_another():
+    options = "$EXTRA --executor-memory $MEM --num-executors $N --driver-memory 1.5g --nmae x --conf spark.a=$A/$B"
+    errors = refused(submit(options, "local:///a.jar $1")).splitlines()
+    causes = ["$EXTRA", "$MEM", "$N", "--driver-memory", "--nmae", "$A", "$B", "$1"]
+    assert len(errors) == len(causes)
+    assert all(error.startswith("error: <stdin>:1: ") for error in errors)
+    assert [cause for cause in causes if not any(f": {cause}" in error for error in errors)] == []
+
+
+def test_the_advice_for_a_variable_works():
+    script = f"B=${{B:-b}}\n{submit()} $A ${{C:-c}} $B"
+    lines = re.findall(r"add the line (\w+)=VALUE at the top", refused(script))
+    assert imported("".join(f"{name}={name}1\n" for name in lines) + script).spec["arguments"] == ["A1", "C1", "B1"]
+
+
+@pytest.mark.parametrize("placeholder", ["<bucket>", "<your bucket>", "<s3://bucket/path>", "< bucket >", "{{ ds }}"])
+def test_a_placeholder_is_named(placeholder):
+    errors = refused(submit(f"--conf spark.a={placeholder} \\\n --class a.B", "local:///a.jar"))
+    assert errors == f"error: <stdin>:1: --conf spark.a: {placeholder} is a placeholder; write the value in its place\n"
+
+
+@pytest.mark.parametrize("redirections", ["<in >out", "< in > out", "<in 2>err", "<<<text"])
+def test_redirections_are_no_placeholder(redirections):
+    assert imported(f"{submit()} a {redirections}").spec["arguments"] == ["a"]
+
+
+def test_a_placeholder_in_quotes_is_text_and_pointed_out():
+    result = imported(submit("--conf 'spark.a=s3a://<bucket>/x' --conf 'spark.b=array<int>'"))
+    assert result.spec["sparkConf"] == {"spark.a": "s3a://<bucket>/x", "spark.b": "array<int>"}
+    assert [key for key in result.to_check if key.startswith("--conf")] == ["--conf spark.a"]
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        submit("--conf spark.kubernetes.container.image=example.com/spark-py:2.4.5-hadoop2.7"),
+        submit("--class a.B", "local:///a_2.11-1.0.jar"),
+        submit("--packages org.apache.spark:spark-avro_2.12:2.4.4"),
+        f"/opt/spark-2.3.1-bin-hadoop2.7/bin/{submit()}",
+        "spark2-submit local:///a.py",
+    ],
+)
+def test_spark_2_is_refused_until_a_later_version_is_given(script):
+    (error,) = refused(script).splitlines()
+    assert "is of Spark 2" in error
+    result = imported(script, "--spark-version", "3.5.6")
+    assert result.spec["sparkVersion"] == "3.5.6"
+
+
+def test_a_jars_own_version_is_not_sparks():
+    assert imported(submit("--class a.B", "local:///etl-spark-2.1.0.jar")).spec["sparkVersion"] == SPARK_VERSION
+
+
+@pytest.mark.parametrize(
+    ("script", "shell_name"),
+    [
+        ("spark-submit ^\n  --name a ^\n  a.py", "cmd.exe"),
+        ("%SPARK_HOME%\\bin\\spark-submit.cmd a.py", "cmd.exe"),
+        ("spark-submit `\n  --name a `\n  a.py", "PowerShell"),
+        ('& "$env:SPARK_HOME\\bin\\spark-submit.cmd" a.py', "PowerShell"),
+        ("spark-submit C:\\jobs\\a.py", "Windows"),
+    ],
+)
+def test_a_windows_command_is_called_that(script, shell_name):
+    assert f":1: is a {shell_name} command" in refused(script)
+
+
+def test_a_windows_shell_can_pass_the_words_itself():
+    result = sparkwright("import", "--", ".\\bin\\spark-submit.cmd", "--py-files", "lib\\b.zip", "C:\\jobs\\a.py")
+    spec = yaml.safe_load(result.stdout)["spec"]
+    assert spec["mainApplicationFile"] == "local:///opt/spark/work-dir/a.py"
+    assert spec["deps"] == {"pyFiles": ["local:///opt/spark/work-dir/b.zip"]}
+
+
+def test_a_volume_that_lacks_a_property_is_refused_for_that_one():
+    volume = "spark.kubernetes.driver.volumes.nfs.shared."
+    (error,) = refused(submit(f"--conf {volume}mount.path=/a --conf {volume}options.path=/b")).splitlines()
+    assert error.endswith(f"also needs {volume}options.server; add it")

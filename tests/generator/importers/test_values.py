@@ -204,6 +204,11 @@ def test_bad_values_are_refused_at_their_line(text, words):
     assert words in refused(text)
 
 
+def test_every_bad_value_is_told_in_one_run():
+    text = "controller:\n  replicas: two\n  workers: -1\n  uiService: 1\n  a: 1\n  a: 2\nspark: {jobNamespaces: [A]}\n"
+    assert [line.split(":")[2] for line in refused(text).splitlines()] == ["2", "3", "4", "6", "7"]
+
+
 def test_strict_fails_only_when_a_key_is_lost():
     sparkwright("import", "-", "--strict", stdin="controller: {replicas: 2}")
     assert (

@@ -79,10 +79,12 @@ def _is_complete(conf: Conf, key: str, own: str, kind: str, settings: dict[str, 
         conf.refuse(key, f"Spark knows only the volume types {', '.join(_OPTIONS)}; put others in spec.volumes")
         return False
     needed = ["mount.path", *(f"options.{option}" for option in _OPTIONS[kind][0])]
+    what = "this volume"
     if ON_DEMAND in settings.get("options.claimName", ""):
         needed += ["options.storageClass", "options.sizeLimit"]
+        key, what = f"{own}options.claimName", f"an {ON_DEMAND} claim"
     if missing := [own + setting for setting in needed if setting not in settings]:
-        conf.refuse(key, f"this volume also needs {' and '.join(missing)} in spec.sparkConf")
+        conf.refuse(key, f"{what} also needs {' and '.join(missing)}; add {'them' if missing[1:] else 'it'}")
     return not missing
 
 
