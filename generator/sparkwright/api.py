@@ -6,6 +6,8 @@ from sparkwright.errors import InputError
 from sparkwright.lint.findings import Finding, Report
 from sparkwright.lint.objects import manifest, preview, validate
 from sparkwright.lint.run import lint
+from sparkwright.plan.result import Change, Effect, OperatorChange, Plan
+from sparkwright.plan.run import plan, plan_git, plan_live
 from sparkwright.render.manifests import render_objects
 from sparkwright.values.loading import load_values
 from sparkwright.values.model import Values
@@ -26,17 +28,21 @@ from sparkwright_sidecar.api.schedule import ScheduleSpec
 
 __all__ = [
     "ApplicationSpec",
+    "Change",
     "ClusterSpec",
     "ConnectSpec",
     "Dependencies",
     "Document",
     "DriverSpec",
     "DynamicAllocation",
+    "Effect",
     "ExecutorSpec",
     "Finding",
     "InputError",
     "InvalidSpec",
     "Master",
+    "OperatorChange",
+    "Plan",
     "Problem",
     "Report",
     "RestartPolicy",
@@ -50,6 +56,9 @@ __all__ = [
     "load_values",
     "manifest",
     "parse",
+    "plan",
+    "plan_git",
+    "plan_live",
     "preview",
     "read_documents",
     "render_objects",

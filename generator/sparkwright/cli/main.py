@@ -12,6 +12,7 @@ from sparkwright_sidecar.api.problems import suggest
 COMMANDS = {
     "render": "sparkwright.cli.render:command",
     "lint": "sparkwright.cli.lint:command",
+    "plan": "sparkwright.cli.plan:command",
     "preview": "sparkwright.cli.preview:command",
     "import": "sparkwright.cli.import_:command",
     "gitops": "sparkwright.cli.gitops:command",

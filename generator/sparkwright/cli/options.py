@@ -3,6 +3,8 @@
 import posixpath
 import re
 from collections.abc import Callable
+from contextlib import suppress
+from datetime import UTC, datetime
 from typing import Any
 
 import click
@@ -14,6 +16,7 @@ from sparkwright_sidecar.spark.names import DNS_LABEL_RULE, is_dns_label
 Callback = Callable[[click.Context, click.Parameter, Any], Any]
 
 _REPO = re.compile(r"[a-z][a-z0-9+]*://\S+|[\w.-]+@[\w.-]+:\S+", re.ASCII)
+_YEARS = range(1970, 3000)
 _CREDENTIAL = re.compile(r"^https?://[^/]*:[^/]*@")
 
 
@@ -62,6 +65,16 @@ def valid_namespace(ctx: click.Context, param: click.Parameter, value: str | Non
     if value and not is_dns_label(value):
         raise InputError(f"--namespace: {value!r} must be {DNS_LABEL_RULE}")
     return value or None
+
+
+def moment(ctx: click.Context, param: click.Parameter, text: str | None) -> datetime:
+    """Now, if none is given."""
+    if text is None:
+        return datetime.now(UTC)
+    with suppress(ValueError):
+        if (time := datetime.fromisoformat(text)).year in _YEARS:
+            return time if time.tzinfo else time.replace(tzinfo=UTC)
+    raise InputError(f"--now: {text!r} is not a time between 1970 and 2999; write it as 2027-03-27T12:00Z")
 
 
 def typed(*names: str) -> list[str]:

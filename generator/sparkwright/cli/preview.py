@@ -1,11 +1,11 @@
 """`sparkwright preview`."""
 
-from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import datetime
 
 import click
 
 from sparkwright.cli.lint import namespace_option, require_one_stdin, values_option
+from sparkwright.cli.options import moment
 from sparkwright.cli.output import write
 from sparkwright.documents import Document, read_documents, source_name
 from sparkwright.documents.writing import dump_documents
@@ -21,8 +21,6 @@ from sparkwright.values.loading import load_values
 from sparkwright_sidecar.api.kinds import KINDS, SCHEDULE, Kind
 from sparkwright_sidecar.api.problems import InvalidSpec
 
-_YEARS = range(1970, 3000)
-
 
 @click.command("preview")
 @click.argument("file", type=click.Path(allow_dash=True, readable=False))
@@ -30,31 +28,24 @@ _YEARS = range(1970, 3000)
 @namespace_option
 @click.option("--runs", type=click.IntRange(1, 1000), default=5, show_default=True, help="A schedule's runs to list.")
 @click.option(
-    "--now", metavar="TIME", help="List runs after this time, such as 2027-03-27T12:00Z; UTC if it has no zone."
+    "--now",
+    metavar="TIME",
+    callback=moment,
+    help="List runs after this time, such as 2027-03-27T12:00Z; UTC if it has no zone.",
 )
-def command(file: str, values: tuple[str, ...], namespace: str | None, runs: int, now: str | None) -> None:
+def command(file: str, values: tuple[str, ...], namespace: str | None, runs: int, now: datetime) -> None:
     """Print the objects that the Spark manifests in FILE become, offline.
 
     For a schedule, the next runs come first, as YAML comments.
     """
     require_one_stdin(file, *values)
-    moment = _read_time(now)
     # Whether the operator watches the object changes nothing about what it becomes.
     operator = Operator(load_values(values).settings()) if values else Operator()
     parts = [
-        _preview(document, kind, operator, namespace, moment, runs)
+        _preview(document, kind, operator, namespace, now, runs)
         for document, kind in _read_manifests(file, operator, namespace)
     ]
     write("---\n".join(parts))
-
-
-def _read_time(text: str | None) -> datetime:
-    if text is None:
-        return datetime.now(UTC)
-    with suppress(ValueError):
-        if (moment := datetime.fromisoformat(text)).year in _YEARS:
-            return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
-    raise InputError(f"--now: {text!r} is not a time between 1970 and 2999; write it as 2027-03-27T12:00Z")
 
 
 def _read_manifests(file: str, operator: Operator, namespace: str | None) -> list[tuple[Document, Kind]]:

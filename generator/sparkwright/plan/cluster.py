@@ -1,0 +1,164 @@
+"""The two sides of `--live`: a cluster as it is, and as it will be once files are synced to it. It only reads."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+
+from sparkwright.errors import InputError
+from sparkwright.live.client import Client
+from sparkwright.live.failures import if_possible
+from sparkwright.live.installs import Install, find_installs
+from sparkwright.live.lookup import list_kinds
+from sparkwright.live.objects import name_of, part
+from sparkwright.plan.application import watched_config
+from sparkwright.plan.files import RBAC_KINDS, environment_of
+from sparkwright.plan.pairing import renames
+from sparkwright.plan.state import UNKNOWN_OPERATOR, Entry, Environment, Key, State
+from sparkwright.plan.syncing import applied, author_of, sync_of
+from sparkwright.text import counted, some
+from sparkwright_sidecar.api.base import Json
+from sparkwright_sidecar.api.kinds import KINDS, Kind
+
+_INSTANCE = "app.kubernetes.io/instance"
+
+
+def read_cluster(client: Client, files: State, namespace: str, *, is_whole: bool) -> tuple[State, State]:
+    """`is_whole` says that the files are all that their sync holds, so that it deletes what they lack."""
+    _require_one_environment(files)
+    old, new = State(is_live=True), State(notes=files.notes, errors=files.errors, config=files.config)
+    old.environments, new.environments = _environments(client, files, new.notes)
+    namespaces = {entry.key.namespace for entry in files.entries} or {namespace}
+    for kind, obj in _spark_objects(client, namespaces, new.notes):
+        key = Key.of(obj, namespace)
+        old.entries.append(Entry(kind, key, obj, _serving(old.environments, kind, key)))
+
+    live = {entry.key: entry for entry in old.entries}
+    declared = {entry.key: entry for entry in files.entries}
+    pruned = _pruned(live, declared, namespaces, new.notes, is_whole=is_whole)
+    for key, entry in (live | declared).items():
+        if key not in pruned:
+            obj = applied(live[key].obj, entry.obj) if key in live and key in declared else entry.obj
+            # An operator that stops serving it is still the one to ask why.
+            environment = _serving(new.environments, entry.kind, key)
+            new.entries.append(replace(entry, obj=obj, environment=environment, folder=()))
+    old.config = _watched_config(client, old, files, new.notes)
+    return old, new
+
+
+def _require_one_environment(files: State) -> None:
+    folders: dict[Key, Entry] = {}
+    for entry in files.entries:
+        if (first := folders.setdefault(entry.key, entry)).folder != entry.folder and first.document and entry.document:
+            raise InputError(
+                f"{entry.document.where}: {entry.key} is also in {'/'.join(first.folder) or '.'}; "
+                "--live compares one cluster, so name the folder of one environment"
+            )
+    if len(files.environments) > 1:
+        sources = some(each.source for each in files.environments)
+        raise InputError(f"--live compares one cluster, and these are several operators: {sources}; choose with -f")
+
+
+def _environments(client: Client, files: State, notes: list[str]) -> tuple[list[Environment], list[Environment]]:
+    """The cluster's operators; and the same, with the files' in place of the one that it will replace."""
+    installs = [install for install in if_possible(lambda: find_installs(client)) or () if install.is_ours]
+    if not installs:
+        taken = "the values are taken to be in force already" if files.environments else "its defaults are assumed"
+        notes.append(f"No operator's Deployment was found, or you may not list Deployments; {taken}")
+        return files.environments, files.environments
+    old = [_selected(client, environment_of(each, [], each.title), each.listed, each.selector) for each in installs]
+    if not files.environments:
+        return old, old
+    wanted = files.environments[0]
+    index = _replaced(old, wanted)
+    install = installs[index]
+    release = part(install.deployment, "metadata", "labels").get(_INSTANCE, name_of(install.deployment))
+    wanted = replace(wanted, source=install.title, release=(release, install.namespace))
+    if values := wanted.values:
+        wanted = _selected(client, wanted, values.job_namespaces(), values.spark_job_namespace_selector)
+    rbac = _rbac(client, install, release)
+    if rbac is None:
+        notes.append("You may not list the cluster's roles and bindings, so the operator's rights are not compared")
+        rbac = [obj for obj in wanted.objects if obj["kind"] in RBAC_KINDS]
+    old[index] = replace(old[index], found=[install.deployment, *rbac])
+    return old, [*old[:index], wanted, *old[index + 1 :]]
+
+
+def _replaced(installed: Sequence[Environment], wanted: Environment) -> int:
+    """Two operators never share a namespace."""
+    theirs = wanted.operator.namespaces or frozenset()
+    sharing = [index for index, each in enumerate(installed) if theirs & (each.operator.namespaces or theirs)]
+    if len(installed) > 1 and len(sharing) != 1:
+        names = some(each.source for each in installed)
+        raise InputError(f"the values' namespaces do not tell which operator they are for ({names}); leave them out")
+    return sharing[0] if sharing else 0
+
+
+def _selected(client: Client, environment: Environment, listed: Sequence[str], selector: str) -> Environment:
+    selected = if_possible(lambda: client.list("Namespace", labels=selector)) if selector else None
+    if selected is None:
+        return environment
+    namespaces = frozenset([*listed, *map(name_of, selected)])
+    return replace(environment, operator=replace(environment.operator, namespaces=namespaces))
+
+
+def _rbac(client: Client, install: Install, release: str) -> list[Json] | None:
+    return if_possible(
+        lambda: [obj for kind in RBAC_KINDS for obj in client.list(kind, labels=f"{_INSTANCE}={release}")]
+    )
+
+
+def _serving(environments: Sequence[Environment], kind: Kind, key: Key) -> Environment:
+    serving = (each for each in environments if each.serves(kind, key.namespace))
+    return next(serving, environments[0] if environments else UNKNOWN_OPERATOR)
+
+
+def _spark_objects(client: Client, namespaces: set[str], notes: list[str]) -> list[tuple[Kind, Json]]:
+    """In all namespaces, if that is allowed: a job may be moving out of one that the files no longer name."""
+    if everywhere := if_possible(lambda: list_kinds(client, KINDS, None)):
+        answers = [everywhere]
+    else:
+        answers = [list_kinds(client, KINDS, namespace) for namespace in sorted(namespaces)]
+        notes.append(f"You may not list all namespaces, so only these were read: {some(sorted(namespaces))}")
+    if forbidden := {kind.plural for _, kinds in answers for kind in kinds}:
+        notes.append(f"You may not list {some(sorted(forbidden))}, so those in the files count as new")
+    return [(each.kind, obj) for listings, _ in answers for each in listings for obj in each.objects]
+
+
+def _pruned(
+    live: dict[Key, Entry], declared: dict[Key, Entry], namespaces: set[str], notes: list[str], *, is_whole: bool
+) -> set[Key]:
+    """What the files lack and their sync has made. Not a schedule's runs, nor what Airflow or another team made."""
+    absent = [entry for key, entry in live.items() if key not in declared and not _is_owned(entry)]
+    known = [live[key] for key in declared if key in live]
+    moved = [was for was, _ in renames(absent, [entry for key, entry in declared.items() if key not in live])]
+    if not known:
+        # The files' only jobs may just have been renamed.
+        known = [entry for entry in moved if entry.key.namespace in namespaces or sync_of(entry.obj)]
+    syncs = {sync_of(entry.obj) or author_of(entry.obj) for entry in known} if is_whole else set()
+    nearby = [entry for entry in absent if entry.key.namespace in namespaces]
+    pruned = {entry.key for entry in absent if sync_of(entry.obj) in syncs}
+    pruned |= {entry.key for entry in [*nearby, *moved] if not sync_of(entry.obj) and author_of(entry.obj) in syncs}
+    if left := [str(entry.key) for entry in nearby if entry.key not in pruned]:
+        why = "they do not seem to be of the same sync" if is_whole else "one file need not be all that is synced"
+        notes.append(
+            f"{counted(len(left), 'other object')} in these namespaces are taken to stay, as {why}: {some(left)}"
+        )
+    return pruned
+
+
+def _is_owned(entry: Entry) -> bool:
+    return bool(entry.obj["metadata"].get("ownerReferences"))
+
+
+def _watched_config(
+    client: Client, old: State, files: State, notes: list[str]
+) -> dict[Key, dict[tuple[str, ...], Json]]:
+    """Only those that the files hold and that restart a job."""
+    config: dict[Key, dict[tuple[str, ...], Json]] = {}
+    for key in sorted({key for entry in old.entries for key in watched_config(entry)} & files.config.keys()):
+        is_encrypted = any("sops" in obj for obj in files.config[key].values())
+        if not is_encrypted and (obj := if_possible(partial(client.find, key.kind, key.name, key.namespace))):
+            config[key] = {(): obj}
+        else:
+            notes.append(f"{key} cannot be compared; if its data changes, the jobs that watch it restart")
+    return config

@@ -1,0 +1,75 @@
+"""From two sides to a plan."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+
+from sparkwright.plan import judging
+from sparkwright.plan.edit import Edit
+from sparkwright.plan.operator import operator_changes
+from sparkwright.plan.pairing import Pairing, pair_up, renames
+from sparkwright.plan.result import Change, Effect, Plan, Running
+from sparkwright.plan.state import Entry, Key, State
+from sparkwright_sidecar.api import labels
+from sparkwright_sidecar.api.application_status import LIVE_STATES
+from sparkwright_sidecar.api.kinds import SCHEDULE
+from sparkwright_sidecar.views.application import ApplicationView
+from sparkwright_sidecar.views.kinds import view_of
+
+
+def compare(old: State, new: State, now: datetime) -> Plan:
+    plan = Plan(now, notes=list(dict.fromkeys(new.notes)), errors=old.errors + new.errors)
+    if not (old.entries or new.entries or old.environments or new.environments or plan.errors):
+        plan.notes.append("Neither side holds a Spark manifest or the operator's values; check the path")
+    pairing = pair_up(old, new)
+    judged = []
+    for before, after in pairing.kept:
+        if change := judging.edited(Edit(before, after, old, new, now)):
+            # Each `kubectl create` of it makes another object.
+            judged.append((after, judging.creation(after, now) if after.has_generated_name else change))
+    plan.unchanged = len(pairing.kept) - len(judged)
+    plan.operators = operator_changes(old, new, pairing.kept, judged)
+    plan.changes = [change for _, change in judged] + _come_and_gone(pairing, old, new, now)
+    if old.is_live:
+        running = _running(old.entries)
+        for change in plan.changes:
+            change.running = running.get(Key(change.kind, change.namespace, change.name), [])
+    order = list(Effect)
+    plan.changes.sort(key=lambda each: (order.index(each.effect), each.namespace, each.name, each.kind, each.source))
+    return plan
+
+
+def _come_and_gone(pairing: Pairing, old: State, new: State, now: datetime) -> list[Change]:
+    """An object may only seem to have come or gone, if a file on the other side could not be read."""
+    gone = [] if new.errors else [entry for entry in pairing.deleted if not entry.has_generated_name]
+    come = [] if old.errors else pairing.created
+    changes = {id(entry): judging.deletion(entry, now) for entry in gone}
+    changes |= {id(entry): judging.creation(entry, now) for entry in come}
+    for before, after in renames(gone, come):
+        deleted, created = changes[id(before)], changes[id(after)]
+        deleted.renamed_to, created.renamed_from = (f"{each.key.namespace}/{each.key.name}" for each in (after, before))
+        fields = [f"metadata.{f}" for f in ("namespace", "name") if getattr(before.key, f) != getattr(after.key, f)]
+        deleted.fields, created.fields = fields, created.fields or fields
+    return list(changes.values())
+
+
+def _running(entries: Sequence[Entry]) -> dict[Key, list[Running]]:
+    """What each object of a cluster has at work. A schedule has its runs."""
+    running = defaultdict(list)
+    for entry in entries:
+        for each in _at_work(entry):
+            running[entry.key].append(each)
+            if schedule := entry.obj["metadata"].get("labels", {}).get(labels.SCHEDULED_APP_NAME):
+                running[Key(SCHEDULE.name, entry.key.namespace, schedule)].append(each)
+    return running
+
+
+def _at_work(entry: Entry) -> Iterator[Running]:
+    view = view_of(entry.obj)
+    if isinstance(view, ApplicationView):
+        if view.state in LIVE_STATES:
+            yield Running(
+                view.name, view.state, view.status.run.running_since or view.status.last_submission_attempt_time
+            )
+    elif entry.kind is not SCHEDULE and not view.is_suspended and (ready := view.status.true_condition("Ready")):
+        yield Running(view.name, view.state, ready.last_transition_time)

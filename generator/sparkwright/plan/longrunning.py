@@ -1,0 +1,158 @@
+"""What an edit does to a SparkCluster or a SparkConnect: which of its children differ, and whose pods are replaced."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from sparkwright.plan.edit import Edit
+from sparkwright.plan.requests import Pods, Requests, connect_executors
+from sparkwright.plan.result import Change, Effect
+from sparkwright.plan.state import Entry, Key, State
+from sparkwright_sidecar.api import labels
+from sparkwright_sidecar.api.base import Json
+from sparkwright_sidecar.api.children import ParentStatus
+from sparkwright_sidecar.api.cluster import ClusterStatus
+from sparkwright_sidecar.api.kinds import CLUSTER
+from sparkwright_sidecar.api.problems import InvalidSpec
+from sparkwright_sidecar.spark.cluster.objects import cluster_children
+from sparkwright_sidecar.spark.cluster.reading import Cluster, read_cluster
+from sparkwright_sidecar.spark.connect.master import AttachedMaster, attached_master
+from sparkwright_sidecar.spark.connect.objects import connect_children
+from sparkwright_sidecar.spark.connect.reading import Connect, read_connect
+from sparkwright_sidecar.spark.longrunning import children
+from sparkwright_sidecar.spark.longrunning.children import WORKLOADS
+from sparkwright_sidecar.spark.sizes import parse_quantity
+
+Parent = Cluster | Connect
+
+_CLAIM = "PersistentVolumeClaim"
+
+
+def read(entry: Entry) -> Parent:
+    return (read_cluster if entry.kind is CLUSTER else read_connect)(entry.obj, entry.settings)
+
+
+def requests(entry: Entry, parent: Parent) -> Requests:
+    return Requests.of(_pods(entry, parent))
+
+
+def _pods(entry: Entry, parent: Parent) -> Iterator[Pods]:
+    if isinstance(parent, Connect):
+        yield from ((child.obj["spec"], 1) for child in connect_children(parent) if child.obj["kind"] == "Pod")
+        yield from connect_executors(parent)
+        return
+    autoscaled = {group.name: group.desired for group in ClusterStatus.read(entry.obj.get("status")).worker_groups}
+    for obj in (child.obj for child in cluster_children(parent) if child.obj["kind"] in WORKLOADS):
+        count = autoscaled.get(obj["metadata"]["labels"].get(labels.WORKER_GROUP)) or 1
+        yield obj["spec"]["template"]["spec"], obj["spec"].get("replicas", count)
+
+
+def judge(edit: Edit, change: Change, old: Parent | None, new: Parent) -> None:
+    before = _children(edit.old, edit.before, old) if old else {}
+    after = _children(edit.new, edit.after, new)
+    if refusal := _claim_refusal(before, after):
+        change.cause(Effect.REFUSED, edit.fields(("spec", "master", "recovery")), refusal)
+        return
+    if edit.after.is_suspended != edit.before.is_suspended:
+        effect = Effect.SUSPEND if edit.after.is_suspended else Effect.RESUME
+        change.cause(effect, edit.fields(("spec", "suspend")))
+    elif old is None:
+        # What runs was made from some earlier spec. Only a cluster's status has its hashes.
+        hashes = ParentStatus.read(edit.before.obj.get("status")).children
+        edited = (obj for key, obj in after.items() if not children.is_unedited(obj, hashes.get(key)))
+        if rolls := [_title(obj) for obj in edited if _made_from(obj) and not edit.after.is_suspended]:
+            change.rolls = rolls
+            change.cause(Effect.ROLL, edit.fields(("spec",)), "It was refused before, so these may be replaced")
+    elif rolls := _rolls(before, after):
+        change.rolls = rolls
+        change.cause(Effect.ROLL, _causes(edit, before, new))
+    if old is not None:
+        change.notes += _other_changes(before, after)
+
+
+def _children(state: State, entry: Entry, parent: Parent) -> dict[str, Json]:
+    """By Kind/name."""
+    if isinstance(parent, Cluster):
+        return {child.key: child.obj for child in cluster_children(parent)}
+    return {child.key: child.obj for child in connect_children(parent, _master(state, entry, parent))}
+
+
+def _master(state: State, entry: Entry, connect: Connect) -> AttachedMaster | None:
+    """From the pod that its cluster would run. One of another template is another pod."""
+    name = connect.spec.cluster_name
+    if not (name and (cluster := state.entry_near(entry, Key(CLUSTER.name, entry.key.namespace, name)))):
+        return None
+    try:
+        declared = cluster_children(read_cluster(cluster.obj, cluster.settings))
+    except InvalidSpec:
+        return None
+    workload = next(child.obj for child in declared if child.obj["kind"] == "StatefulSet")
+    template = workload["spec"]["template"]
+    identity = {"uid": _made_from(workload), "ownerReferences": [{"uid": name, "controller": True}]}
+    ready = {"conditions": [{"type": "Ready", "status": "True"}]}
+    return attached_master(name, [template | {"metadata": template["metadata"] | identity, "status": ready}])
+
+
+def _made_from(obj: Json) -> str | None:
+    """The hash by which the reconciler knows an outdated pod. None for a child that runs none."""
+    pod = obj["spec"]["template"] if obj["kind"] in WORKLOADS else obj
+    return (pod["metadata"].get("annotations") or {}).get(labels.SPEC_HASH) if "spec" in pod else None
+
+
+def _rolls(before: dict[str, Json], after: dict[str, Json]) -> list[str]:
+    return [
+        _title(obj)
+        for key, obj in after.items()
+        if key in before and _made_from(obj) != _made_from(before[key]) and _count(obj) != 0 != _count(before[key])
+    ]
+
+
+def _count(obj: Json) -> int | None:
+    count: int | None = obj["spec"].get("replicas")
+    return count
+
+
+def _title(obj: Json) -> str:
+    group = obj["metadata"]["labels"].get(labels.WORKER_GROUP)
+    return "server" if obj["kind"] == "Pod" else f"workers/{group}" if obj["kind"] == "Deployment" else "master"
+
+
+def _causes(edit: Edit, before: dict[str, Json], new: Parent) -> list[str]:
+    """The edited fields that would each replace a pod alone."""
+
+    def rolls(state: State, entry: Entry) -> bool:
+        try:
+            return bool(_rolls(before, _children(state, entry, read(entry))))
+        except InvalidSpec:
+            return True  # It needs another of the edits, as a larger heap needs a larger limit.
+
+    was = edit.before
+    # As deep as one field of a worker group, or one property.
+    edited = {path[: 4 if "workerGroups" in path else 3] for path in edit.paths if path[0] == "spec"}
+    causes = edit.fields(*(path for path in edited if rolls(edit.old, replace(was, obj=edit.only(path)))))
+    if edit.changed_settings and rolls(edit.old, replace(was, environment=edit.after.environment)):
+        causes += [field for field in edit.changed_settings if field.startswith("values.jobDefaults")]
+    if isinstance(new, Connect) and rolls(edit.new, was):
+        causes.append(f"{CLUSTER.name}/{new.spec.cluster_name}")
+    return causes or edit.fields(("spec",))
+
+
+def _other_changes(before: dict[str, Json], after: dict[str, Json]) -> Iterator[str]:
+    for key, obj in (before | after).items():
+        what = _title(obj) if obj["kind"] in WORKLOADS else key
+        if key not in after:
+            yield f"{what} is deleted" + (", with its data" if obj["kind"] == _CLAIM else "")
+        elif key not in before:
+            yield f"{what} is created"
+        elif obj["kind"] == "Deployment" and (counts := (_count(before[key]), _count(obj)))[0] != counts[1]:
+            yield "{} scales from {} to {}".format(what, *("an autoscaler's count" if n is None else n for n in counts))
+
+
+def _claim_refusal(before: dict[str, Json], after: dict[str, Json]) -> str | None:
+    """The API server's rules for a claim. The reconciler meets them in its dry run, and then applies nothing."""
+    for key in (key for key in before.keys() & after.keys() if key.startswith(_CLAIM)):
+        old, new = before[key]["spec"], after[key]["spec"]
+        sizes = [parse_quantity(each["resources"]["requests"]["storage"]) for each in (old, new)]
+        classes = [each.get("storageClassName") for each in (old, new)]
+        if sizes[1] < sizes[0] or (None not in classes and classes[0] != classes[1]):
+            return "The recovery claim can neither shrink nor change its class, so no part of the edit is applied"
+    return None

@@ -1,0 +1,99 @@
+"""What a change of the operator's values does to the operator, and whom it stops serving."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from sparkwright.plan.differences import difference, differing_paths
+from sparkwright.plan.pairing import Pair
+from sparkwright.plan.result import Change, OperatorChange
+from sparkwright.plan.rights import changed_rights
+from sparkwright.plan.schedule import DEFAULT_ZONE
+from sparkwright.plan.state import Entry, Environment, State
+from sparkwright_sidecar.api.base import Json
+from sparkwright_sidecar.spark.longrunning.children import RESTARTED_AT
+from sparkwright_sidecar.spark.respelling import respelt, without_empty_fields
+
+# What the API server fills in where a pod's template is silent.
+_SERVER_DEFAULTS: Json = {
+    "defaultMode": 420,
+    "dnsPolicy": "ClusterFirst",
+    "failureThreshold": 3,
+    "periodSeconds": 10,
+    "protocol": "TCP",
+    "restartPolicy": "Always",
+    "schedulerName": "default-scheduler",
+    "scheme": "HTTP",
+    "successThreshold": 1,
+    "terminationGracePeriodSeconds": 30,
+    "terminationMessagePath": "/dev/termination-log",
+    "terminationMessagePolicy": "File",
+    "timeoutSeconds": 1,
+}
+
+
+def operator_changes(
+    old: State, new: State, kept: Sequence[Pair], judged: Sequence[tuple[Entry, Change]]
+) -> list[OperatorChange]:
+    changes = []
+    for before, after in _pairs(old.environments, new.environments):
+        if before is None or after is None:
+            told = "is new" if after else "is gone: if it is uninstalled, its jobs run on and nothing watches them"
+            changes.append(
+                OperatorChange((after or before or old.environments[0]).source, notes=[f"This operator {told}"])
+            )
+        elif change := _change(before, after):
+            own = [(was, now) for was, now in kept if now.environment is after or was.environment is before]
+            change.unwatched = [str(now.key) for was, now in own if was.is_served and not now.is_served]
+            moved = (entry for entry, each in judged if entry.environment is after and DEFAULT_ZONE in each.fields)
+            change.schedules_moved = [str(entry.key) for entry in moved]
+            changes.append(change)
+    return changes
+
+
+def _pairs(old: Sequence[Environment], new: Sequence[Environment]) -> Iterator[tuple[Environment | None, ...]]:
+    if len(old) == 1 == len(new):
+        yield old[0], new[0]
+        return
+    before, after = ({each.source: each for each in side} for side in (old, new))
+    yield from ((before.get(source), after.get(source)) for source in before | after)
+
+
+def _change(before: Environment, after: Environment) -> OperatorChange | None:
+    if before is after or (before.values, before.found) == (after.values, after.found):
+        return None
+    change = OperatorChange(after.source)
+    pods = _pod(before), _pod(after)
+    change.restarts = pods[0] != pods[1]
+    old, new = (before.values.to_json(), after.values.to_json()) if before.values and after.values else pods
+    change.differences = [difference(old, new, path) for path in differing_paths(old, new)]
+    change.rights_gained, change.rights_lost = changed_rights(before.objects, after.objects)
+    watched, to_watch = before.operator.namespaces, after.operator.namespaces
+    if watched is not None and to_watch is not None:
+        change.namespaces_added, change.namespaces_dropped = sorted(to_watch - watched), sorted(watched - to_watch)
+    elif to_watch is not None:
+        change.notes.append("It stops watching every namespace that the new list leaves out")
+    elif watched is not None:
+        change.notes.append("It no longer keeps to a list of namespaces")
+    if any(each.field.startswith("sparkJobNamespaceSelector") for each in change.differences):
+        change.notes.append("Which namespaces a selector takes in, only --live can tell")
+    has_news = change.differences or change.rights_gained or change.rights_lost
+    return change if has_news else None
+
+
+def _pod(environment: Environment) -> Json:
+    """The operator's pod template, alike whether it was rendered or read from a cluster."""
+    deployment = next(obj for obj in environment.objects if obj["kind"] == "Deployment")
+    pod: Json = without_empty_fields(_without_defaults(respelt(deployment["spec"]["template"])))
+    return pod
+
+
+def _without_defaults(value: Any) -> Any:
+    if isinstance(value, list):
+        return [_without_defaults(item) for item in value]
+    if not isinstance(value, dict):
+        return value
+    return {
+        key: _without_defaults(item)
+        for key, item in value.items()
+        if item != _SERVER_DEFAULTS.get(key) and key not in ("serviceAccount", RESTARTED_AT)
+    }

@@ -1,0 +1,78 @@
+"""What a sync makes of an object in a cluster. A dry run would tell, but needs the right to write."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from sparkwright.plan.edit import MARKS
+from sparkwright_sidecar.api import labels
+from sparkwright_sidecar.api.base import Json
+
+_FLUX = "kustomize-controller"
+# By these a tool knows its own objects: a label or an annotation each.
+_TRACKING = (
+    ("kustomize.toolkit.fluxcd.io/namespace", "kustomize.toolkit.fluxcd.io/name"),
+    ("meta.helm.sh/release-namespace", "meta.helm.sh/release-name"),
+)
+_ARGO_CD_ID, _ARGO_CD_LABEL = "argocd.argoproj.io/tracking-id", "app.kubernetes.io/instance"
+
+
+def sync_of(obj: Json) -> str | None:
+    """The Kustomization, Helm release or Argo CD Application that tracks it."""
+    marks = (obj["metadata"].get("labels") or {}) | (obj["metadata"].get("annotations") or {})
+    if _ARGO_CD_ID in marks:
+        return f"argocd {marks[_ARGO_CD_ID].partition(':')[0]}"
+    for keys in _TRACKING:
+        if keys[-1] in marks:
+            return f"{keys[-1]} {'/'.join(marks.get(key, '') for key in keys)}"
+    return f"argocd {marks[_ARGO_CD_LABEL]}" if _is_tracked_by_label(obj) else None
+
+
+def _is_tracked_by_label(obj: Json) -> bool:
+    return author_of(obj) == "argocd-controller" and _ARGO_CD_LABEL in (obj["metadata"].get("labels") or ())
+
+
+def author_of(obj: Json) -> str:
+    """The field manager that owns most of the spec, which is taken to be the one that syncs it."""
+    entries = obj["metadata"].get("managedFields") or [{}]
+    return str(max(entries, key=lambda entry: len(str(entry.get("fieldsV1", {}).get("f:spec", "")))).get("manager", ""))
+
+
+def applied(live: Json, manifest: Json) -> Json:
+    """The manifest, with the fields that others own and it does not set, and the marks that its tool adds."""
+    author, was = author_of(live), live["metadata"]
+
+    def is_anothers(entry: Json) -> bool:
+        manager = entry.get("manager", "")
+        # Flux takes over whatever kubectl wrote, and so removes it.
+        return manager != author and not (author == _FLUX and manager.startswith("kubectl"))
+
+    others = list(filter(is_anothers, was.get("managedFields") or ()))
+    result = {"metadata": {key: manifest["metadata"].get(key) or {} for key in MARKS}, "spec": manifest["spec"]}
+    written = {"manager": author, "fieldsV1": _field_set(result)}
+    for entry in others:
+        result = _with_owned(result, live, entry.get("fieldsV1") or {})
+    for key in MARKS:
+        result["metadata"][key] = dict(_tools_marks(live, key)) | result["metadata"][key]
+    metadata = was | {key: result["metadata"][key] for key in MARKS} | {"managedFields": [*others, written]}
+    return live | {"metadata": metadata, "spec": result["spec"]}
+
+
+def _tools_marks(live: Json, key: str) -> Iterator[tuple[str, str]]:
+    marks = live["metadata"].get(key) or {}
+    own = labels.without_tracking(marks)
+    for name, value in marks.items():
+        if name not in own or (name == _ARGO_CD_LABEL and _is_tracked_by_label(live)):
+            yield name, value
+
+
+def _field_set(value: Any) -> Json:
+    return {f"f:{key}": _field_set(item) for key, item in value.items()} if isinstance(value, dict) else {}
+
+
+def _with_owned(wanted: Any, live: Any, owned: Json) -> Any:
+    """`owned` is a set of fields, as in managedFields. A list is one field."""
+    fields = {key.removeprefix("f:"): within for key, within in owned.items() if key.startswith("f:")}
+    if not (fields and isinstance(live, dict) and isinstance(wanted, dict | None)):
+        return live if wanted is None and not isinstance(live, dict) else wanted
+    merged = {key: _with_owned((wanted or {}).get(key), live[key], fields[key]) for key in fields if key in live}
+    return ((wanted or {}) | {key: value for key, value in merged.items() if value is not None}) or wanted
