@@ -11,7 +11,8 @@ from sparkwright.cli.output import write
 from sparkwright.documents import read_text, source_name
 from sparkwright.documents.writing import dump_documents
 from sparkwright.errors import InputError
-from sparkwright.importers.convert import Chart, import_commands, import_text
+from sparkwright.importers.charts import Chart
+from sparkwright.importers.convert import import_commands, import_text
 from sparkwright.importers.manifests import Given
 from sparkwright.importers.notes import Verdict
 from sparkwright.importers.shell import Word
@@ -34,6 +35,8 @@ _COMMAND_LINE = "<command line>"
 def command(words: tuple[str, ...], chart: Chart | None, release: str | None, strict: bool, **gaps: str | None) -> None:
     """Convert Kubeflow's or Apache's chart values, Apache's manifests, or a spark-submit command.
 
+    Values inside a Flux HelmRelease or an Argo CD Application are converted in place, with their comments.
+
     The result goes to stdout. Every key that was not carried is listed on stderr, with the reason. - is stdin.
 
     \b
@@ -51,7 +54,7 @@ def command(words: tuple[str, ...], chart: Chart | None, release: str | None, st
     else:
         result = import_commands([command_line], _COMMAND_LINE, given)
 
-    write(dump_documents(result.documents))
+    write(dump_documents(result.documents) if result.text is None else result.text)
     for note in sorted(set(result.notes)):
         click.echo(str(note), err=True)
     for error in result.errors:

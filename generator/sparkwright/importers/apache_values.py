@@ -5,7 +5,6 @@ from sparkwright.importers.notes import Note, Origin, Verdict
 from sparkwright.importers.source import Source
 from sparkwright.importers.target import Target
 from sparkwright.importers.values import Renames, carry, same_name, under
-from sparkwright_sidecar.api.base import Json
 from sparkwright_sidecar.spark.properties import parse_properties
 
 KEYS = frozenset({"operatorDeployment", "operatorRbac", "workloadResources", "operatorConfiguration"})
@@ -70,18 +69,19 @@ _REASONS = {
 }
 
 
-def from_apache(source: Source) -> Json:
+def from_apache(source: Source) -> Target:
     target = Target(source.origin(), source.notes)
-    target.put("spark.serviceAccount.name", "spark")
+    target.put("spark.serviceAccount.name", "spark", source.origin("workloadResources.serviceAccount.name"))
     carry(source, target, _RENAMES)
 
     key = "workloadResources.namespaces.data"
     with_account = source.texts(key) or []
     watched = _watched_by_property(source)
+    origin = source.origin(key if watched is None else _PROPERTIES)
     if watched is None:
         overrides = source.flag("workloadResources.namespaces.overrideWatchedNamespaces") is not False
         watched = with_account if overrides else ["default"]
-    target.put("sparkJobNamespaces", [] if "*" in watched else watched, source.origin(key))
+    target.put("sparkJobNamespaces", [] if "*" in watched else watched, origin)
     if others := [name for name in with_account if name not in watched]:
         target.put("spark.rbac.namespaces", others, source.origin(key))
     if not (with_account or target.get("sparkJobNamespaces")):

@@ -70,6 +70,9 @@ def _put_zone(source: Source, target: Target, at: FieldPath, text: str) -> None:
     try:
         find_zone(name)
     except InvalidSchedule as unknown:
+        if source.is_template(name):
+            target.put("defaultTimeZone", name, source.origin(at))
+            return
         if text.startswith("/"):
             source.lose(at, f"the file {text[:100]} gave the schedules their zone; {_SET_THE_ZONE}")
             return

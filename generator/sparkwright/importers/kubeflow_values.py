@@ -8,7 +8,6 @@ from sparkwright.importers.environment import carry_time_zone
 from sparkwright.importers.source import Source
 from sparkwright.importers.target import Target
 from sparkwright.importers.values import Reader, Renames, carry, same_name, under
-from sparkwright_sidecar.api.base import Json
 
 _CHART = "spark-operator"
 _SECONDS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600}
@@ -32,20 +31,25 @@ def _seconds(source: Source, key: str) -> int | None:
     if (text := source.text(key)) is None:
         return None
     if _DURATION_PART.sub("", text):
-        source.refuse(key, "must be a duration, such as 15s")
+        source.refuse_value(key, "a duration, such as 15s")
         return None
     return math.ceil(sum(float(number) * _SECONDS[unit] for number, unit in _DURATION_PART.findall(text)))
 
 
+def _lower_case(source: Source, key: str) -> str:
+    text = source.text(key) or ""
+    return text if source.is_template(text) else text.lower()
+
+
 def _log_level(source: Source, key: str) -> str | None:
-    text = (source.text(key) or "").lower()
+    text = _lower_case(source, key)
     if text.isdecimal():
         return "debug" if float(text) > 2 else "info"
     return {"warn": "warning", "": None}.get(text, text)
 
 
 def _log_format(source: Source, key: str) -> str | None:
-    text = (source.text(key) or "").lower()
+    text = _lower_case(source, key)
     return {"console": "text", "": None}.get(text, text)
 
 
@@ -184,7 +188,7 @@ _GATE_REASONS = {
 _MOST_EXECUTORS = 10_000
 
 
-def from_v2(source: Source, release: str | None) -> Json:
+def from_v2(source: Source, release: str | None) -> Target:
     target = Target(source.origin(), source.notes)
     carry(source, target, _V2)
     key = "spark.jobNamespaces"
@@ -199,7 +203,8 @@ def from_v2(source: Source, release: str | None) -> Json:
     if source.flag("controller.uiIngress.enable"):
         carry(source, target, {"controller.uiIngress.urlFormat": ("ui.ingress.urlFormat", Source.text)})
     if source.flag("controller.batchScheduler.enable"):
-        target.put("batchSchedulers", {"volcano": True, "yunikorn": True})
+        for name in ("volcano", "yunikorn"):
+            target.put(("batchSchedulers", name), True, source.origin("controller.batchScheduler.enable"))
         names: Renames = {
             "kubeSchedulerNames": ("batchSchedulers.kubeSchedulerNames", Source.texts),
             "default": ("batchSchedulers.default", Source.text),
@@ -218,7 +223,7 @@ def from_v2(source: Source, release: str | None) -> Json:
     return values.finish(source, target)
 
 
-def from_v1(source: Source, release: str | None) -> Json:
+def from_v1(source: Source, release: str | None) -> Target:
     target = Target(source.origin(), source.notes)
     carry(source, target, _V1)
     key = "sparkJobNamespace" if source.peek("sparkJobNamespaces") is None else "sparkJobNamespaces"
@@ -250,7 +255,7 @@ def _namespaces(source: Source, key: str) -> list[str]:
 def _full_name(source: Source, release: str) -> str:
     chart = str(source.peek("nameOverride") or _CHART)
     name = str(source.peek("fullnameOverride") or (release if chart in release else f"{release}-{chart}"))
-    return name[:63].removesuffix("-")
+    return name if source.is_template(name) else name[:63].removesuffix("-")
 
 
 def _name_job_account(source: Source, target: Target, prefix: str, key: str, is_guess: bool) -> None:
@@ -260,7 +265,9 @@ def _name_job_account(source: Source, target: Target, prefix: str, key: str, is_
     is_created = target.get("spark.serviceAccount.create") is not False
     name = f"{prefix}-spark" if is_created else "default"
     target.put("spark.serviceAccount.name", name, source.origin(key))
-    if is_created and is_guess:
+    if is_created and source.is_template(name):
+        source.remark(key, f"is {name}; check that this gives the name that the old chart gave the job account")
+    elif is_created and is_guess:
         source.remark(key, f"is {name}, as for a release named {_CHART}; if yours is not, add --release NAME")
 
 

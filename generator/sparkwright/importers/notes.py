@@ -56,6 +56,8 @@ class Imported:
     documents: list[Json] = field(default_factory=list)
     notes: list[Note] = field(default_factory=list)
     errors: list[str] = field(default_factory=list)
+    # The documents as they are to be printed, where their comments are kept.
+    text: str | None = None
 
     def refuse(self, error: InputError) -> None:
         self.errors += error.errors if isinstance(error, Refused) else [str(error)]

@@ -25,13 +25,22 @@ def is_empty(value: Any) -> bool:
     return value is None or value in ("", [], {})
 
 
+def children(value: Any) -> list[tuple[str | int, Any]]:
+    """The keys or indexes of a value, each with what it holds."""
+    if isinstance(value, dict):
+        return list(value.items())
+    return list(enumerate(value)) if isinstance(value, list) else []
+
+
 class Source:
     """Each reader marks its key as dealt with, and gives None for one that is absent, empty or refused."""
 
-    def __init__(self, document: Document, root: FieldPath = ()) -> None:
+    def __init__(self, document: Document, root: FieldPath = (), *, templates: re.Pattern[str] | None = None) -> None:
+        """`templates` finds what Flux or Argo CD fills in before Helm reads the values."""
         self.notes = [Origin(document.source, each.line or 1).error(each.reason) for each in document.ambiguities]
         self._document = document
         self._root = root
+        self._templates = templates
         self._settled: set[FieldPath] = set()
         self._known: set[FieldPath] = set()
 
@@ -90,11 +99,20 @@ class Source:
         names = [name for name, value in (self.mapping(key) or {}).items() if value is not None]
         return {name: self.text((*steps(key), name)) or "" for name in names} or None
 
+    def is_template(self, value: Any) -> bool:
+        return bool(self._templates and isinstance(value, str) and self._templates.search(value))
+
     def remark(self, key: Key, message: str) -> None:
         self.notes.append(Note(self.origin(key), Verdict.CHECK, message))
 
     def refuse(self, key: Key, message: str) -> None:
         self.notes.append(self.origin(key).error(message))
+
+    def refuse_value(self, key: Key, wanted: str) -> None:
+        if self.is_template(self.peek(key)):
+            self.refuse(key, "is a template; import a real value, and put the template back afterwards")
+        else:
+            self.refuse(key, f"must be {wanted}")
 
     def lose(self, key: Key, reason: str) -> None:
         """List this key as not carried, as a whole."""
@@ -119,7 +137,7 @@ class Source:
         value = self.take(key)
         if value is None or type(value) is type_:
             return value
-        self.refuse(key, f"must be {wanted}")
+        self.refuse_value(key, wanted)
         return None
 
     def _nearest_known(self, path: FieldPath, known: set[FieldPath]) -> str:

@@ -33,7 +33,10 @@ class Target:
     def get(self, key: Key) -> Any:
         value: Any = self.data
         for step in steps(key):
-            value = value.get(step) if isinstance(value, dict) else None
+            if isinstance(value, list) and isinstance(step, int):
+                value = value[step] if step < len(value) else None
+            else:
+                value = value.get(step) if isinstance(value, dict) else None
         return value
 
     def remove(self, key: Key) -> None:
@@ -47,6 +50,13 @@ class Target:
     def origin(self, key: Key) -> Origin:
         path = steps(key)
         return next(self._origins[path[:end]] for end in range(len(path), -1, -1) if path[:end] in self._origins)
+
+    def source_path(self, path: FieldPath) -> FieldPath | None:
+        """Where the source had it, if it or a key around it was traced."""
+        for end in range(len(path), 0, -1):
+            if (origin := self._origins.get(path[:end])) and origin.path:
+                return (*origin.path, *path[end:])
+        return None
 
     def note(self, key: Key, verdict: Verdict, message: str) -> None:
         self.notes.append(Note(self.origin(key), verdict, message))

@@ -12,7 +12,7 @@ from sparkwright.values.model import Health, Values
 from sparkwright.values.types import SELECTOR_LABELS
 from sparkwright.values.validation import validate_values
 from sparkwright_sidecar.api.base import Json
-from sparkwright_sidecar.api.problems import InvalidSpec
+from sparkwright_sidecar.api.problems import InvalidSpec, Problem
 
 Reader = Callable[[Source, str], Any]
 Renames = Mapping[str, tuple[str, Reader]]
@@ -21,6 +21,7 @@ Renames = Mapping[str, tuple[str, Reader]]
 OWN_IMAGE = "names the old operator's image; set image to your copy of sparkwright's"
 OWN_NAMES = "names the old release's objects; the new release takes names of its own"
 
+_FILLED_IN = "is filled in later, so it is carried unchecked"
 _KEY_ORDER = [field.alias or name for name, field in Values.model_fields.items()]
 
 
@@ -69,7 +70,7 @@ def watch(target: Target, namespaces: list[str], source: Source, key: str, *, ev
         target.put("spark.rbac.namespaces", names, source.origin(key))
 
 
-def finish(source: Source, target: Target) -> Json:
+def finish(source: Source, target: Target) -> Target:
     """Settle the rules that span keys, which the other charts leave unchecked, and validate."""
     if target.get("metrics.port") == Health().port and target.get("health.port") is None:
         target.put("health.port", Health().port + 1)
@@ -90,8 +91,12 @@ def finish(source: Source, target: Target) -> Json:
             message = "to select the operator's pods, a labelSelector must match app.kubernetes.io/name: sparkwright"
             target.note(key, Verdict.CHECK, message)
     target.data = {key: target.data[key] for key in _KEY_ORDER if key in target.data}
+    problems = list(find_passwords(target.data))
     try:
         validate_values(target.data)
     except InvalidSpec as invalid:
-        return target.settle(invalid.problems)
-    return target.settle(find_passwords(target.data))
+        for problem in invalid.problems:
+            is_template = source.is_template(target.get(problem.path))
+            problems.append(Problem(problem.path, _FILLED_IN, "warning") if is_template else problem)
+    target.settle(problems)
+    return target

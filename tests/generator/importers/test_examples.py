@@ -17,7 +17,8 @@ def test_an_example_imports_to_something_that_lints_clean_and_renders(path):
     result = sparkwright("import", path)
     assert ": not carried: " in result.stderr
     sparkwright("lint", "--strict", "-", stdin=result.stdout)
-    sparkwright(*(("render", "-f") if "values" in path.name else ("preview",)), "-", stdin=result.stdout)
+    if "release" not in path.name:
+        sparkwright(*(("render", "-f") if "values" in path.name else ("preview",)), "-", stdin=result.stdout)
     as_saved_on_windows = path.read_text().replace("\n", "\r\n").encode("utf-16")
     assert sparkwright("import", "-", stdin=as_saved_on_windows).stdout == result.stdout
 
