@@ -60,4 +60,6 @@ def chart_of(source: Source) -> Chart:
         return "kubeflow-v1"
     # They differ even with no value set: 1.x watches all namespaces, and 2.x one.
     reason = "no key tells whose values these are; add --from kubeflow-v1, kubeflow-v2 or apache"
+    if "spark-submit" in str(source.peek(())):
+        reason = f"has a spark-submit within YAML; import that command as a script. As values, {reason}"
     raise Refused([*source.notes, source.origin().error(reason)])

@@ -17,7 +17,8 @@ _RUNS_SPARK_SUBMIT = re.compile(
     r"""^(?:[^#\n]*[\s/\\("'`=%])?spark[23]?-submit(?:2?\.cmd)?["']?(?:[ \t\xa0\\]|$)""", re.MULTILINE
 )
 _FENCE = re.compile(r"^```", re.MULTILINE)
-_STARTS_AS_YAML = re.compile(r"(?:[ \t]*(?:#.*|---)?\n)*+(?:[\w./-]+:\s|\{\{|\{\s*\")")
+# A Makefile's rule is followed by a tab.
+_STARTS_AS_YAML = re.compile(r"(?:[ \t]*(?:#.*|---)?\n)*+(?:[a-z][\w./-]*:(?!\n\t)\s|\{\{|\{\s*\")")
 _UNKNOWN_INPUT = "is not a chart's values, a manifest or a spark-submit command; remove it, or import another file"
 _YAML_KEY = re.compile(r"[\w./-]+|[A-Z -]+ VALUES")
 

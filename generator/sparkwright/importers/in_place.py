@@ -72,7 +72,7 @@ class Conversion:
             self._obj.remark(release.parameters, "are merged into the values")
             listed = layout_of(self._text, self._text.node((*self._root, *release.parameters)))
             for at, look in listed.looks.items():
-                if (moved := keys.get(int(at[0])) if at else next(iter(keys.values()), None)) is not None:
+                if (moved := keys.get(at[0]) if at else next(iter(keys.values()), None)) is not None:
                     own = layout.looks.setdefault(moved, Look())
                     own.above += look.above
                     own.beside += look.beside

@@ -40,9 +40,9 @@ def inline_values(obj: Source, document: Document, path: FieldPath, *, is_litera
     return Document({}, document.source, (line, {}))
 
 
-def with_parameters(obj: Source, values: Document, path: FieldPath) -> tuple[Document, dict[int, FieldPath]]:
+def with_parameters(obj: Source, values: Document, path: FieldPath) -> tuple[Document, dict[str | int, FieldPath]]:
     """Argo CD passes each to --set. Also gives the key that each has set."""
-    keys = {}
+    keys: dict[str | int, FieldPath] = {}
     for index in range(len(obj.items(path) or ())):
         at = (*path, index)
         name, text = obj.text((*at, "name")), obj.text((*at, "value")) or ""

@@ -94,7 +94,7 @@ def _of_flux(document: Document, neighbours: Sequence[Document]) -> Iterator[Rel
     else:
         chart, release.at, release.is_patch = _text(document, ("metadata", "name")), ("metadata", "name"), True
         release.chart = _chart(chart, _text(document, (*template, "version")))
-        if document.get((*template, "version")):
+        if _text(document, (*template, "version")):
             release.edits[*template, "version"] = __version__
     if not _OLD_CHART.search(chart):
         return
@@ -142,7 +142,7 @@ def _repoint(document: Document, release: Release, version: FieldPath, source: s
         release.advice = f"commit `sparkwright render --format helm -o {new}` where {source} points"
         return
     release.advice = f"point {source} to where you publish that chart"
-    if document.get(version):
+    if _text(document, version):
         release.edits[version] = __version__
 
 

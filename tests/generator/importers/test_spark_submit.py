@@ -151,6 +151,8 @@ def test_the_command_may_follow_two_dashes():
         (submit("$OPTIONS"), "$OPTIONS is not set above"),
         (submit("--conf spark.kubernetes.a.token=$T"), "$T is not set above"),
         (submit("--name a \\ # first\n"), "must be the last character of its line"),
+        (f"job:\n\t{submit('$(OPTIONS)')}", "$(OPTIONS) is worked out"),
+        (f"script: {submit()}", "import that command as a script"),
         (submit("--name --verbose"), "--name: needs a value"),
         (f"```sh\n{submit()}\n```", ":1: is a Markdown code fence"),
         ("#!/bin/sh\nexec $SUBMIT a.py: b: c", "no command in it runs spark-submit"),
@@ -219,6 +221,12 @@ def test_spark_2_is_refused_until_a_later_version_is_given(script):
     assert "is of Spark 2" in error
     result = imported(script, "--spark-version", "3.5.6")
     assert result.spec["sparkVersion"] == "3.5.6"
+
+
+def test_a_property_that_has_no_effect_is_not_carried():
+    keys = ["--conf fs.s3a.endpoint", "--conf spark.kubernetes.file.upload.path"]
+    result = imported(submit(" ".join(f"{key}=a" for key in keys)))
+    assert (list(result.not_carried), result.spec.get("sparkConf")) == (keys, None)
 
 
 def test_a_jars_own_version_is_not_sparks():
