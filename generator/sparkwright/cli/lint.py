@@ -53,5 +53,5 @@ def command(paths: tuple[str, ...], values: tuple[str, ...], output: str, strict
     click.echo(summary(report), err=True)
     if report.unreadable:
         sys.exit(BAD_INPUT)
-    if report.count("error") or (strict and report.findings):
+    if report.count("error") or (strict and report.fails_strict):
         sys.exit(FINDINGS)

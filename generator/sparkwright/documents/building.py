@@ -19,6 +19,7 @@ from sparkwright.documents.document import (
     MAX_DEPTH,
     Document,
     DocumentError,
+    DuplicateKeyError,
     Place,
 )
 from sparkwright.documents.syntax import FALSE_SPACE, TemplateError, too_deep
@@ -128,7 +129,11 @@ class Builder:
             if key in merged:
                 merged.remove(key)
             elif key in data:
-                self._note(line, f"duplicate key {json.dumps(key)}, on lines {places[key][0]} and {line}; keep one")
+                reason = (
+                    f"duplicate key {json.dumps(key)}, on lines {places[key][0]} and {line}: "
+                    "kubectl and Helm take the last, Kustomize and Flux refuse the file; keep one"
+                )
+                self.ambiguities.append(DuplicateKeyError(self.source, line, reason))
             data[key], places[key] = value, (line, content)
         return data, places
 

@@ -25,6 +25,10 @@ class DocumentError(InputError):
         super().__init__(f"{source}:{line}: {reason}" if line else f"{source}: {reason}")
 
 
+class DuplicateKeyError(DocumentError):
+    """Unlike the other ambiguities, it has one reading wherever the file is taken at all: the last value."""
+
+
 @dataclass(frozen=True, slots=True)
 class Document:
     data: Any

@@ -16,6 +16,7 @@ from sparkwright.lint.layout import KUSTOMIZATIONS, TOOL_FILES, Folder, files_un
 from sparkwright.lint.manifest import display_name
 from sparkwright.lint.releases import embedded_values
 from sparkwright.lint.sifting import OUR_WORDS, is_large_and_unrelated, mentions_us
+from sparkwright.lint.templates import spark_templates
 from sparkwright.lint.values_files import looks_like_values
 
 _HELM_TEMPLATES = "Helm templates; check them with `helm template CHART | sparkwright lint -`"
@@ -29,6 +30,8 @@ class Collector:
     exclude: Sequence[str] = ()
     # Without it, a large file with only objects of other kinds is not read.
     wants_other_kinds: bool = True
+    # With it, `objects` also has the manifests that are YAML only once they are rendered.
+    wants_templates: bool = False
     # What gets synced: the objects of each build, and those of the files outside any kustomization.
     objects: list[Document] = field(default_factory=list)
     # Objects that lie in a kustomization's folder, and that no build includes.
@@ -159,6 +162,8 @@ class Collector:
                 return []
             documents = parse_documents(text, source_name(path), tolerant=True)
         except DocumentError as error:
+            if text and self.wants_templates and (templates := spark_templates(text, source_name(path))):
+                return templates
             self._unreadable(error, text, named=named)
             return []
         if path == "-" and not documents:

@@ -5,6 +5,8 @@ from enum import StrEnum
 from typing import Literal
 
 from sparkwright.documents import Document, DocumentError
+from sparkwright.documents.document import DuplicateKeyError
+from sparkwright_sidecar.api.differences import Difference
 from sparkwright_sidecar.api.problems import Problem, format_path
 
 Severity = Literal["error", "warning"]
@@ -43,15 +45,35 @@ class Finding:
     message: str
     object: str = ""
     field: str = ""
+    # A warning that does not fail --strict.
+    harmless: bool = False
+    # How Kubeflow's operator would do otherwise.
+    difference: Difference | None = None
 
     @classmethod
     def of_problem(cls, problem: Problem, rule: Rule, document: Document, name: str = "") -> "Finding":
         line, path = document.line_of(problem.path), format_path(problem.path)
-        return cls(document.source, line, problem.severity, rule, problem.message, name, path)
+        return cls(
+            document.source,
+            line,
+            problem.severity,
+            rule,
+            problem.message,
+            name,
+            path,
+            problem.harmless,
+            problem.difference,
+        )
 
     @classmethod
     def of_error(cls, error: DocumentError, rule: Rule, severity: Severity = "error") -> "Finding":
         return cls(error.source, error.line or 1, severity, rule, error.reason)
+
+    @classmethod
+    def of_ambiguity(cls, error: DocumentError, *, in_manifest: bool) -> "Finding":
+        """A manifest is read by kubectl or Helm, which take a duplicate key. Values are read by `render` too."""
+        is_taken = in_manifest and isinstance(error, DuplicateKeyError)
+        return cls.of_error(error, Rule.AMBIGUOUS_YAML, "warning" if is_taken else "error")
 
     @property
     def can_be_ignored(self) -> bool:
@@ -59,7 +81,9 @@ class Finding:
 
     @property
     def text(self) -> str:
-        return ": ".join(filter(None, (self.object, self.field, self.message)))
+        remarks = ["harmless"] * self.harmless + [f"unlike Kubeflow: {self.difference}"] * bool(self.difference)
+        text = ": ".join(filter(None, (self.object, self.field, self.message)))
+        return f"{text} ({'; '.join(remarks)})" if remarks else text
 
 
 @dataclass
@@ -75,6 +99,10 @@ class Report:
 
     def count(self, severity: Severity) -> int:
         return sum(finding.severity == severity for finding in self.findings)
+
+    @property
+    def fails_strict(self) -> bool:
+        return not all(finding.harmless for finding in self.findings)
 
     @property
     def unreadable(self) -> bool:

@@ -1,15 +1,18 @@
 """Every check of one Spark manifest."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import datetime
 
 from sparkwright.lint.findings import Rule
 from sparkwright.lint.metadata import as_stored, check_metadata, written_name
 from sparkwright.lint.nulls import find_nulls
 from sparkwright.lint.operator import DEFAULT_NAMESPACE, Operator
+from sparkwright.lint.partial import check_all
 from sparkwright.lint.passwords import find_passwords
 from sparkwright.lint.size import check_storable
 from sparkwright_sidecar.api.base import Json
+from sparkwright_sidecar.api.differences import Difference
 from sparkwright_sidecar.api.kinds import APPLICATION, CLUSTER, CONNECT, SCHEDULE, Kind
 from sparkwright_sidecar.api.labels import is_git_managed
 from sparkwright_sidecar.api.limits import excess_of
@@ -29,7 +32,7 @@ def check_manifest(
 ) -> Iterator[tuple[Rule, Problem]]:
     """`namespace` is where a manifest that names none will go, if that is known."""
     if excess := excess_of(obj):
-        yield Rule.SIZE, excess
+        yield Rule.SIZE, excess if kind is CLUSTER else replace(excess, difference=Difference.SIZE)
         return
     stored = _stored(obj, kind, namespace)
     refused: set[FieldPath] = set()
@@ -37,11 +40,11 @@ def check_manifest(
         refused.add(problem.path)
         yield Rule.METADATA, problem
     invalid: set[FieldPath] = set()
-    for problem in map(Problem.for_lint, _CHECKS[kind](stored, operator.settings)):
+    for problem in map(Problem.for_lint, check_all(stored, kind, lambda each: _CHECKS[kind](each, operator.settings))):
         if problem.path not in refused:
             if problem.severity == "error":
                 invalid.add(problem.path)
-            yield Rule.SPEC, problem
+            yield Rule.SPEC, replace(problem, difference=None) if kind is CLUSTER else problem
     for rule, problem in check_storable(obj, kind):
         if problem.path not in invalid:
             yield rule, problem
@@ -94,4 +97,4 @@ def _check_ttl(stored: Json, in_git: bool) -> Iterator[Problem]:
             "on a job that Argo CD, Flux or Helm manages, a TTL removes only the pods and keeps the object, "
             "since the next sync would run a deleted job again; drop the TTL, and remove the job from Git when done"
         )
-        yield Problem(("spec", "timeToLiveSeconds"), message, "warning")
+        yield Problem(("spec", "timeToLiveSeconds"), message, "warning", difference=Difference.TTL_IN_GIT)

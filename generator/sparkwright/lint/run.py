@@ -4,13 +4,16 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from sparkwright.documents import Document
+from sparkwright.documents.templates import TAG
 from sparkwright.lint import values_files
 from sparkwright.lint.collecting import Collector
 from sparkwright.lint.findings import Finding, Report, Rule
 from sparkwright.lint.identity import identify
+from sparkwright.lint.kubeflow import kubeflow_notes
 from sparkwright.lint.manifest import check_manifest, display_name
 from sparkwright.lint.metadata import written_name
 from sparkwright.lint.operator import Operator
+from sparkwright.lint.templates import allow_for_templates
 from sparkwright.lint.unquoted_scalars import as_written, find_respelt
 from sparkwright.lint.versions import version_notes
 from sparkwright.values.loading import read_values_files, values_from
@@ -31,7 +34,7 @@ def lint(
     report = Report()
     given = read_values_files(values)
     operator = Operator.of(values_from(given)) if values else Operator()
-    collector = Collector(report, exclude, wants_other_kinds=False)
+    collector = Collector(report, exclude, wants_other_kinds=False, wants_templates=True)
     for path in dict.fromkeys(map(str, paths)):
         collector.add(path, named=not skip_unrelated)
     report.values_files = len({document.source for document in collector.values})
@@ -44,12 +47,12 @@ def lint(
     first_by_identity: dict[tuple[object, ...], Document] = {}
     for document in (*collector.objects, *collector.left_out):
         kind, findings = check_document(document, operator, namespace, in_git=document.source in collector.versioned)
-        report.findings += findings
+        report.findings += allow_for_templates(document, findings)
         if kind is None:
             report.passed_over += not findings
             continue
         report.manifests += 1
-        report.notes.update(version_notes(document.data, kind, operator.settings))
+        report.notes.update(version_notes(document.data, kind, operator.settings), kubeflow_notes(document.data, kind))
         report.notes.update(operator.namespace_notes(written_name(document.data, "namespace") or namespace))
         report.findings += _check_duplicate(document, collector.folder_of(document), first_by_identity, namespace)
 
@@ -75,7 +78,7 @@ def _locate(problems: Iterable[tuple[Rule, Problem]], document: Document, name: 
     found = [(rule, as_written(problem, document)) for rule, problem in problems]
     found += ((Rule.UNQUOTED, problem) for problem in find_respelt(document, {problem.path for _, problem in found}))
     return [
-        *(Finding.of_error(error, Rule.AMBIGUOUS_YAML) for error in document.ambiguities),
+        *(Finding.of_ambiguity(error, in_manifest=bool(name)) for error in document.ambiguities),
         *(Finding.of_problem(problem, rule, document, name) for rule, problem in found),
     ]
 
@@ -88,7 +91,7 @@ def _check_duplicate(
     name = written_name(obj, "name")
     identity = (folder, obj["kind"], written_name(obj, "namespace") or namespace, name)
     first = first_by_identity.setdefault(identity, document)
-    if name is not None and first is not document:
+    if name is not None and not TAG.search(f"{identity}") and first is not document:
         message = (
             f"is also defined at {first.source}:{first.line_of(('metadata', 'name'))}, "
             "and the one applied last replaces the other; rename or remove one"

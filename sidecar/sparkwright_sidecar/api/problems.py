@@ -4,16 +4,19 @@ import difflib
 import json
 import typing
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, TypeVar
 
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
+from sparkwright_sidecar.api.differences import Difference
+
 FieldPath = tuple[str | int, ...]
 ModelT = TypeVar("ModelT", bound=BaseModel)
 
 QUOTE_IT = "put it in quotes"
+UNKNOWN_FIELD = "unknown field"
 
 _EXPECTED = {
     "string_type": "a string",
@@ -37,9 +40,19 @@ class Problem:
     """Set on a warning that is most likely a mistake. `lint` refuses it in these words, while it is cheap to mend."""
     wrong_quoting: Literal["", "unquoted", "quoted"] = field(default="", compare=False)
     """Text was expected and YAML made something else of it, or the other way round."""
+    harmless: bool = field(default=False, compare=False)
+    """A warning of something that is only superfluous: the object runs as its author meant."""
+    malformed: bool = field(default=False, compare=False)
+    """The document does not fit its model here, so no rule has been applied to any of it."""
+    difference: Difference | None = field(default=None, compare=False)
+    """Kubeflow's operator would do otherwise."""
+
+    @classmethod
+    def superfluous(cls, path: FieldPath, message: str) -> "Problem":
+        return cls(path, message, "warning", harmless=True)
 
     def for_lint(self) -> "Problem":
-        return Problem(self.path, self.lint_error) if self.lint_error else self
+        return Problem(self.path, self.lint_error, difference=self.difference) if self.lint_error else self
 
     def __str__(self) -> str:
         return f"{format_path(self.path)}: {self.message}" if self.path else self.message
@@ -88,7 +101,7 @@ def parse(model: type[ModelT], data: Any, path: FieldPath = ()) -> ModelT:
         by_path: dict[FieldPath, Problem] = {}
         for details in error.errors():
             problem = _explain(model, data, details, path)
-            by_path.setdefault(problem.path, problem)
+            by_path.setdefault(problem.path, replace(problem, malformed=True))
         raise InvalidSpec(by_path.values()) from None
 
 
@@ -108,7 +121,7 @@ def _explain(model: type[BaseModel], data: Any, details: ErrorDetails, root: Fie
     if kind == "extra_forbidden":
         known = _field_names(model, path[:-1])
         hint = suggest(str(path[-1]), known) or "; remove it, or check its indentation"
-        return Problem((*root, *path), f"unknown field{hint}")
+        return Problem((*root, *path), f"{UNKNOWN_FIELD}{hint}")
     if kind in _EXPECTED:
         message = f"must be {_EXPECTED[kind]}, not {_describe(value)}"
         if kind == "string_type" and isinstance(value, bool | int | float):

@@ -13,6 +13,7 @@ from sparkwright.values.validation import validate_values
 from sparkwright_sidecar.views.kinds import view_of
 from tests.support.cluster import local_cluster
 from tests.support.command_line import CommandLine
+from tests.support.kubeflow_differences import SAMPLES
 from tests.support.long_running import spark_cluster
 from tests.support.objects import application, merged
 from tests.support.waiting import eventually
@@ -226,3 +227,16 @@ def test_a_recovery_volume_on_openshift(cluster, cli, name):
         assert any(each.endswith(f"the master of {namespace}/{name}") for each in findings(cli, "warning"))
         client.patch(manifest, {"spec": {"master": {"recovery": {"setFsGroup": False}}}})
         assert levels(check_openshift(client, [view_of(cluster.refresh(manifest))])) == []
+
+
+def test_what_would_change_for_kubeflows_objects_is_found(cluster, client, cli):
+    theirs, other = cluster.new_namespace("theirs"), cluster.new_namespace("other")
+    # Kubeflow's CRD drops the new fields, and an object past the limits is another test's.
+    samples = {name: obj for name, obj in SAMPLES.items() if name not in ("new-fields", "size")}
+    objects = [merged(obj, {"metadata": {"name": name, "namespace": theirs}}) for name, obj in samples.items()]
+    elsewhere = merged(SAMPLES["spark-2"], {"metadata": {"namespace": other}})
+    with present(client, kubeflow_controller(theirs, theirs), elsewhere, application("plain", theirs)):
+        assert "moving-in: no difference applies to Kubeflow's 1 object" in findings(cli, "ok")
+        with present(client, *objects):
+            found = [line.split(" would ")[0] for line in findings(cli, "warning") if line.startswith("moving-in")]
+    assert sorted(found) == sorted(f"moving-in: {name}: {theirs}/{name}" for name in samples)

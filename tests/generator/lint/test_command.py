@@ -42,6 +42,7 @@ def test_json_output(here):
     here.write("job.yaml", BROKEN + "---\n{apiVersion: v1, kind: ConfigMap}")
     finding = {"file": "job.yaml", "line": 15, "severity": "error", "rule": "spec", "object": "SparkApplication/etl"}
     finding |= {"field": "spec.executor.instance", "message": 'unknown field; did you mean "instances"?'}
+    finding |= {"harmless": False, "difference": None}
     counts = {"errors": 1, "warnings": 0, "manifests": 1, "valuesFiles": 0, "passedOver": 1}
     assert here.report("job.yaml") == {"findings": [finding], **counts, "skipped": {}, "notes": []}
 
@@ -88,12 +89,6 @@ def test_a_chart_is_skipped_and_its_output_checked(here):
     assert "Skipped 1 file of Helm templates" in result.stderr
     rendered = subprocess.run([tool("helm4"), "template", "chart"], capture_output=True, check=True).stdout
     assert here.found("-", stdin=rendered) == [("<stdin>", "error", "spec")]
-
-
-def test_a_template_outside_a_chart_is_reported_as_not_checked(here):
-    here.write("dags/job.yaml", JOB.replace("name: etl", "name: {{ task }}"))
-    assert here.found(".") == [("dags/job.yaml", "warning", "not-checked")]
-    assert here.run("lint", "dags/job.yaml").exit_code == 2
 
 
 def test_the_examples_have_no_errors(here):

@@ -31,7 +31,7 @@ TRAPS = {
     "empty unknown field": (JOB + "    requests:\n", "16 error spec", "unknown field"),
     "number past 64 bits": (JOB + f"  timeToLiveSeconds: {2**63}\n", "16 error spec", "timeToLiveSeconds"),
     "octal count": (JOB.replace("instances: 2", "instances: 010"), "15 warning unquoted", "010 as 8"),
-    "duplicate key": (JOB + "  type: Python\n", "16 error ambiguous-yaml", "lines 7 and 16"),
+    "duplicate key": (JOB + "  type: Python\n", "16 warning ambiguous-yaml", "lines 7 and 16"),
     "old version": (JOB.replace("v1beta2", "v1beta1"), "1 error kind", "write sparkoperator.k8s.io/v1beta2"),
     "another kind's version": (CLUSTER.replace("v1alpha1", "v1beta2"), "1 error kind", "v1alpha1"),
     "misspelt group": (JOB.replace("sparkoperator", "spark-operator"), "1 error kind", "is not served"),

@@ -24,4 +24,4 @@ def test_a_job_on_yunikorn_is_told_the_oldest_version_and_still_passes(here, man
     here.write("values.yaml", values)
     result = here.run("lint", "--strict", "-f", "values.yaml", "job.yaml")
     assert (result.exit_code, "YuniKorn need 1.7 or later" in result.stderr) == (0, is_noted)
-    assert len(here.report("-f", "values.yaml", "job.yaml")["notes"]) == is_noted
+    assert sum("YuniKorn" in note for note in here.report("-f", "values.yaml", "job.yaml")["notes"]) == is_noted

@@ -10,6 +10,7 @@ from sparkwright.live.doctor import rivals
 from sparkwright.live.doctor.access import check_job_accounts, check_operator_permissions, values_of
 from sparkwright.live.doctor.check import Check, Level
 from sparkwright.live.doctor.crds import check_crd
+from sparkwright.live.doctor.moving_in import check_moving_in
 from sparkwright.live.doctor.platforms import allows_yunikorn, check_openshift, check_queues, check_yunikorn
 from sparkwright.live.failures import describe_failure
 from sparkwright.live.installs import Install, Reach, find_installs, leader_of, reach_of
@@ -55,6 +56,7 @@ def examine(client: Client, namespace: str | None) -> list[Check]:
     if sees_all:
         attempt("overlap", lambda: rivals.check_rivals(reaches(ours=True), reaches(ours=False)))
         attempt("webhooks", lambda: _webhooks(client, reaches(ours=True), reaches(ours=False)))
+        attempt("moving-in", lambda: check_moving_in(reaches(ours=False), all_objects()))
         attempt("unwatched", lambda: _unwatched(reaches(ours=True) + reaches(ours=False), all_objects()))
         attempt("openshift", lambda: check_openshift(client, all_objects()))
     else:

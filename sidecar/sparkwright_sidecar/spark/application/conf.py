@@ -3,6 +3,7 @@
 import math
 import re
 
+from sparkwright_sidecar.api.differences import Difference
 from sparkwright_sidecar.api.limits import WRITTEN
 from sparkwright_sidecar.api.problems import FieldPath
 from sparkwright_sidecar.spark.application.findings import OURS, Findings
@@ -45,12 +46,12 @@ class Conf:
                 return key
         return keys[-1]
 
-    def put(self, key: str, value: str, origin: FieldPath = OURS) -> None:
+    def put(self, key: str, value: str, origin: FieldPath = OURS, *, harmless: bool = False) -> None:
         """Set a property over any earlier source, and say so if that source loses."""
         if key not in self.values:
             self._joined_keys = None
         elif self.values[key] != value:
-            self.findings.overridden(self.origins[key], origin)
+            self.findings.overridden(self.origins[key], origin, harmless=harmless)
         self.values[key] = value
         self.origins[key] = origin
 
@@ -81,11 +82,11 @@ class Conf:
         self.values.pop(key, None)
         self.origins.pop(key, None)
 
-    def refuse(self, key: str, message: str) -> None:
-        self.findings.error(self.origin(key) or ("spec",), message)
+    def refuse(self, key: str, message: str, difference: Difference | None = None) -> None:
+        self.findings.error(self.origin(key) or ("spec",), message, difference)
 
-    def warn(self, key: str, message: str) -> None:
-        self.findings.warn(self.origin(key) or ("spec",), message)
+    def warn(self, key: str, message: str, *, harmless: bool = False) -> None:
+        self.findings.warn(self.origin(key) or ("spec",), message, harmless=harmless)
 
     def under(self, prefix: str) -> dict[str, str]:
         """The properties with that prefix, by the rest of their keys."""
@@ -108,7 +109,8 @@ class Conf:
             if not (match := _REFERENCE.search(value, position)):
                 return value
             if match[1]:
-                self.refuse(key, f"{match[0]} would be read in the operator's process; write the value itself")
+                message = f"{match[0]} would be read in the operator's process; write the value itself"
+                self.refuse(key, message, Difference.OPERATOR_FILES)
                 return ""
             if match[2] in self.values:
                 value = value[: match.start()] + self.values[match[2]] + value[match.end() :]
@@ -124,7 +126,7 @@ class Conf:
         """A comma-separated list."""
         text = self.text(key) if key in self.values else ""
         if text.count(",") >= WRITTEN.values:
-            self.refuse(key, f"lists more than the limit of {WRITTEN.values:,} items; shorten it")
+            self.refuse(key, f"lists more than the limit of {WRITTEN.values:,} items; shorten it", Difference.SIZE)
             return []
         return [item for part in text.split(",") if (item := part.strip())]
 

@@ -141,8 +141,9 @@ def _secret_mounts(job: ParsedJob, role: Role, conf: Conf) -> None:
         if variable := _SECRET_TYPES.get(secret.secret_type):
             conf.put(ENV_PREFIX[role] + variable[0], f"{secret.path.rstrip('/')}/{variable[1]}", at)
         elif secret.secret_type not in _SECRET_TYPES:
-            hint = suggest(secret.secret_type, _SECRET_TYPES) or f"; the types are {', '.join(_SECRET_TYPES)}"
-            conf.findings.warn((*at, "secretType"), f"is not known and counts as Generic{hint}")
+            hint = suggest(secret.secret_type, [name for name, variable in _SECRET_TYPES.items() if variable])
+            message = f"counts as Generic, which sets no variable{hint or '; write Generic'}"
+            conf.findings.warn((*at, "secretType"), message, harmless=not hint)
 
 
 def scratch_as_properties(job: ParsedJob, role: Role, mount: Json) -> dict[str, str] | None:
@@ -185,7 +186,9 @@ def _driver_fields(job: ParsedJob, conf: Conf) -> None:
 def _executor_count(job: ParsedJob, conf: Conf) -> None:
     executor, dynamic = job.spec.executor, job.spec.dynamic_allocation
     if executor.instances == 0:
-        conf.findings.warn(("spec", "executor", "instances"), "0 counts as unset; write 1 or more, or remove it")
+        message = "0 counts as unset; write 1 or more, or remove it"
+        is_dynamic = bool(dynamic and dynamic.enabled) or conf.flag(f"{DYNAMIC}enabled")
+        conf.findings.warn(("spec", "executor", "instances"), message, harmless=is_dynamic)
     conf.put_field("spark.executor.instances", executor.instances or None, ("spec", "executor", "instances"))
     delete = executor.delete_on_termination
     conf.put_field(f"{K8S}executor.deleteOnTermination", delete, ("spec", "executor", "deleteOnTermination"))
@@ -200,8 +203,8 @@ def _executor_count(job: ParsedJob, conf: Conf) -> None:
         conf.put_field(f"{tracking}timeout", dynamic.shuffle_tracking_timeout, (*at, "shuffleTrackingTimeout"))
         conf.default(f"{tracking}enabled", "true")
     elif dynamic:
-        for field in dynamic.to_json().keys() - {"enabled"}:
-            conf.findings.warn((*at, field), "has no effect without `enabled: true`")
+        for field in sorted(dynamic.to_json().keys() - {"enabled"}):
+            conf.findings.warn((*at, field), "has no effect without `enabled: true`", harmless=dynamic.enabled is False)
         if dynamic.enabled is False and conf.flag(f"{DYNAMIC}enabled"):
             if is_written(conf.origin(f"{DYNAMIC}enabled")):
                 conf.findings.overridden((*at, "enabled"), conf.origin(f"{DYNAMIC}enabled"))

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from sparkwright_sidecar.api.base import Json
 from sparkwright_sidecar.api.core import SecretKeyRef
+from sparkwright_sidecar.api.labels import SPARK_ROLE
 from sparkwright_sidecar.spark import names
 from sparkwright_sidecar.spark.application.conf import Conf
 from sparkwright_sidecar.spark.application.conf_merge import ENV_PREFIX, own_labels
@@ -59,9 +60,11 @@ def _apply_image(conf: Conf, draft: PodDraft) -> None:
             ("spec", "image"), "is required, unless the operator's jobDefaults.image gives one; add it"
         )
     policy = f"{K8S}container.image.pullPolicy"
-    container.put(
-        "imagePullPolicy", conf.text(policy, "IfNotPresent"), conf.origin(policy) or ("spec", "imagePullPolicy")
-    )
+    chosen, origin = conf.text(policy, "IfNotPresent"), conf.origin(policy)
+    if is_written(origin):
+        container.put("imagePullPolicy", chosen, origin)
+    else:
+        container.impose("imagePullPolicy", chosen, origin, "move it to spec.imagePullPolicy")
 
 
 def _apply_account(conf: Conf, draft: PodDraft) -> None:
@@ -96,8 +99,9 @@ def _apply_metadata(job: ParsedJob, conf: Conf, draft: PodDraft) -> None:
         draft.labels.default(name, value, ("jobDefaults", "labels", name))
     for name, value in defaults.annotations.items():
         draft.annotations.default(name, value, ("jobDefaults", "annotations", name))
+    ours = {**own_labels(job), SPARK_ROLE: draft.role, "spark-version": job.spec.spark_version}
     for name in sorted(RESERVED_LABELS.intersection(draft.labels.values)):
-        draft.findings.overridden(draft.labels.origin(name), OURS)
+        draft.findings.overridden(draft.labels.origin(name), OURS, harmless=ours.get(name) == draft.labels.values[name])
         del draft.labels.values[name]
         conf.drop(prefix + name)
     for name, value in own_labels(job).items():

@@ -3,6 +3,7 @@
 from typing import Any
 
 from sparkwright_sidecar.api.base import Json
+from sparkwright_sidecar.api.differences import Difference
 from sparkwright_sidecar.api.problems import FieldPath
 from sparkwright_sidecar.spark.application.findings import OURS, Findings
 from sparkwright_sidecar.spark.application.job import Role
@@ -26,6 +27,13 @@ class Fields:
     def put(self, field: str, value: Any, origin: FieldPath = OURS) -> None:
         if self.values.get(field, value) != value:
             self._findings.overridden(self.origin(field), origin)
+        self.values[field] = value
+        self._origins[field] = origin
+
+    def impose(self, field: str, value: Any, origin: FieldPath, remedy: str) -> None:
+        """`put` for what Spark sets on every pod. To remove the template's value would not bring it into effect."""
+        if self.values.get(field, value) != value:
+            self._findings.warn(self.origin(field), f"has no effect: Spark replaces it, here by {value}; {remedy}")
         self.values[field] = value
         self._origins[field] = origin
 
@@ -94,8 +102,11 @@ class PodDraft:
         at: FieldPath = ("spec", role, "template")
         metadata, spec = (template or {}).get("metadata", {}), (template or {}).get("spec", {})
         for field in metadata:
-            if field not in _KEPT_METADATA:
-                findings.overridden((*at, "metadata", field), OURS)
+            if field == "ownerReferences":
+                message = "has no effect: the job owns its driver, and the driver its executors; remove it"
+                findings.warn((*at, "metadata", field), message, Difference.TEMPLATE_OWNERS)
+            elif field not in _KEPT_METADATA:
+                findings.overridden((*at, "metadata", field), OURS, harmless=field != "namespace")
         self.finalizers = metadata.get("finalizers")
         self.labels = Fields(findings, metadata.get("labels"), (*at, "metadata", "labels"))
         self.annotations = Fields(findings, metadata.get("annotations"), (*at, "metadata", "annotations"))
@@ -114,7 +125,8 @@ class PodDraft:
         self.sidecars.remove(main)
         self._before_main = len(self.sidecars.by_key)
         if main["name"] != container_name:
-            findings.warn((*at, "name"), f"runs Spark, being the first and none being named {container_name}")
+            message = f"runs Spark, being the first and none being named {container_name}; give Spark's that name"
+            findings.warn((*at, "name"), message, harmless=len(containers) == 1)
         self.container = Fields(findings, main, at)
         self.env = Entries(findings, "name", main.get("env"), (*at, "env"))
         self.mounts = Entries(findings, "mountPath", main.get("volumeMounts"), (*at, "volumeMounts"))

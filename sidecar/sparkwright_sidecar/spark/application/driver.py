@@ -105,13 +105,13 @@ def _apply_identity(job: ParsedJob, conf: Conf, draft: PodDraft, identity: Ident
         draft.labels.put(name, value)
 
     conf.put("spark.app.id", identity.application_id)
-    conf.put("spark.app.name", job.name, ("metadata", "name"))
+    conf.put("spark.app.name", job.name, ("metadata", "name"), harmless=True)
     conf.put("spark.driver.host", f"{identity.service_name}.{job.namespace}.svc")
     conf.put("spark.submit.deployMode", "cluster")
     conf.put(f"{K8S}namespace", job.namespace)
     conf.put(f"{K8S}driver.pod.name", job.pod_name)
     conf.put(f"{K8S}submitInDriver", "true")
-    conf.put(f"{K8S}submission.waitAppCompletion", "false")
+    conf.put(f"{K8S}submission.waitAppCompletion", "false", harmless=True)
     conf.put(f"{K8S}resource.type", job.language)
     conf.amend(OVERHEAD_FACTOR, str(overhead_factor(job, conf)))
     return selector | {name: draft.labels.values[name] for name in conf.under(f"{K8S}driver.label.")}

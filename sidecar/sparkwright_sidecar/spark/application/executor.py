@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 from sparkwright_sidecar.api import labels
 from sparkwright_sidecar.api.base import Json
+from sparkwright_sidecar.api.differences import Difference
+from sparkwright_sidecar.api.problems import FieldPath
 from sparkwright_sidecar.spark.application import conf_to_pod, conf_volumes, role_fields
 from sparkwright_sidecar.spark.application.conf import Conf
 from sparkwright_sidecar.spark.application.conf_merge import ENV_PREFIX
@@ -88,7 +90,7 @@ def _replace_sparks_variables(conf: Conf, draft: PodDraft) -> None:
     for name in sorted(_SET_BY_SPARK.intersection(draft.env.by_key, draft.env.origins)):
         entry, origin = draft.env.by_key[name], draft.env.origins[name]
         if "valueFrom" in entry or name in _SET_AFTER_THE_PROPERTIES:
-            draft.findings.overridden(origin, OURS)
+            draft.findings.overridden(origin, OURS, _unless_in_template(origin))
         else:
             conf.put(ENV_PREFIX["executor"] + name, entry.get("value", ""), origin)
 
@@ -97,7 +99,13 @@ def _report_what_spark_overwrites(conf: Conf, draft: PodDraft) -> None:
     if "hostname" in draft.spec.values:
         draft.findings.overridden(draft.spec.origin("hostname"), OURS)
     if "preStop" in draft.container.values.get("lifecycle", ()) and conf.flag(_DECOMMISSION):
-        draft.findings.overridden((*draft.container.origin("lifecycle"), "preStop"), conf.origin(_DECOMMISSION))
+        hook = (*draft.container.origin("lifecycle"), "preStop")
+        draft.findings.overridden(hook, conf.origin(_DECOMMISSION), _unless_in_template(hook))
+
+
+def _unless_in_template(loser: FieldPath) -> Difference | None:
+    """Kubeflow's webhook applies a role's fields after Spark's steps, so there only a template loses to Spark."""
+    return Difference.SPARK_WINS if loser[2:3] in (("env",), ("lifecycle",)) else None
 
 
 def _reserve_conf_directory(draft: PodDraft) -> list[FromConf]:

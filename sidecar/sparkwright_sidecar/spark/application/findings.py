@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from sparkwright_sidecar.api.differences import Difference
 from sparkwright_sidecar.api.problems import FieldPath, Problem, format_path
 from sparkwright_sidecar.spark.names import label_mistake
 
@@ -26,25 +27,29 @@ class Findings:
     def add(self, problems: Iterable[Problem]) -> None:
         self._problems.update(dict.fromkeys(problems))
 
-    def error(self, path: FieldPath, message: str) -> None:
+    def error(self, path: FieldPath, message: str, difference: Difference | None = None) -> None:
         """A field's first error is its cause; any further one follows from it."""
         if path not in self._refused:
             self._refused.add(path)
-            self._problems[Problem(path, message)] = None
+            self._problems[Problem(path, message, difference=difference)] = None
 
-    def warn(self, path: FieldPath, message: str) -> None:
-        self._problems[Problem(path, message, "warning")] = None
+    def warn(
+        self, path: FieldPath, message: str, difference: Difference | None = None, *, harmless: bool = False
+    ) -> None:
+        self._problems[Problem(path, message, "warning", harmless=harmless, difference=difference)] = None
 
     def check_label(self, path: FieldPath, key: str, value: str = "") -> None:
         """Or, without a value, an annotation."""
         if mistake := label_mistake(key, value):
             self.error(path, mistake)
 
-    def overridden(self, loser: FieldPath, winner: FieldPath) -> None:
+    def overridden(
+        self, loser: FieldPath, winner: FieldPath, difference: Difference | None = None, *, harmless: bool = False
+    ) -> None:
         """Two sources differ. A default may lose in silence; what the job's author wrote may not."""
         if is_written(loser):
             rival = f"{format_path(winner)} overrides it" if winner else "Spark or the operator sets this itself"
-            self.warn(loser, f"has no effect, because {rival}; remove it")
+            self.warn(loser, f"has no effect, because {rival}; remove it", difference, harmless=harmless)
 
 
 def is_written(origin: FieldPath) -> bool:

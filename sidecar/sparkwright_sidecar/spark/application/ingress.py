@@ -5,6 +5,7 @@ from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from sparkwright_sidecar.api.application import ExposureOptions
+from sparkwright_sidecar.api.differences import Difference
 from sparkwright_sidecar.api.problems import FieldPath
 from sparkwright_sidecar.spark import names
 from sparkwright_sidecar.spark.application.conf import Conf
@@ -70,7 +71,7 @@ def check_exposure(job: ParsedJob, conf: Conf) -> None:
         if not job.settings.ui.service.enabled:
             findings.warn(_UI, "has no effect until the operator's value ui.service.enabled is true")
         elif not has_service:
-            findings.warn(_UI, "has no effect, because spark.ui.enabled is false")
+            findings.warn(_UI, "has no effect, because spark.ui.enabled is false; remove it", harmless=True)
         elif not url_format:
             _warn_of_ingress_options(ui, _UI, "until the operator's value ui.ingress.urlFormat is set", findings)
     ports: set[int] = set()
@@ -84,7 +85,7 @@ def check_exposure(job: ParsedJob, conf: Conf) -> None:
         if not options.ingress_url_format:
             _warn_of_ingress_options(options, at, "without ingressURLFormat", findings)
         elif not (address := address_of(options.ingress_url_format, job, SAMPLE_APPLICATION_ID)):
-            findings.error((*at, "ingressURLFormat"), _URL_RULE)
+            findings.error((*at, "ingressURLFormat"), _URL_RULE, Difference.STRICTER_VALUES)
         elif (address.host, address.path) in urls:
             findings.error((*at, "ingressURLFormat"), "is used by an earlier entry; give each its own URL")
         else:
@@ -93,7 +94,7 @@ def check_exposure(job: ParsedJob, conf: Conf) -> None:
 
 def _check_options(options: ExposureOptions, port_name: str | None, at: FieldPath, findings: Findings) -> None:
     if port_name and not names.is_dns_label(port_name):
-        findings.error((*at, "servicePortName"), f"must be {names.DNS_LABEL_RULE}")
+        findings.error((*at, "servicePortName"), f"must be {names.DNS_LABEL_RULE}", Difference.STRICTER_VALUES)
     for key, value in (options.service_labels or {}).items():
         findings.check_label((*at, "serviceLabels", key), key, value)
         if key in RESERVED_LABELS:

@@ -5,6 +5,7 @@ import json
 
 from sparkwright_sidecar.api.application import Monitoring
 from sparkwright_sidecar.api.base import Json
+from sparkwright_sidecar.api.differences import Difference
 from sparkwright_sidecar.spark.application.conf import Conf
 from sparkwright_sidecar.spark.application.draft import PodDraft
 from sparkwright_sidecar.spark.application.job import K8S, ROLES, ParsedJob, Role
@@ -78,7 +79,10 @@ def configure_monitoring(job: ParsedJob, conf: Conf) -> None:
         return
     findings, roles = conf.findings, _exposed_roles(monitoring)
     if not (prometheus := monitoring.prometheus) or not roles:
-        findings.warn(_AT, "has no effect without `prometheus` and at least one role whose metrics are exposed")
+        message = "has no effect without `prometheus` and at least one role whose metrics are exposed"
+        has_sinks = bool(monitoring.metrics_properties or monitoring.metrics_properties_file)
+        is_off = not (has_sinks or monitoring.expose_driver_metrics or monitoring.expose_executor_metrics)
+        findings.warn(_AT, message, Difference.UNEXPOSED_METRICS if prometheus else None, harmless=is_off)
         return
     at = (*_AT, "prometheus")
     if monitoring.metrics_properties and monitoring.metrics_properties_file:

@@ -5,9 +5,12 @@ import re
 from fractions import Fraction
 
 from sparkwright_sidecar.api.base import Json
+from sparkwright_sidecar.api.differences import Difference
+from sparkwright_sidecar.api.problems import FieldPath, format_path
 from sparkwright_sidecar.spark import sizes
 from sparkwright_sidecar.spark.application.conf import Conf
-from sparkwright_sidecar.spark.application.draft import PodDraft
+from sparkwright_sidecar.spark.application.draft import Fields, PodDraft
+from sparkwright_sidecar.spark.application.findings import is_written
 from sparkwright_sidecar.spark.application.job import K8S, ParsedJob, Role
 from sparkwright_sidecar.spark.names import is_label_key
 
@@ -36,14 +39,26 @@ def _apply_cpu(conf: Conf, draft: PodDraft) -> None:
     cores = str(conf.integer(cores_key, 1, least=1))
     request = conf.quantity(request_key) or cores
     source = conf.origin(conf.first_of(request_key, cores_key))
-    draft.requests.put("cpu", request, source or ("spec", role, "cores"))
+    has_own_request = is_written(conf.origin(request_key))
+    remedy = "" if has_own_request else f"move it to spec.{role}.coreRequest, in quotes"
+    _put_amount(draft.requests, "cpu", request, source, remedy)
     if limit := conf.quantity(limit_key):
-        draft.limits.put("cpu", limit, conf.origin(limit_key))
+        _put_amount(draft.limits, "cpu", limit, conf.origin(limit_key))
     if "cpu" in draft.limits.values and sizes.parse_quantity(draft.limits.values["cpu"]) < sizes.parse_quantity(
         request
     ):
-        message = f"is below the CPU request of {request}; raise it, or lower spec.{role}.coreRequest"
-        draft.findings.error(draft.limits.origin("cpu"), message)
+        other = f"lower {format_path(source)}" if has_own_request else f"set spec.{role}.coreRequest no higher than it"
+        draft.findings.error(draft.limits.origin("cpu"), f"is below the CPU request of {request}; raise it, or {other}")
+
+
+def _put_amount(amounts: Fields, name: str, amount: str, origin: FieldPath, remedy: str = "") -> None:
+    """`remedy` says how to get the template's amount, where it is not `origin` that stands in its way."""
+    if name in amounts.values and sizes.parse_quantity(amounts.values[name]) == sizes.parse_quantity(amount):
+        amounts.values[name] = amount
+    if remedy:
+        amounts.impose(name, amount, origin, remedy)
+    else:
+        amounts.put(name, amount, origin)
 
 
 def _overhead(job: ParsedJob, conf: Conf, role: Role, heap: int) -> int:
@@ -69,16 +84,25 @@ def _apply_memory(job: ParsedJob, conf: Conf, draft: PodDraft) -> None:
         if conf.flag("spark.memory.offHeap.enabled"):
             total += conf.mebibytes("spark.memory.offHeap.size", 0, default_unit="b")
 
-    source = conf.origin(heap_key) or ("spec", role, "memory")
+    source = conf.origin(heap_key)
     limit_at = ("spec", role, "memoryLimit")
     limit = _memory_limit(job, draft, total)
     if role == "executor" and limit and limit > total:
         # Spark overwrites a template's memory limit with the request, so only the overhead can raise it.
         conf.amend("spark.executor.memoryOverhead", f"{overhead + limit - total}m")
-        draft.findings.warn(limit_at, f"also raises the request, from {total}Mi: Spark keeps an executor's two equal")
+        message = (
+            f"also raises each executor's request, from {total}Mi to {limit}Mi, since Spark keeps the two equal; "
+            f"remove it, and set spec.executor.memoryOverhead to what they need: {overhead + limit - total}m gives this"
+        )
+        draft.findings.warn(limit_at, message, Difference.EXECUTOR_MEMORY_LIMIT)
         total = limit
-    draft.requests.put("memory", f"{total}Mi", source)
-    draft.limits.put("memory", f"{limit or total}Mi", limit_at if limit else source)
+    remedy = f"remove it, and set spec.{role}.memory and .memoryOverhead, which add up to it"
+    _put_amount(draft.requests, "memory", f"{total}Mi", source, remedy)
+    if limit:
+        _put_amount(draft.limits, "memory", f"{limit}Mi", limit_at)
+    else:
+        or_limit = "; a higher limit goes in spec.driver.memoryLimit" if role == "driver" else ""
+        _put_amount(draft.limits, "memory", f"{total}Mi", source, remedy + or_limit)
 
 
 def _memory_limit(job: ParsedJob, draft: PodDraft, request: int) -> int | None:
@@ -111,7 +135,7 @@ def _apply_devices(job: ParsedJob, conf: Conf, draft: PodDraft) -> None:
     if gpu := job.role(draft.role).gpu:
         at = ("spec", draft.role, "gpu")
         if not gpu.name or gpu.quantity <= 0:
-            draft.findings.warn(at, "has no effect without a name and a quantity above 0")
+            draft.findings.warn(at, "has no effect without a name and a quantity above 0", harmless=gpu.quantity == 0)
         elif "/" not in gpu.name or not is_label_key(gpu.name):
             draft.findings.error((*at, "name"), "must be a vendor's resource, such as nvidia.com/gpu")
         else:

@@ -3,6 +3,7 @@
 import hashlib
 
 from sparkwright_sidecar.api.base import Json
+from sparkwright_sidecar.api.differences import Difference
 from sparkwright_sidecar.api.problems import FieldPath, suggest
 from sparkwright_sidecar.spark import names
 from sparkwright_sidecar.spark.application.conf_merge import scratch_as_properties
@@ -114,7 +115,8 @@ def attach_volumes(job: ParsedJob, draft: PodDraft) -> set[str]:
     missing = [(name, origin) for name, origin in uses if name not in draft.volumes.by_key]
     for name, origin in missing[:_MOST_MISSING_VOLUMES_NAMED]:
         hint = suggest(name[:70], [volume["name"][:70] for volume in job.spec.volumes or ()])
-        draft.findings.error((*origin, "name"), f"no volume is named {name[:70]!r}{hint or '; add it to spec.volumes'}")
+        message = f"no volume is named {name[:70]!r}{hint or '; add it to spec.volumes, or remove the mount'}"
+        draft.findings.error((*origin, "name"), message, Difference.UNDECLARED_VOLUME)
     return mounted | in_properties
 
 

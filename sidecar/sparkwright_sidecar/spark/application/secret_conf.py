@@ -39,7 +39,11 @@ def resolve_secret_refs(job: ParsedJob, conf: Conf) -> dict[str, SecretKeyRef]:
         else:
             at_start[key] = ref
             if _COPIED_TO_EXECUTOR_PODS.fullmatch(key):
-                fix = "for a Java option, write $(NAME) in spec.executor.javaOptions and set NAME in spec.executor.env"
+                fix = (
+                    "write $(NAME) in spec.executor.javaOptions and set NAME in spec.executor.env"
+                    if key.endswith("JavaOptions")
+                    else "unless it is secret, move it to spec.sparkConf"
+                )
                 findings.warn(at, f"Spark copies this value into each executor's pod, where it can be read; {fix}")
     if at_start:
         conf.amend(secret_refs.REDACTION, secret_refs.redaction_regex(at_start, conf.values.get(secret_refs.REDACTION)))

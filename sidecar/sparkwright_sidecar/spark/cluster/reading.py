@@ -102,7 +102,7 @@ def _daemon(
             problems.append(Problem((*template.container_path, "env", index), message, "warning"))
     if template.spec.get("restartPolicy", "Always") != "Always":
         message = "is replaced by Always, since a daemon is kept running; remove it"
-        problems.append(Problem((*template.path, "spec", "restartPolicy"), message, "warning"))
+        problems.append(Problem.superfluous((*template.path, "spec", "restartPolicy"), message))
     if "activeDeadlineSeconds" in template.spec:
         message = "is not allowed for a pod that is kept running; remove it"
         problems.append(Problem((*template.path, "spec", "activeDeadlineSeconds"), message))

@@ -58,7 +58,7 @@ def worker_size(group: WorkerGroup, template: Template, path: FieldPath, warning
         warnings.append(Problem(source, message, "warning"))
     if group.memory_overhead_factor is not None and (source != resources_path or container_mib is None):
         message = "has no effect unless the offer is derived from the container's memory; remove it"
-        warnings.append(Problem((*path, "memoryOverheadFactor"), message, "warning"))
+        warnings.append(Problem.superfluous((*path, "memoryOverheadFactor"), message))
 
     for field, given in (("cores", group.cores), ("memory", group.memory)):
         if given and template.env(variable := f"SPARK_WORKER_{field.upper()}"):

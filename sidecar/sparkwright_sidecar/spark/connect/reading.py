@@ -7,6 +7,7 @@ from itertools import pairwise
 from sparkwright_sidecar.api import labels
 from sparkwright_sidecar.api.base import Json
 from sparkwright_sidecar.api.connect import ConnectSpec, Executor, Server
+from sparkwright_sidecar.api.differences import Difference
 from sparkwright_sidecar.api.kinds import CONNECT
 from sparkwright_sidecar.api.problems import Problem
 from sparkwright_sidecar.api.settings import JobDefaults, Settings
@@ -117,13 +118,17 @@ def _check_conf(spec: ConnectSpec, namespace: str) -> Iterator[Problem]:
     yield from check_secret_refs(secrets, {*MOVABLE_PORTS.values(), "spark.kubernetes.namespace"})
     for field, keys in (("sparkConf", conf), ("sparkConfSecretRefs", secrets)):
         for key in sorted(keys.keys() & {"spark.master", "spark.remote", "spark.kubernetes.driver.master"}):
-            yield Problem(("spec", field, key), "may not be set; to use a standalone cluster set spec.clusterName")
+            message = "may not be set; remove it, and to use a standalone cluster set spec.clusterName"
+            yield Problem(("spec", field, key), message, difference=Difference.OTHER_CLUSTER)
     for key, value in conf.items():
         path = ("spec", "sparkConf", key)
         if key == "spark.kubernetes.namespace" and value != namespace:
-            yield Problem(path, f"must be the resource's own namespace, {namespace}; remove it")
+            message = f"must be the resource's own namespace, {namespace}; remove it"
+            yield Problem(path, message, difference=Difference.OTHER_CLUSTER)
         elif key in _TOKENS:
-            yield Problem(path, "would put a token in a ConfigMap; use spec.sparkConfSecretRefs")
+            yield Problem(
+                path, "would put a token in a ConfigMap; use spec.sparkConfSecretRefs", difference=Difference.TOKENS
+            )
         elif key in MOVABLE_PORTS.values() and not pods.is_free_port(value, (7078, 7079)):
             yield Problem(path, "must be a port from 1 to 65535 other than 7078 and 7079")
         elif not key.startswith("spark."):
@@ -155,7 +160,7 @@ def _check_dynamic_allocation(spec: ConnectSpec) -> Iterator[Problem]:
     path, given = ("spec", "dynamicAllocation"), dynamic.to_json()
     if not dynamic.enabled:
         if given.keys() - {"enabled"}:
-            yield Problem(path, "has no effect without `enabled: true`", "warning")
+            yield Problem(path, "has no effect without `enabled: true`", "warning", harmless=dynamic.enabled is False)
         return
     bounds = [field for field in ("minExecutors", "initialExecutors", "maxExecutors") if field in given]
     for lower, upper in pairwise(bounds):

@@ -118,9 +118,8 @@ def check_template(
     """What the API server would refuse only once there is a pod, and what we overrule."""
     yield from check_metadata(template.metadata, (*template.path, "metadata"), reserved)
     for key in template.unused_metadata:
-        yield Problem(
-            (*template.path, "metadata", key), "has no effect: only labels and annotations are used", "warning"
-        )
+        message = "has no effect: only labels and annotations are used; remove it"
+        yield Problem((*template.path, "metadata", key), message, "warning", harmless=key in ("name", "generateName"))
     volumes = {each["name"] for each in template.spec.get("volumes", ())}
     seen = set()
     for field in ("initContainers", "containers"):

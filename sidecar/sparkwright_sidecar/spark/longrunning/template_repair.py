@@ -9,7 +9,10 @@ from typing import Any
 
 from sparkwright_sidecar.api.base import Json
 from sparkwright_sidecar.api.core import core_types
+from sparkwright_sidecar.api.differences import Difference
 from sparkwright_sidecar.api.problems import FieldPath, Problem, without_nulls
+
+_MOVED = Difference.MISPLACED_FIELD
 
 
 def with_repaired_template(holder: Any, path: FieldPath, problems: list[Problem]) -> Any:
@@ -42,7 +45,7 @@ def rename_only_container(group: Any, wrong: str, right: str, path: FieldPath, p
     if len(containers) == 1 and containers[0][1].get("name") == wrong:
         containers[0][1]["name"] = right
         message = f'a worker\'s container is named "{wrong}"; it is run as the worker. Write `name: {right}`'
-        problems.append(Problem((*path, "template", "spec", "containers", 0, "name"), message, "warning"))
+        problems.append(Problem.superfluous((*path, "template", "spec", "containers", 0, "name"), message))
 
 
 def _fields(type_name: str) -> set[str]:
@@ -61,7 +64,7 @@ def _lift(holder: Json, pod_spec: Json, path: FieldPath, problems: list[Problem]
             message = (
                 f"belongs at template.spec.{field} and is read there. Write `template: {{spec: {{{field}: ...}}}}`"
             )
-            problems.append(Problem((*path, field), message, "warning"))
+            problems.append(Problem((*path, field), message, "warning", harmless=True, difference=_MOVED))
 
 
 def _containers(pod_spec: Any, field: str = "containers") -> list[tuple[int, Json]]:
@@ -87,7 +90,8 @@ def _sort_security_contexts(pod_spec: Json, path: FieldPath, problems: list[Prob
                 f"is a setting of the pod: it belongs at template.spec.securityContext.{key}, and {outcome}. "
                 f"Write `template: {{spec: {{securityContext: {{{key}: {_short(kept)}}}}}}}`"
             )
-            problems.append(Problem((*path, field, index, "securityContext", key), message, "warning"))
+            at = (*path, field, index, "securityContext", key)
+            problems.append(Problem(at, message, "warning", harmless=kept == value, difference=_MOVED))
     for key in sorted(of_pod.keys() & (container_fields - pod_fields)):
         # Not moved: Kubeflow's CRD prunes these, so a server that ran there has never been subject to them.
         message = (

@@ -97,7 +97,7 @@ def _surprises(spec: ScheduleSpec) -> Iterator[Problem]:
         yield Problem(_TIME_ZONE, "has no effect, since the schedule's prefix names a zone; remove one", "warning")
     if policy == "Replace" and spec.catch_up_limit > 1:
         message = "has no effect under Replace, where each run would delete the one before; use Forbid or Allow"
-        yield Problem(("spec", "catchUpLimit"), message, "warning")
+        yield Problem.superfluous(("spec", "catchUpLimit"), message)
     if policy != "Replace" and template.restart_policy and template.restart_policy.type == "Always":
         outcome = "no later tick starts one" if policy == "Forbid" else "they pile up"
         message = f"a run that always restarts never ends, so {outcome}; use OnFailure, or concurrencyPolicy: Replace"
