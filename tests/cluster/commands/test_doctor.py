@@ -229,7 +229,8 @@ def test_a_recovery_volume_on_openshift(cluster, cli, name):
         assert levels(check_openshift(client, [view_of(cluster.refresh(manifest))])) == []
 
 
-def test_what_would_change_for_kubeflows_objects_is_found(cluster, client, cli):
+def test_what_would_change_for_kubeflows_objects_is_found(cluster, cli):
+    client = cluster.client
     theirs, other = cluster.new_namespace("theirs"), cluster.new_namespace("other")
     # Kubeflow's CRD drops the new fields, and an object past the limits is another test's.
     samples = {name: obj for name, obj in SAMPLES.items() if name not in ("new-fields", "size")}

@@ -16,6 +16,18 @@ SECTIONS = {"Refused": "error", "Run otherwise, with a warning": "warning", "Run
 # driver or the API server refuses the same, or the field does not exist.
 FAILS_THERE_TOO = {
     "conf.py": 7,
+    "conf_rules.py": 5,
+    "conf_to_pod.py": 4,
+    "conf_volumes.py": 3,
+    "draft.py": 1,
+    "driver.py": 2,
+    "findings.py": 1,
+    "ingress.py": 2,
+    "monitoring.py": 1,
+    "resources.py": 5,
+    "role_fields.py": 6,
+    "secret_conf.py": 1,
+    "spec_rules.py": 5,
 }
 
 

@@ -154,6 +154,7 @@ def _check_placement(job: ParsedJob, conf: Conf) -> None:
         conf.refuse(
             "spark.submit.deployMode", "the driver always runs in its own pod; remove it", Difference.CLIENT_MODE
         )
+        conf.drop("spark.submit.deployMode")
     if conf.origin(f"{K8S}driver.master")[:2] in (("spec", "sparkConf"), ("spec", "sparkConfigMap")):
         message = "a property may not change the master; move it to spec.driver.kubernetesMaster"
         conf.refuse(f"{K8S}driver.master", message, Difference.OTHER_CLUSTER)

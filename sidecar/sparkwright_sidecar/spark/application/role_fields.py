@@ -6,7 +6,7 @@ from sparkwright_sidecar.api.base import Json
 from sparkwright_sidecar.api.differences import Difference
 from sparkwright_sidecar.api.problems import FieldPath, suggest
 from sparkwright_sidecar.spark import names
-from sparkwright_sidecar.spark.application.conf_merge import scratch_as_properties
+from sparkwright_sidecar.spark.application.conf_merge import SCRATCH_PREFIX, scratch_as_properties
 from sparkwright_sidecar.spark.application.conf_to_pod import fill_in
 from sparkwright_sidecar.spark.application.draft import Fields, PodDraft
 from sparkwright_sidecar.spark.application.job import SAMPLE_APPLICATION_ID, ParsedJob
@@ -116,7 +116,9 @@ def attach_volumes(job: ParsedJob, draft: PodDraft) -> set[str]:
     for name, origin in missing[:_MOST_MISSING_VOLUMES_NAMED]:
         hint = suggest(name[:70], [volume["name"][:70] for volume in job.spec.volumes or ()])
         message = f"no volume is named {name[:70]!r}{hint or '; add it to spec.volumes, or remove the mount'}"
-        draft.findings.error((*origin, "name"), message, Difference.UNDECLARED_VOLUME)
+        is_dropped_by_kubeflow = origin[2] == "volumeMounts" and not name.startswith(SCRATCH_PREFIX)
+        difference = Difference.UNDECLARED_VOLUME if is_dropped_by_kubeflow else None
+        draft.findings.error((*origin, "name"), message, difference)
     return mounted | in_properties
 
 

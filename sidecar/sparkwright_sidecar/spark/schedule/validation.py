@@ -7,6 +7,7 @@ from datetime import timedelta
 from zoneinfo import ZoneInfo
 
 from sparkwright_sidecar.api.base import Json
+from sparkwright_sidecar.api.differences import Difference
 from sparkwright_sidecar.api.kinds import APPLICATION
 from sparkwright_sidecar.api.limits import WRITTEN, excess_in
 from sparkwright_sidecar.api.problems import InvalidSpec, Problem, parse
@@ -87,7 +88,8 @@ def _reserved_variables(spec: ScheduleSpec) -> Iterator[Problem]:
         ]
         for field, step, name in places:
             if name in (TIME_VARIABLE, DATE_VARIABLE):
-                yield Problem((*_TEMPLATE, role_name, field, step), f"{name} is set for each run; use another name")
+                message = f"{name} is set for each run; use another name"
+                yield Problem((*_TEMPLATE, role_name, field, step), message, difference=Difference.STRICTER_VALUES)
 
 
 def _surprises(spec: ScheduleSpec) -> Iterator[Problem]:
