@@ -13,6 +13,12 @@ from sparkwright.cli.main import main
 from tests.support.waiting import TIMEOUT, eventually
 
 
+def redirected(redirections, *arguments, env=None):
+    """Runs the command with a shell's redirections, such as `>&-`."""
+    command = ["sh", "-c", f'exec "$@" {redirections}', "sh", sys.executable, "-m", "sparkwright", *arguments]
+    return subprocess.run(command, env=os.environ | (env or {}), capture_output=True, text=True, timeout=TIMEOUT)
+
+
 class Started:
     """A command that goes on while the test acts."""
 

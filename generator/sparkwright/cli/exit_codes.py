@@ -1,12 +1,10 @@
 """The message and the exit status of a command that cannot go on."""
 
-import io
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import click
-from click.exceptions import Exit
 
 from sparkwright.errors import InputError
 
@@ -19,15 +17,11 @@ _INTERRUPTED, _PIPE_CLOSED = 130, 141
 def errors_as_exit_codes() -> Iterator[None]:
     try:
         yield
-    except InputError as error:
-        click.echo(f"error: {error}", err=True)
-        raise Exit(BAD_INPUT) from error
-    except KeyboardInterrupt as error:
-        raise Exit(_INTERRUPTED) from error
-    except OSError as error:
-        is_pipe_closed = isinstance(error, BrokenPipeError)
-        if not is_pipe_closed:
+    except KeyboardInterrupt:
+        sys.exit(_INTERRUPTED)
+    except BrokenPipeError:
+        sys.exit(_PIPE_CLOSED)
+    except (InputError, OSError) as error:
+        with suppress(BrokenPipeError):
             click.echo(f"error: {error}", err=True)
-        # Or Python would try the unwritten output again at exit, and fail aloud.
-        sys.stdout = sys.stderr = io.StringIO()
-        raise Exit(_PIPE_CLOSED if is_pipe_closed else BAD_INPUT) from error
+        sys.exit(BAD_INPUT)

@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from sparkwright.cli.exit_codes import errors_as_exit_codes
+from sparkwright.cli.streams import guard_streams
 from sparkwright_sidecar import __version__
 from sparkwright_sidecar.api.problems import suggest
 
@@ -35,6 +36,11 @@ _LEADING_FLAGS = ("-n", "--namespace", "--context", "--kubeconfig")
 
 
 class LazyGroup(click.Group):
+    def main(self, *args: Any, **options: Any) -> Any:
+        guard_streams()
+        with errors_as_exit_codes():  # Usage errors and a shell's completions print from here.
+            return super().main(*args, **options)
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
 

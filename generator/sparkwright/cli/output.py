@@ -13,16 +13,12 @@ from sparkwright.text import Line, render
 
 
 def write(text: str) -> None:
-    """To stdout, as UTF-8 in any locale. Under PYTHONUNBUFFERED a full disk takes a part, and only the rest raises."""
-    data = text.encode()
-    while data and sys.stdout:
-        data = data[sys.stdout.buffer.write(data) :]
-        sys.stdout.buffer.flush()
+    """To stdout, as UTF-8 in any locale."""
+    click.echo(text.encode(), nl=False)
 
 
 def is_terminal(*, err: bool = False) -> bool:
-    stream = sys.stderr if err else sys.stdout
-    return stream is not None and stream.isatty()
+    return (sys.stderr if err else sys.stdout).isatty()
 
 
 def show(lines: Iterable[Line], *, err: bool = False) -> None:

@@ -34,7 +34,7 @@ def test_a_reader_that_went_away_gives_141_and_no_message(run, command):
 def test_output_that_is_cut_short_is_an_error(run, tmp_path):
     with (tmp_path / "out").open("w") as file:
         result = run("render", stdout=file, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (10, 10)))
-    assert (result.returncode, result.stderr) == (2, "error: [Errno 27] File too large\n")
+    assert (result.returncode, result.stderr) == (2, "error: <stdout>: cannot be written: File too large\n")
 
 
 def test_ctrl_c_gives_130_and_no_message():
