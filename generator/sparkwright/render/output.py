@@ -1,16 +1,20 @@
 """A rendered tree on disk. A record of the files written tells ours from everyone else's."""
 
 import difflib
-from collections.abc import Iterator, Mapping
+import errno
+import os
+import shutil
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path, PurePosixPath
-from tempfile import TemporaryDirectory
 
 from sparkwright.errors import InputError
+from sparkwright.render.locking import reading, writing
 
 # With no .yaml or .json suffix, neither Flux nor Argo CD loads it.
 RECORD = ".sparkwright-files"
 _RECORD_HEADER = "# The files that `sparkwright render` wrote here, and the only ones it will replace or remove.\n"
+_STAGING = ".sparkwright-staging"
 
 Changes = dict[str, tuple[str | None, str | None]]
 """The old and the new text of each file that differs. None is no file."""
@@ -18,7 +22,7 @@ Changes = dict[str, tuple[str | None, str | None]]
 
 def write_tree(directory: Path, files: Mapping[str, str]) -> Changes:
     """Make `directory` hold `files`, and none that an earlier render left. On failure it stays as it was."""
-    with _reporting(directory):
+    with _reporting(directory), writing(directory):
         changes = _changes(directory, files)
         ours = {RECORD, *_recorded(directory)}
         if foreign := [name for name, (old, _) in changes.items() if old is not None and name not in ours]:
@@ -26,14 +30,18 @@ def write_tree(directory: Path, files: Mapping[str, str]) -> Changes:
                 f"{directory / foreign[0]}: sparkwright did not write this file and will not replace it; "
                 "move it away, or render into another folder"
             )
-        if changes:
-            apply_changes(directory, changes)
+        steps = [(name, new) for name, (_, new) in changes.items() if name != RECORD]
+        if RECORD in changes:
+            # Meanwhile the record lists both trees, so the next render can finish one that was killed.
+            steps = [(RECORD, _record({*ours, *files} - {RECORD})), *steps, (RECORD, _record(files))]
+        _carry_out(directory, steps)
+        _remove_empty_folders(directory, ours)  # Those that a killed render left.
         return changes
 
 
 def tree_diff(directory: Path, files: Mapping[str, str]) -> str:
     """What `write_tree` would change, as a unified diff. Empty if nothing."""
-    with _reporting(directory):
+    with _reporting(directory), reading(directory):
         changes = _changes(directory, files)
     lines = [
         line
@@ -49,7 +57,11 @@ def tree_diff(directory: Path, files: Mapping[str, str]) -> str:
 
 
 def with_record(files: Mapping[str, str]) -> dict[str, str]:
-    return {**files, RECORD: _RECORD_HEADER + "".join(f"{name}\n" for name in sorted(files))}
+    return {**files, RECORD: _record(files)}
+
+
+def _record(names: Iterable[str]) -> str:
+    return _RECORD_HEADER + "".join(f"{name}\n" for name in sorted(names))
 
 
 @contextmanager
@@ -86,29 +98,62 @@ def _recorded(directory: Path) -> Iterator[str]:
 
 
 def apply_changes(directory: Path, changes: Changes) -> None:
-    """Write everything aside first; then only renames remain, and those can be taken back."""
-    existed = directory.exists()
-    directory.mkdir(parents=True, exist_ok=True)
+    """Make all of them or none, in a folder that may get rendered trees inside it, each with its record."""
+    records = [name for name in changes if PurePosixPath(name).name == RECORD]
+    with ExitStack() as locks:
+        for folder in sorted({directory, *((directory / name).parent for name in records)}):
+            locks.enter_context(writing(folder))
+        for name, (old, _) in changes.items():
+            # Whoever had the lock before us may have written it since the caller looked.
+            if old is None and os.path.lexists(directory / name):
+                raise FileExistsError(errno.EEXIST, os.strerror(errno.EEXIST), directory / name)
+        _carry_out(directory, [(name, changes[name][1]) for name in dict.fromkeys([*records, *changes])])
+
+
+def _carry_out(directory: Path, steps: Sequence[tuple[str, str | None]]) -> None:
+    """Give each file its text, or remove it, in order. On failure the steps so far are taken back."""
+    staging = directory / _STAGING
+    if staging.exists():
+        shutil.rmtree(staging)  # We hold the lock, so its owner was killed.
+    if not steps:
+        return
+    staging.mkdir()
     try:
-        with TemporaryDirectory(prefix=".sparkwright-", dir=directory) as staging, ExitStack() as undo:
-            renames = []
-            for index, (name, (old, new)) in enumerate(changes.items()):
-                if old is not None:
-                    renames.append((directory / name, Path(staging, f"old-{index}")))
-                if new is not None:
-                    Path(staging, f"new-{index}").write_text(new, encoding="utf-8", newline="\n")
-                    renames.append((Path(staging, f"new-{index}"), directory / name))
-            for source, target in renames:
-                target.parent.mkdir(parents=True, exist_ok=True)
-                source.rename(target)
-                undo.callback(target.rename, source)
+        for index, (_, text) in enumerate(steps):
+            if text is not None:
+                (staging / f"new-{index}").write_text(text, encoding="utf-8", newline="\n")
+        with ExitStack() as undo:
+            for index, (name, text) in enumerate(steps):
+                path, backup = directory / name, staging / f"old-{index}"
+                if text is None:
+                    path.rename(backup)
+                    undo.callback(_move, backup, path)
+                    _remove_empty_folders(directory, [name])
+                else:
+                    _replace(path, staging / f"new-{index}", backup, undo)
             undo.pop_all()
     finally:
-        _remove_empty_folders(directory, changes, existed)
+        shutil.rmtree(staging)
+        _remove_empty_folders(directory, (name for name, _ in steps))
 
 
-def _remove_empty_folders(directory: Path, changes: Changes, keep_top: bool) -> None:
-    folders = {directory / folder for name in changes for folder in PurePosixPath(name).parents}
-    for folder in sorted(folders - {directory} if keep_top else folders, reverse=True):
+def _replace(path: Path, new: Path, backup: Path, undo: ExitStack) -> None:
+    if os.path.lexists(path):
+        # A copy, so that the file is at no time missing.
+        shutil.copy2(path, backup, follow_symlinks=False)
+        undo.callback(_move, backup, path)
+    else:
+        undo.callback(path.unlink, missing_ok=True)
+    _move(new, path)
+
+
+def _move(source: Path, target: Path) -> None:
+    target.parent.mkdir(parents=True, exist_ok=True)
+    source.rename(target)
+
+
+def _remove_empty_folders(directory: Path, names: Iterable[str]) -> None:
+    folders = {directory / folder for name in names for folder in PurePosixPath(name).parents}
+    for folder in sorted(folders - {directory}, reverse=True):
         with suppress(OSError):
             folder.rmdir()
