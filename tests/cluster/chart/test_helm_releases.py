@@ -8,38 +8,13 @@ from sparkwright.documents.writing import dump_yaml
 from sparkwright.live.client import ApiError
 from sparkwright_sidecar.api.crd import build_crd
 from sparkwright_sidecar.api.kinds import APPLICATION, KINDS
+from tests.cluster.chart.release import Release
 from tests.support.objects import application
-from tests.support.rendering import HELMS, objects_in, pod_spec, reconciler, run_tool
+from tests.support.rendering import HELMS, pod_spec, reconciler
 from tests.support.waiting import eventually
 
 CRD = "apiextensions.k8s.io/v1/CustomResourceDefinition"
 APPLICATIONS = "sparkapplications.sparkoperator.k8s.io"
-
-
-class Release:
-    def __init__(self, helm, cluster, chart, name="spark", namespace=None):
-        self.helm, self.cluster, self.chart, self.name = helm, cluster, chart, name
-        self.namespace = namespace or cluster.new_namespace("operator")
-
-    def run(self, *args, **options):
-        return run_tool(self.helm, *args, "--namespace", self.namespace, kubeconfig=self.cluster.kubeconfig, **options)
-
-    def upgrade(self, values, *flags, chart=None, check=True):
-        arguments = ["upgrade", "--install", self.name, chart or self.chart, "-f", "-", *flags]
-        return self.run(*arguments, stdin=dump_yaml(values), check=check)
-
-    def live(self):
-        declared = objects_in(self.run("get", "manifest", self.name).stdout)
-        return {key: self.cluster.refresh(obj) for key, obj in declared.items()}
-
-    def may(self, verb, resource, namespace, account=None):
-        user = f"system:serviceaccount:{account or f'{self.namespace}:{self.name}-sparkwright'}"
-        attributes = {"verb": verb, "resource": resource, "namespace": namespace}
-        review = {"kind": "SubjectAccessReview", "spec": {"user": user, "resourceAttributes": attributes}}
-        path = "/apis/authorization.k8s.io/v1/subjectaccessreviews"
-        return self.cluster.client.request("POST", path, {"apiVersion": "authorization.k8s.io/v1", **review})["status"][
-            "allowed"
-        ]
 
 
 def declared_state(objects):
@@ -86,6 +61,8 @@ def test_install_upgrade_rollback_and_uninstall(helm, bare, chart):
     release.upgrade(
         {
             "sparkJobNamespaces": [first, third],
+            # As the manual advises for Helm 3. test_rolling_back.py does without.
+            "spark": {"rbac": {"namespaces": [second] if helm == "helm3" else []}},
             "probes": {"liveness": {"initialDelaySeconds": 0, "failureThreshold": 7}},
         }
     )
@@ -98,14 +75,7 @@ def test_install_upgrade_rollback_and_uninstall(helm, bare, chart):
     eventually(lambda: release.may("create", "pods", third) and not release.may("create", "pods", second))
     the_job_and_its_drivers_rights_are_intact()
 
-    if helm == "helm3":
-        # It cannot roll back onto an object that was kept when it left the release. docs/install.md has this way.
-        assert "no ServiceAccount" in release.run("rollback", release.name, "1", check=False).stderr
-        for revision in ("3", "1"):
-            earlier = release.run("get", "values", release.name, "--revision", revision, "--output", "yaml").stdout
-            release.run("upgrade", release.name, chart, "-f", "-", stdin=earlier)
-    else:
-        release.run("rollback", release.name, "1")
+    release.run("rollback", release.name, "1")
     assert pod_spec(release.live()) == pod_spec(installed)
     eventually(lambda: release.may("create", "pods", second) and not release.may("create", "pods", third))
     the_job_and_its_drivers_rights_are_intact()
