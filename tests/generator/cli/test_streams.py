@@ -16,6 +16,7 @@ PRINTING = {
     "render": ["render"],
     "render --check": ["render", "--check", "-o", "absent"],
     "lint": ["lint", "-o", "json", "job.yaml"],
+    "plan": ["plan", "-o", "json", "job.yaml", "job.yaml"],
     "preview": ["preview", "job.yaml"],
     "import": ["import", "job.yaml"],
     "gitops": ["gitops", "argocd", "--only", "config"],
