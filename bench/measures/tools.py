@@ -1,7 +1,7 @@
-"""`render` and `lint` as whole processes, beside Helm and a plain YAML load."""
+"""`render`, `lint` and `plan` as whole processes, beside Helm and a plain YAML load."""
 
 import sys
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Callable, Sequence
 from pathlib import Path
 from statistics import median
 
@@ -12,6 +12,7 @@ from bench.rig import Rig
 from sparkwright.documents.writing import dump_yaml
 from sparkwright.sandbox.process import scratch_directory
 from sparkwright.sandbox.toolchain import tool
+from sparkwright_sidecar.api.base import Json
 from tests.support.commands import CHECKOUT
 from tests.support.objects import application
 
@@ -46,8 +47,25 @@ async def measure(rig: Rig) -> AsyncIterator[Figure]:
 
         count = rig.sizes.of(1000)
         for kind, build in (("minimal", application), ("realistic", realistic_application)):
-            (directory / kind).mkdir()
-            for number in range(count):
-                (directory / kind / f"job-{number}.yaml").write_text(dump_yaml(build(f"job-{number}", "default")))
-            ours, loading = in_turns([_SPARKWRIGHT, "lint", kind], [sys.executable, "-c", _LOAD, kind])
+            _write_jobs(directory / kind, build, count, count)
+            _write_jobs(directory / f"{kind}-before", build, count, 0)
+            _write_jobs(directory / f"{kind}-nearly", build, count, count - 1)
+            ours, loading, *plans = in_turns(
+                [_SPARKWRIGHT, "lint", kind],
+                [sys.executable, "-c", _LOAD, kind],
+                [_SPARKWRIGHT, "plan", f"{kind}-nearly", kind],
+                [_SPARKWRIGHT, "plan", f"{kind}-before", kind],
+            )
             yield Figure(f"lint of {count:,} {kind} manifests", ours, "ms", "PyYAML's C loader", loading, at_most=3)
+            for edited, plan in zip(("one", "all"), plans, strict=True):
+                title = f"plan of {count:,} {kind} manifests, {edited} edited"
+                yield Figure(title, plan, "ms", "their lint", ours, at_most=2.5)
+
+
+def _write_jobs(folder: Path, build: Callable[[str, str], Json], count: int, edited: int) -> None:
+    """The edit is a new image, which reruns a job."""
+    folder.mkdir()
+    for number in range(count):
+        job = build(f"job-{number}", "default")
+        job["spec"]["image"] += "-next" if number < edited else ""
+        (folder / f"job-{number}.yaml").write_text(dump_yaml(job))

@@ -48,9 +48,9 @@ def read_cluster(client: Client, files: State, namespace: str, *, is_whole: bool
 def _require_one_environment(files: State) -> None:
     folders: dict[Key, Entry] = {}
     for entry in files.entries:
-        if (first := folders.setdefault(entry.key, entry)).folder != entry.folder and first.document and entry.document:
+        if (first := folders.setdefault(entry.key, entry)).folder != entry.folder:
             raise InputError(
-                f"{entry.document.where}: {entry.key} is also in {'/'.join(first.folder) or '.'}; "
+                f"{entry.source}: {entry.key} is also in {'/'.join(first.folder) or '.'}; "
                 "--live compares one cluster, so name the folder of one environment"
             )
     if len(files.environments) > 1:

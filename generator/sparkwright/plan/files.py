@@ -61,7 +61,7 @@ def read_files(
             config[key][folder_of(document)] = document.data
         else:
             report.findings += (Finding.of_problem(problem, Rule.KIND, document) for problem in misnamed)
-    state.config = config
+    state.config, state.entries = config, _without_duplicates(state.entries, state.errors)
     for finding in report.findings:
         told = state.errors if finding.severity == "error" else state.notes
         told.append(f"{finding.file}:{finding.line}: {finding.text}")
@@ -69,6 +69,17 @@ def read_files(
         files = some(file for file, why in report.skipped.items() if why == reason)
         state.notes.append(f"Not planned: {files}: {reason}")
     return state
+
+
+def _without_duplicates(entries: Sequence[Entry], errors: list[str]) -> list[Entry]:
+    """Kustomize and Flux refuse a folder that holds an object twice. Elsewhere the last wins."""
+    last: dict[object, Entry] = {}
+    for entry in entries:
+        identity = id(entry) if entry.has_generated_name else (entry.key, entry.folder)
+        if identity in last:
+            errors.append(f"{entry.source}: {entry.key} is also defined at {last[identity].source}; remove one")
+        last[identity] = entry
+    return list(last.values())
 
 
 def _stored(obj: Json, kind: Kind, namespace: str) -> Json:

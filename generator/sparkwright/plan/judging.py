@@ -13,6 +13,7 @@ from sparkwright.plan.edit import Edit
 from sparkwright.plan.requests import NO_REQUESTS, Requests
 from sparkwright.plan.result import Change, Effect
 from sparkwright.plan.state import Entry
+from sparkwright.plan.syncing import applies_server_side, refused_server_side
 from sparkwright_sidecar.api.kinds import APPLICATION, CLUSTER, CONNECT, SCHEDULE, Kind
 from sparkwright_sidecar.api.limits import excess_of
 from sparkwright_sidecar.api.problems import InvalidSpec, Problem, format_path
@@ -80,7 +81,8 @@ def edited(edit: Edit) -> Change | None:
         return change
     change = _change_of(after)
     (old, _), (new, errors) = _read(before), _read(after)
-    if errors := errors or _unserved(after):
+    in_doubt = refused_server_side(before.obj, after.document.data, after.kind) if after.document and new else []
+    if errors := errors or _unserved(after) or (in_doubt if applies_server_side(before.obj) else []):
         if not edit.paths and old is None:
             return None
         _refuse(change, after, errors).notes.append(_WHILE_REFUSED[after.kind])
@@ -93,6 +95,10 @@ def edited(edit: Edit) -> Change | None:
         if not edit.paths:
             return None
         change.fields = edit.fields(())
+    if not edit.old.is_live and in_doubt:
+        # Files do not say how they will be applied.
+        change.also.append(Effect.REFUSED)
+        change.notes += map(str, in_doubt)
     change.differences = [difference(before.obj, after.obj, path) for path in edit.paths]
     if change.effect is not Effect.REFUSED:
         change.requests_before, change.requests_after = _requests(before, old), _requests(after, new)
@@ -107,7 +113,7 @@ def _may_be_touched(edit: Edit) -> bool:
 
 
 def _change_of(entry: Entry) -> Change:
-    return Change(*entry.key, source=entry.document.where if entry.document else "")
+    return Change(*entry.key, source=entry.source)
 
 
 def _read(entry: Entry) -> tuple[Any, list[Problem]]:

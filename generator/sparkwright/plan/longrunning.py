@@ -55,6 +55,8 @@ def judge(edit: Edit, change: Change, old: Parent | None, new: Parent) -> None:
     if edit.after.is_suspended != edit.before.is_suspended:
         effect = Effect.SUSPEND if edit.after.is_suspended else Effect.RESUME
         change.cause(effect, edit.fields(("spec", "suspend")))
+    elif (cluster := _cluster_of(edit.new, edit.after, new)) and cluster.is_suspended:
+        change.notes.append(f"The server is left as it is until {cluster.key} is resumed")
     elif old is None:
         # What runs was made from some earlier spec. Only a cluster's status has its hashes.
         hashes = ParentStatus.read(edit.before.obj.get("status")).children
@@ -73,21 +75,25 @@ def _children(state: State, entry: Entry, parent: Parent) -> dict[str, Json]:
     """By Kind/name."""
     if isinstance(parent, Cluster):
         return {child.key: child.obj for child in cluster_children(parent)}
-    return {child.key: child.obj for child in connect_children(parent, _master(state, entry, parent))}
+    cluster = _cluster_of(state, entry, parent)
+    return {child.key: child.obj for child in connect_children(parent, _master(cluster) if cluster else None)}
 
 
-def _master(state: State, entry: Entry, connect: Connect) -> AttachedMaster | None:
-    """From the pod that its cluster would run. One of another template is another pod."""
-    name = connect.spec.cluster_name
-    if not (name and (cluster := state.entry_near(entry, Key(CLUSTER.name, entry.key.namespace, name)))):
-        return None
+def _cluster_of(state: State, entry: Entry, parent: Parent) -> Entry | None:
+    name = parent.spec.cluster_name if isinstance(parent, Connect) else None
+    return state.entry_near(entry, Key(CLUSTER.name, entry.key.namespace, name)) if name else None
+
+
+def _master(cluster: Entry) -> AttachedMaster | None:
+    """From the pod that the cluster would run. Another template, or a suspension, makes that another pod."""
     try:
         declared = cluster_children(read_cluster(cluster.obj, cluster.settings))
     except InvalidSpec:
         return None
     workload = next(child.obj for child in declared if child.obj["kind"] == "StatefulSet")
     template = workload["spec"]["template"]
-    identity = {"uid": _made_from(workload), "ownerReferences": [{"uid": name, "controller": True}]}
+    name, uid = cluster.key.name, f"{_made_from(workload)}/{cluster.is_suspended}"
+    identity = {"uid": uid, "ownerReferences": [{"uid": name, "controller": True}]}
     ready = {"conditions": [{"type": "Ready", "status": "True"}]}
     return attached_master(name, [template | {"metadata": template["metadata"] | identity, "status": ready}])
 

@@ -18,6 +18,7 @@ _SERVER_DEFAULTS: Json = {
     "defaultMode": 420,
     "dnsPolicy": "ClusterFirst",
     "failureThreshold": 3,
+    "initialDelaySeconds": 0,
     "periodSeconds": 10,
     "protocol": "TCP",
     "restartPolicy": "Always",

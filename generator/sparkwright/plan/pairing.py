@@ -53,11 +53,8 @@ def _name(entry: Entry) -> Hashable:
 def _program(entry: Entry) -> Hashable:
     spec = mapping(entry.obj.get("spec"))
     job = mapping(spec.get("template")) or spec
-    return (
-        entry.kind,
-        entry.folder,
-        str([job.get(field) for field in ("mainApplicationFile", "mainClass", "arguments")]),
-    )
+    program = [job.get(field) for field in ("mainApplicationFile", "mainClass", "arguments")]
+    return (entry.kind, entry.folder, str(program)) if any(program) else entry.key
 
 
 def _match(old: Sequence[Entry], new: Sequence[Entry], key: Callable[[Entry], Hashable]) -> Pairing:

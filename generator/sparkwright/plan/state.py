@@ -68,6 +68,10 @@ class Entry:
     """From the top of the side."""
 
     @property
+    def source(self) -> str:
+        return self.document.where if self.document else ""
+
+    @property
     def settings(self) -> Settings:
         return self.environment.operator.settings.for_namespace(self.key.namespace)
 

@@ -3,9 +3,12 @@
 from collections.abc import Iterator
 from typing import Any
 
+from sparkwright.lint.nulls import find_nulls
 from sparkwright.plan.edit import MARKS
 from sparkwright_sidecar.api import labels
 from sparkwright_sidecar.api.base import Json
+from sparkwright_sidecar.api.kinds import Kind
+from sparkwright_sidecar.api.problems import Problem
 
 _FLUX = "kustomize-controller"
 # By these a tool knows its own objects: a label or an annotation each.
@@ -35,6 +38,24 @@ def author_of(obj: Json) -> str:
     """The field manager that owns most of the spec, which is taken to be the one that syncs it."""
     entries = obj["metadata"].get("managedFields") or [{}]
     return str(max(entries, key=lambda entry: len(str(entry.get("fieldsV1", {}).get("f:spec", "")))).get("manager", ""))
+
+
+def applies_server_side(live: Json) -> bool:
+    writers = ((entry.get("manager"), entry.get("operation")) for entry in live["metadata"].get("managedFields") or ())
+    return (author_of(live), "Apply") in writers
+
+
+def refused_server_side(before: Json, written: Json, kind: Kind) -> list[Problem]:
+    """A key with no value; and a mapping that an edit leaves empty, of which the API server's merge makes a null."""
+    message = "server-side apply, as by Argo CD, Flux or Helm 4, refuses it with no value or emptied; remove the key"
+    merged = {"spec": _emptied_as_null(before.get("spec"), written.get("spec"))}
+    return [Problem(problem.path, message) for problem in find_nulls(merged, kind)]
+
+
+def _emptied_as_null(before: Any, after: Any) -> Any:
+    if not (before and isinstance(before, dict) and isinstance(after, dict)):
+        return after
+    return {key: _emptied_as_null(before.get(key), item) for key, item in after.items()} or None
 
 
 def applied(live: Json, manifest: Json) -> Json:
