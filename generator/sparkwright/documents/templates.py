@@ -10,7 +10,8 @@ from sparkwright.documents.reading import parse_documents
 from sparkwright.documents.text import normalize
 
 # Spark and the operator fill in their own: {{APP_ID}}, {{EXECUTOR_ID}}, {{SPARK_VERSION}}, {{$appName}} and its like.
-TAG = re.compile(r"\{%|\{\{(?!\s*\$|(?:APP_ID|EXECUTOR_ID|SPARK_VERSION)\}\})")
+_OWN = r"\s*\$|(?:APP_ID|EXECUTOR_ID|SPARK_VERSION)\}\}"
+TAG = re.compile(rf"\{{%|\{{\{{(?!{_OWN})")
 
 _TRIMMING = re.compile(r"(?<=\{[{%#])-|-(?=[}%#]\})")
 _MASK = re.compile(r"__expression_(\d+)__")
@@ -57,9 +58,10 @@ def _pieces(text: str) -> Iterator[tuple[str, str, list[str]]]:
     from jinja2 import Environment
 
     tag: list[str] = []
-    # Trimming would move the lines.
-    for _, token, value in Environment(keep_trailing_newline=True).lex(_TRIMMING.sub("", text)):
-        tag.append(value)
+    # Trimming would move the lines. Our own variables are hidden behind a character that YAML forbids.
+    text = re.sub(rf"\{{\{{(?={_OWN})", "\0", _TRIMMING.sub("", text))
+    for _, token, value in Environment(keep_trailing_newline=True).lex(text):
+        tag.append(value.replace("\0", "{{"))
         if token in ("data", "raw_begin") or token.endswith("_end"):
             yield token.partition("_")[0], "".join(tag), [word for word in tag[1:-1] if word.strip()]
             tag = []

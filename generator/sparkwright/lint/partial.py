@@ -17,7 +17,7 @@ _FOLLOWS_FROM = [
         (r"memoryLimit: (is below|also)|replaces it, here by \d+Mi", "memory|offHeap|mainApplicationFile"),
         (r"is below the CPU request|cpu: has no effect", "core|cpu"),
         (r"(?i:ib?)' is not a Spark size", "sparkVersion"),
-        (r"image: (is required|no image)", "image|sparkVersion"),
+        (r"image: (is required|no image|.* is no image name)", "image|sparkVersion"),
         (r"\.(type|mainClass|pythonVersion): |must end in", "mainApplicationFile|mainClass"),
         (r"no volume|no container mounts|volume also needs", "volume|sidecars|containers"),
         (r"dynamicAllocation|instances|every free core", "dynamicAllocation|instances"),

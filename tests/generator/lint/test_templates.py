@@ -76,6 +76,14 @@ def test_what_kustomize_would_sync_unrendered_is_an_error(here):
     assert here.found("--ignore", "not-checked", ".") == [("job.yaml", "error", "metadata")]
 
 
+def test_our_own_variables_are_checked_within_a_template(here):
+    port = "{servicePort: 80, servicePortName: web, ingressURLFormat: '{{$appName}}.example.com'}"
+    text = TEMPLATES["number"] + f"  driverIngressOptions: [{port}]\n"
+    assert here.found("--ignore", "not-checked", "-", stdin=text) == []
+    wrong = text.replace("$appName", "$name")
+    assert here.found("--ignore", "not-checked", "-", stdin=wrong) == [("<stdin>", "error", "spec")]
+
+
 def test_two_templates_of_one_name_are_no_duplicates(here):
     for name in ("a.yaml", "b.yaml"):
         here.write(name, TEMPLATES["whole name"])

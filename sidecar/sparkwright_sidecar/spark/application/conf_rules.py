@@ -149,12 +149,10 @@ def _check_placement(job: ParsedJob, conf: Conf) -> None:
     if conf.values.get(f"{K8S}namespace", job.namespace) != job.namespace:
         message = f"a job runs in its own namespace, {job.namespace}; remove it, and set metadata.namespace"
         conf.refuse(f"{K8S}namespace", message, Difference.OTHER_CLUSTER)
-        conf.drop(f"{K8S}namespace")
     if conf.values.get("spark.submit.deployMode", "cluster") != "cluster":
         conf.refuse(
             "spark.submit.deployMode", "the driver always runs in its own pod; remove it", Difference.CLIENT_MODE
         )
-        conf.drop("spark.submit.deployMode")
     if conf.origin(f"{K8S}driver.master")[:2] in (("spec", "sparkConf"), ("spec", "sparkConfigMap")):
         message = "a property may not change the master; move it to spec.driver.kubernetesMaster"
         conf.refuse(f"{K8S}driver.master", message, Difference.OTHER_CLUSTER)

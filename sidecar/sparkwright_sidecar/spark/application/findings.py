@@ -47,7 +47,7 @@ class Findings:
         self, loser: FieldPath, winner: FieldPath, difference: Difference | None = None, *, harmless: bool = False
     ) -> None:
         """Two sources differ. A default may lose in silence; what the job's author wrote may not."""
-        if is_written(loser):
+        if is_written(loser) and loser not in self._refused:
             rival = f"{format_path(winner)} overrides it" if winner else "Spark or the operator sets this itself"
             self.warn(loser, f"has no effect, because {rival}; remove it", difference, harmless=harmless)
 

@@ -143,6 +143,10 @@ def test_the_remedy_clears_the_finding(written, words, mended):
     assert findings(job(**mended)) == {}
 
 
+def test_a_refused_field_is_not_also_called_overridden():
+    assert [each.severity for each in offline.check(job(driver={"podName": "A"}), Settings())] == ["error"]
+
+
 def test_a_moved_value_reaches_the_pod():
     built = Built(job(driver={"coreRequest": "250m", "memoryLimit": "4Gi"}, imagePullPolicy="Always"))
     container = built.container()
