@@ -52,6 +52,7 @@ def read_files(
         kind, misnamed = identify(document.data)
         key = Key.of(document.data, namespace)
         if kind is not None:
+            report.findings += (Finding.of_ambiguity(error, in_manifest=True) for error in document.ambiguities)
             folder = folder_of(document)
             environment = _environment_of(state, kind, key, folder)
             state.entries.append(
@@ -61,6 +62,8 @@ def read_files(
             config[key][folder_of(document)] = document.data
         else:
             report.findings += (Finding.of_problem(problem, Rule.KIND, document) for problem in misnamed)
+    for document in collector.values:
+        report.findings += (Finding.of_ambiguity(error, in_manifest=False) for error in document.ambiguities)
     state.config, state.entries = config, _without_duplicates(state.entries, state.errors)
     for finding in report.findings:
         told = state.errors if finding.severity == "error" else state.notes
