@@ -1,18 +1,24 @@
 """`sparkwright gitops`."""
 
+import sys
 from collections.abc import Callable
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 from typing import Any, get_args
 
 import click
 
 from sparkwright.cli import options
+from sparkwright.cli.exit_codes import BAD_INPUT, FINDINGS
 from sparkwright.cli.output import write
 from sparkwright.documents.writing import dump_documents
 from sparkwright.errors import InputError
-from sparkwright.gitops import argocd, flux
+from sparkwright.gitops import argocd, flux, generated, kustomize
+from sparkwright.gitops.check import check_syncs
 from sparkwright.gitops.sync import Format, Sync, WaitFor
+from sparkwright.lint.findings import Report
+from sparkwright.lint.output import FORMATS
 from sparkwright.render.manifests import DEFAULT_NAME, DEFAULT_NAMESPACE, LONGEST_NAME
+from sparkwright.render.output import tree_diff
 from sparkwright_sidecar.spark.names import is_dns_label
 
 _NAME_RULE = f"at most {LONGEST_NAME} lower-case letters, digits and dashes"
@@ -92,7 +98,7 @@ def _advise_on_last_job(sync: Sync) -> None:
 
 @click.group("gitops", context_settings={"show_default": True})
 def command() -> None:
-    """Print the objects that sync and health-check an install."""
+    """Print what Argo CD, Flux and Kustomize need, and keep a repository from `init` in step."""
 
 
 @command.command("argocd", short_help="Applications, health checks and actions for Argo CD.")
@@ -167,3 +173,59 @@ def flux_command(source: str | None, flux_namespace: str, timeout: str | None, *
     objects = flux.flux_objects(sync, namespace=flux_namespace, source=source, timeout=timeout)
     _advise_on_last_job(sync)
     write(dump_documents(objects))
+
+
+@command.command("kustomize", short_help="A Kustomize `configurations` file for the Spark kinds.")
+@click.argument("paths", metavar="[PATH]...", nargs=-1, type=click.Path(allow_dash=True, readable=False))
+def kustomize_command(paths: tuple[str, ...]) -> None:
+    """Print the file that lets configMapGenerator, secretGenerator and images reach the fields of Spark objects.
+
+    Kustomize must be told each key of sparkConfSecretRefs and envSecretKeyRefs. Those in the PATHs are added.
+
+    \b
+    sparkwright gitops kustomize jobs > spark-fields.yaml
+    """
+    write(kustomize.configuration_text(kustomize.keyed_fields(paths)))
+
+
+def _repository_options(function: Callable[..., None]) -> Callable[..., None]:
+    environments = click.option(
+        "-e",
+        "--environment",
+        "environments",
+        multiple=True,
+        required=True,
+        callback=options.dns_label,
+        help="Repeat it to name every environment.",
+    )
+    namespace = click.option(
+        "-n", "--namespace", default=DEFAULT_NAMESPACE, callback=options.dns_label, help="The operator's namespace."
+    )
+    return environments(namespace(function))
+
+
+@command.command("render", short_help="Write generated/ in a repository from `init`.")
+@_repository_options
+def render_command(environments: tuple[str, ...], namespace: str) -> None:
+    """Write generated/: each environment's namespaces, and Kustomize's configuration. `make render` runs this."""
+    generated.render(environments, namespace)
+    click.echo(f"{generated.GENERATED} is up to date", err=True)
+
+
+@command.command("check", short_help="Check that a repository from `init` syncs all that it holds.")
+@_repository_options
+@click.option("-o", "--output", type=click.Choice(["text", "github"]), default="text", help="Format.")
+def check_command(environments: tuple[str, ...], namespace: str, output: str) -> None:
+    """Check that each sync in clusters/ builds, and that no job or namespace is left out. `make check` runs this.
+
+    Exits 1 if something is not synced or generated/ is stale, and 2 if a build fails.
+    """
+    report = Report(check_syncs(environments))
+    write(FORMATS[output](report))
+    if report.findings:
+        sys.exit(BAD_INPUT if report.unreadable else FINDINGS)
+    if diff := tree_diff(Path(generated.GENERATED), generated.current_files(environments, namespace)):
+        write(diff)
+        click.echo(f"{generated.GENERATED} is stale; run `make render`", err=True)
+        sys.exit(FINDINGS)
+    click.echo("Every job and namespace is synced", err=True)

@@ -11,18 +11,20 @@ from sparkwright.documents import parse_documents
 from sparkwright.documents.writing import dump_documents
 from sparkwright.errors import InputError
 from sparkwright.gitops import argocd, flux
+from sparkwright.gitops.generated import GENERATED, generated_files
 from sparkwright.gitops.sync import Sync
 from sparkwright.importers.job import SPARK_VERSION
 from sparkwright.render.kustomize import tree_files
 from sparkwright.render.manifests import DEFAULT_NAME, render_outlines
 from sparkwright.render.output import apply_changes, with_record
 from sparkwright.values.loading import values_from
-from sparkwright.values.model import Image
+from sparkwright.values.model import Image, Values
 from sparkwright_sidecar import __version__
 from sparkwright_sidecar.api.base import Json
 
 TOOL_NAMES = {"argocd": "Argo CD", "flux": "Flux"}
 _RENDERED = "deploy"
+_TREES = (_RENDERED, GENERATED)
 
 
 @dataclass(frozen=True)
@@ -57,27 +59,34 @@ def repository_files(plan: Plan) -> dict[str, str]:
     if plan.tool == "argocd":
         files["argocd-cm.patch.yaml"] = argocd.patch_text(argocd.customizations())
 
-    def outlines(*names: str) -> list[Json]:
-        documents = [document for name in names for document in parse_documents(files[name], name)]
-        return render_outlines(values_from(documents), DEFAULT_NAME, plan.namespace)
+    def values(*names: str) -> Values:
+        return values_from([document for name in names for document in parse_documents(files[name], name)])
 
-    overlays = {}
+    def outlines(own: Values) -> list[Json]:
+        return render_outlines(own, DEFAULT_NAME, plan.namespace)
+
+    environments = {}
     for name in plan.environments:
         files[f"environments/{name}.yaml"] = fill("environment.yaml", environment=name)
-        files[f"jobs/{name}/.gitkeep"] = fill("gitkeep")
+        files[f"operator/{name}/kustomization.yaml"] = fill("operator.yaml", environment=name)
+        files[f"jobs/{name}/kustomization.yaml"] = fill("jobs.yaml")
         files[f"jobs/{name}/pi.yaml"] = fill("job.yaml")
         files[f"clusters/{name}/spark.yaml"] = dump_documents(_cluster_objects(plan, name))
-        overlays[name] = outlines("values.yaml", f"environments/{name}.yaml")
-    # With its record, so that the next `render -o` knows these files as its own.
-    tree = with_record(tree_files(outlines("values.yaml"), overlays))
-    return files | {f"{_RENDERED}/{name}": text for name, text in tree.items()}
+        environments[name] = values("values.yaml", f"environments/{name}.yaml")
+    overlays = {name: outlines(own) for name, own in environments.items()}
+    trees = {
+        _RENDERED: tree_files(outlines(values("values.yaml")), overlays),
+        GENERATED: generated_files(environments, plan.namespace),
+    }
+    # With their records, so that the next `make render` knows these files as its own.
+    return files | {f"{top}/{name}": text for top, tree in trees.items() for name, text in with_record(tree).items()}
 
 
 def create(directory: Path, files: Mapping[str, str]) -> None:
     """Write all of the files or none, and replace nothing."""
     # A file of the user's inside the rendered tree would be synced with it.
-    taken = [name for name in (*files, _RENDERED) if os.path.lexists(directory / name)]
-    if taken := [name for name in taken if not name.startswith(f"{_RENDERED}/")]:
+    taken = [name for name in (*files, *_TREES) if os.path.lexists(directory / name)]
+    if taken := [name for name in taken if not name.startswith(tuple(f"{top}/" for top in _TREES))]:
         raise InputError(
             f"{directory} already has {', '.join(taken)}; nothing was written. Move them away, or name another folder"
         )
@@ -91,9 +100,11 @@ def _cluster_objects(plan: Plan, environment: str) -> list[Json]:
     sync = Sync(
         DEFAULT_NAME,
         plan.namespace,
-        f"{_RENDERED}/overlays/{environment}",
+        f"operator/{environment}",
         repo=plan.repo,
         jobs_path=f"jobs/{environment}",
         job_namespaces=plan.job_namespaces,
+        # The operator's sync creates them, so that they follow the values.
+        with_namespaces=False,
     )
-    return flux.flux_objects(sync) if plan.tool == "flux" else argocd.applications(sync, recurse=True)
+    return flux.flux_objects(sync) if plan.tool == "flux" else argocd.applications(sync)

@@ -1,5 +1,6 @@
 """What to sync from where, in terms that Argo CD and Flux share."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -39,8 +40,12 @@ class Sync:
 
     def namespace_objects(self) -> list[Json]:
         """The operator's and the jobs'. A rendered install holds none, since it does not own them."""
-        return [
-            {"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": name, "annotations": dict(_KEPT)}}
-            for name in dict.fromkeys((self.namespace, *self.job_namespaces))
-            if self.with_namespaces and name != "default"
-        ]
+        return namespace_objects((self.namespace, *self.job_namespaces)) if self.with_namespaces else []
+
+
+def namespace_objects(names: Iterable[str]) -> list[Json]:
+    return [
+        {"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": name, "annotations": dict(_KEPT)}}
+        for name in dict.fromkeys(names)
+        if name != "default"
+    ]

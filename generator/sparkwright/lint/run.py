@@ -1,15 +1,19 @@
 """One run of the linter, from paths to a report."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
-from sparkwright.documents import Document
+from sparkwright.documents import Document, source_name
 from sparkwright.documents.templates import TAG
 from sparkwright.lint import values_files
 from sparkwright.lint.collecting import Collector
 from sparkwright.lint.findings import Finding, Report, Rule
 from sparkwright.lint.identity import identify
 from sparkwright.lint.kubeflow import kubeflow_notes
+from sparkwright.lint.kustomize.built import BuiltDocument
+from sparkwright.lint.kustomize.rewrites import Names, as_built, check_rewrites
 from sparkwright.lint.manifest import check_manifest, display_name
 from sparkwright.lint.metadata import written_name
 from sparkwright.lint.operator import Operator
@@ -44,10 +48,34 @@ def lint(
     if not values:
         operator = values_files.operator_of(collector.values, complete=collector.sees_all_values)
 
+    _check_objects(collector, operator, namespace)
+    if not (report.manifests or report.values_files or report.findings or skip_unrelated):
+        message = "holds no Spark manifest and no values, so nothing was checked; check the path"
+        report.findings += (
+            Finding(source_name(str(path)), 1, "warning", Rule.NOTHING_CHECKED, message) for path in paths
+        )
+
+    kept = (finding for finding in report.findings if not (finding.rule in ignore and finding.can_be_ignored))
+    report.findings = sorted(dict.fromkeys(kept), key=lambda finding: (finding.file, finding.line))
+    return report
+
+
+def _check_objects(collector: Collector, operator: Operator, namespace: str | None) -> None:
+    report = collector.report
+    names = {root: Names(documents) for root, documents in collector.builds.items()}
     first_by_identity: dict[tuple[object, ...], Document] = {}
+    builds_by_finding: dict[Finding, list[str]] = defaultdict(list)
     for document in (*collector.objects, *collector.left_out):
         kind, findings = check_document(document, operator, namespace, in_git=document.source in collector.versioned)
-        report.findings += allow_for_templates(document, findings)
+        if isinstance(document, BuiltDocument):
+            root = document.origin.root
+            for problem in check_rewrites(document, kind, names[root]) if kind else ():
+                findings.append(_finding(problem, Rule.KUSTOMIZE, document, display_name(document.data)))
+            for finding in findings:
+                builds_by_finding[finding].append(root.folder)
+        else:
+            # Only here: nothing renders a template after Kustomize has built it.
+            report.findings += allow_for_templates(document, findings)
         if kind is None:
             report.passed_over += not findings
             continue
@@ -55,10 +83,7 @@ def lint(
         report.notes.update(version_notes(document.data, kind, operator.settings), kubeflow_notes(document.data, kind))
         report.notes.update(operator.namespace_notes(written_name(document.data, "namespace") or namespace))
         report.findings += _check_duplicate(document, collector.folder_of(document), first_by_identity, namespace)
-
-    kept = (finding for finding in report.findings if not (finding.rule in ignore and finding.can_be_ignored))
-    report.findings = sorted(dict.fromkeys(kept), key=lambda finding: (finding.file, finding.line))
-    return report
+    report.findings += (_naming_builds(*pair) for pair in builds_by_finding.items())
 
 
 def check_document(
@@ -67,7 +92,7 @@ def check_document(
     """The findings of one Kubernetes object, and its kind if that is one of ours."""
     kind, misnamed = identify(document.data)
     name = display_name(document.data)
-    findings = [Finding.of_problem(problem, Rule.KIND, document, name) for problem in misnamed]
+    findings = [_finding(problem, Rule.KIND, document, name) for problem in misnamed]
     if kind is not None:
         problems = check_manifest(document.data, kind, operator, namespace=namespace, in_git=in_git)
         findings += _locate(problems, document, name)
@@ -79,8 +104,23 @@ def _locate(problems: Iterable[tuple[Rule, Problem]], document: Document, name: 
     found += ((Rule.UNQUOTED, problem) for problem in find_respelt(document, {problem.path for _, problem in found}))
     return [
         *(Finding.of_ambiguity(error, in_manifest=bool(name)) for error in document.ambiguities),
-        *(Finding.of_problem(problem, rule, document, name) for rule, problem in found),
+        *(_finding(problem, rule, document, name) for rule, problem in found),
     ]
+
+
+def _finding(problem: Problem, rule: Rule, document: Document, name: str) -> Finding:
+    if not isinstance(document, BuiltDocument):
+        return Finding.of_problem(problem, rule, document, name)
+    writer = document.writer_of(problem.path)
+    finding = Finding.of_problem(as_built(problem, document), rule, document, name)
+    return replace(finding, file=writer.source, line=writer.line_of())
+
+
+def _naming_builds(finding: Finding, folders: list[str]) -> Finding:
+    """A base may be wrong in some overlays only. It is told once, with those."""
+    if all(Path(finding.file).is_relative_to(folder) for folder in folders):
+        return finding
+    return replace(finding, message=f"{finding.message} (as built by {', '.join(dict.fromkeys(folders))})")
 
 
 def _check_duplicate(
@@ -97,4 +137,4 @@ def _check_duplicate(
             "and the one applied last replaces the other; rename or remove one"
         )
         problem = Problem(("metadata", "name"), message, "error" if first.source == document.source else "warning")
-        yield Finding.of_problem(problem, Rule.DUPLICATE, document, display_name(obj))
+        yield _finding(problem, Rule.DUPLICATE, document, display_name(obj))

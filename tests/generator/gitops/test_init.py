@@ -1,3 +1,4 @@
+import shutil
 import subprocess
 
 import pytest
@@ -9,6 +10,7 @@ from tests.support.gitops import shell_environment, sparkwright
 from tests.support.rendering import files_under, kustomize_build, objects_in, reconciler, run_tool
 
 REPO = "https://git.example.com/spark.git"
+CLUSTER = "clusters/dev/spark.yaml"
 
 
 def cluster_objects(root, environment):
@@ -40,45 +42,122 @@ def test_a_new_repository_passes_its_own_check_until_its_values_drift(tmp_path):
 def test_every_path_that_argo_cd_is_given_exists_and_the_whole_tree_lints_clean(tmp_path):
     sparkwright("init", tmp_path, "--job-namespace", "no", "--job-namespace", "123")
     paths = [obj["spec"]["source"]["path"] for obj in cluster_objects(tmp_path, "dev") if obj["kind"] == "Application"]
-    assert paths == ["deploy/overlays/dev", "jobs/dev"]
+    assert paths == ["operator/dev", "jobs/dev"]
     assert all((tmp_path / path).is_dir() for path in paths)
     assert "2 manifests and 3 values files: 0 errors, 0 warnings" in sparkwright("lint", "--strict", tmp_path).stderr
 
 
-def test_argo_cd_reads_the_subfolders_that_the_check_reads(tmp_path):
-    sparkwright("init", tmp_path)
-    assert cluster_objects(tmp_path, "dev")[-1]["spec"]["source"]["directory"] == {"recurse": True}
+class Repository:
+    """A new repository with one environment, as the working directory."""
+
+    def __init__(self, root, tool):
+        self.root, self.tool = root, tool
+        sparkwright("init", root, "--tool", tool, "-e", "dev")
+
+    def write(self, name, content):
+        (self.root / name).parent.mkdir(parents=True, exist_ok=True)
+        (self.root / name).write_text(content if isinstance(content, str) else yaml.safe_dump(content))
+
+    def edit(self, name, old, new):
+        text = (self.root / name).read_text()
+        assert old in text
+        self.write(name, text.replace(old, new))
+
+    def make(self, *arguments):
+        command = ["make", "--silent", *arguments]
+        return subprocess.run(command, cwd=self.root, env=shell_environment(), capture_output=True, text=True)
+
+    def check(self, status):
+        """The last step of `make check`."""
+        return sparkwright("gitops", "check", "-e", "dev", status=status).output
+
+    def synced(self):
+        """What the two syncs apply. Argo CD runs `kustomize build` where a folder has a kustomization."""
+        *_, operator, jobs = cluster_objects(self.root, "dev")
+        if self.tool == "flux":
+            return flux_build(self.root, operator) | flux_build(self.root, jobs)
+        assert "directory" not in jobs["spec"]["source"]
+        return kustomize_build(operator["spec"]["source"]["path"]) | kustomize_build(jobs["spec"]["source"]["path"])
 
 
-@pytest.mark.parametrize("tool", ["argocd", "flux"])
-def test_the_jobs_folder_outlives_its_last_job(tmp_path, tool):
-    sparkwright("init", tmp_path, "--tool", tool, "-e", "dev")
-    run("git", "init", cwd=tmp_path)
-    run("git", "add", "--all", cwd=tmp_path)
-    run("git", "rm", "--force", "jobs/dev/pi.yaml", cwd=tmp_path)
-    assert "0 errors" in sparkwright("lint", "--strict", tmp_path / "jobs/dev").stderr
+@pytest.fixture(params=["argocd", "flux"])
+def new(request, tmp_path, monkeypatch):
+    repository = Repository(tmp_path / "repository", request.param)
+    monkeypatch.chdir(repository.root)
+    return repository
+
+
+def test_a_team_gets_its_namespace_its_job_and_its_generated_names(new):
+    job = yaml.safe_load((new.root / "jobs/dev/pi.yaml").read_text()) | {"metadata": {"name": "load"}}
+    job["spec"] |= {"sparkConfigMap": "conf", "sparkConfSecretRefs": {"spark.a": {"name": "login", "key": "a"}}}
+    new.write("jobs/dev/etl/load.yaml", job)
+    team = {
+        "namespace": "etl",
+        "resources": ["load.yaml"],
+        "components": ["../../../generated/spark-fields"],
+        "configMapGenerator": [{"name": "conf", "literals": ["a=b"]}],
+        "secretGenerator": [{"name": "login", "literals": ["a=b"]}],
+        "images": [{"name": "apache/spark", "newName": "example.com/spark"}],
+    }
+    new.write("jobs/dev/etl/kustomization.yaml", team)
+    new.edit("values.yaml", '"spark-jobs"', '"spark-jobs", "etl"')
+    assert "add etl to `resources` in jobs/dev/kustomization.yaml" in new.check(1)
+    new.edit("jobs/dev/kustomization.yaml", "- pi.yaml", "- pi.yaml\n  - etl")
+    assert "+  name: etl" in new.check(1)
+
+    assert new.make("render", "check").returncode == 0
+    synced = new.synced()
+    assert ("Namespace", "", "etl") in synced
+    spec = synced["SparkApplication", "etl", "load"]["spec"]
+    assert ("ConfigMap", "etl", spec["sparkConfigMap"]) in synced
+    assert ("Secret", "etl", spec["sparkConfSecretRefs"]["spark.a"]["name"]) in synced
+    assert spec["image"].startswith("example.com/spark:")
+
+
+@pytest.mark.parametrize("new", ["flux"], indirect=True)
+def test_make_check_fails_on_a_job_that_is_not_listed_and_passes_with_no_job(new):
+    new.edit("jobs/dev/kustomization.yaml", "  - pi.yaml\n", "")
+    unlisted = new.make("check")
+    assert (unlisted.returncode, "add pi.yaml to `resources`" in unlisted.stdout) == (2, True)
+    (new.root / "jobs/dev/pi.yaml").unlink()
+    assert new.make("check").returncode == 0
+    assert "SparkApplication" not in {kind for kind, _, _ in new.synced()}
+
+
+@pytest.mark.parametrize("new", ["argocd"], indirect=True)
+@pytest.mark.parametrize("file", ["jobs/a.yaml", "jobs/staging/a.yml", "jobs/dev/team/a.json"])
+def test_the_check_fails_on_a_job_that_no_sync_includes(new, file):
+    new.write(file, (new.root / "jobs/dev/pi.yaml").read_text())
+    assert f"{file}:1: error: SparkApplication/pi: no sync includes it" in new.check(1)
 
 
 @pytest.mark.parametrize(
-    ("tool", "file", "words"),
+    ("new", "file", "old", "text", "words"),
     [
-        ("argocd", "jobs/dev/team/a.json", None),
-        ("argocd", "jobs/a.yaml", "never synced"),
-        ("argocd", "jobs/staging/a.yaml", "never synced"),
-        ("argocd", "jobs/dev/kustomization.yaml", "Argo CD builds it only once"),
-        ("flux", "jobs/dev/team/a.yml", None),
-        ("flux", "jobs/dev/pi copy.yaml", None),
-        ("flux", "jobs/dev/kustomization.yaml", None),
-        ("flux", "jobs/dev/a.json", "never synced"),
+        ("argocd", CLUSTER, "path: jobs/dev", "path: jobs/dev\n    directory: {recurse: true}", "with `directory`"),
+        ("flux", CLUSTER, "path: ./jobs/dev", "path: ./jobs/dev\n  targetNamespace: a", "with `targetNamespace`"),
+        ("flux", CLUSTER, "path: ./jobs/dev", "path: ./jobs/div", "jobs/div has no kustomization.yaml"),
+        ("flux", "operator/dev/kustomization.yaml", "- ../../generated", "#", "creates these namespaces"),
     ],
+    indirect=["new"],
 )
-def test_the_check_fails_on_a_file_that_the_sync_would_not_read(tmp_path, tool, file, words):
-    sparkwright("init", tmp_path, "--tool", tool, "-e", "dev")
-    (tmp_path / file).parent.mkdir(exist_ok=True)
-    (tmp_path / file).write_text("{}")
-    checked = subprocess.run(["make", "--dry-run", "check"], cwd=tmp_path, capture_output=True, text=True)
-    assert (checked.returncode == 0) == (words is None), checked.stderr
-    assert words is None or f"{file}: {words}" in checked.stderr
+def test_the_check_fails_on_a_sync_that_builds_something_else(new, file, old, text, words):
+    new.edit(file, old, text)
+    assert words in new.check(1)
+
+
+def test_only_flux_loads_a_file_from_outside_the_kustomization(new):
+    (new.root / "jobs/dev/pi.yaml").rename(new.root / "jobs/pi.yaml")
+    new.edit("jobs/dev/kustomization.yaml", "- pi.yaml", "- ../pi.yaml")
+    assert ("is not in or below" in new.check(2 if new.tool == "argocd" else 0)) == (new.tool == "argocd")
+
+
+@pytest.mark.parametrize("new", ["flux"], indirect=True)
+def test_the_generated_folder_can_be_written_anew(new):
+    before = files_under(new.root / "generated")
+    shutil.rmtree(new.root / "generated")
+    sparkwright("gitops", "render", "-e", "dev")
+    assert files_under(new.root / "generated") == before
 
 
 def test_flux_builds_the_operator_and_the_jobs(tmp_path, check_with_flux):
@@ -90,15 +169,17 @@ def test_flux_builds_the_operator_and_the_jobs(tmp_path, check_with_flux):
     operator, jobs = (flux_build(root, obj) for obj in objects if obj["kind"] == "Kustomization")
     assert list(jobs) == [("SparkApplication", "spark-jobs", "pi")]
     assert reconciler(operator)["image"] == "registry.example.com:5000/sparkwright:1.10"
-    expected = kustomize_build(root / "deploy/overlays/prod")
+    expected = kustomize_build(root / "operator/prod")
     assert {key: obj | {"metadata": None} for key, obj in operator.items()} == {
         key: obj | {"metadata": None} for key, obj in expected.items()
     }
-    made = {obj["metadata"]["name"] for obj in objects if obj["kind"] == "Namespace"}
+    made = {name for kind, _, name in operator if kind == "Namespace"}
     assert {namespace for _, namespace, _ in operator | jobs} - {""} == made
 
 
-@pytest.mark.parametrize("existing", ["README.md", "jobs/dev/pi.yaml", "deploy/mine.yaml", "jobs"])
+@pytest.mark.parametrize(
+    "existing", ["README.md", "jobs/dev/pi.yaml", "deploy/mine.yaml", "generated/mine.yaml", "jobs"]
+)
 def test_nothing_is_written_beside_a_file_that_is_in_the_way(tmp_path, existing):
     (tmp_path / existing).parent.mkdir(parents=True, exist_ok=True)
     (tmp_path / existing).write_text("mine")

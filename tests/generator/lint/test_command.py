@@ -84,7 +84,7 @@ def test_a_chart_is_skipped_and_its_output_checked(here):
     here.write(
         "chart/templates/jobs/job.yaml", BROKEN.replace("registry.example.com/spark:4.0.1", "{{ .Values.image }}")
     )
-    result = here.run("lint", "--strict", ".")
+    result = here.run("lint", "--strict", "--ignore", "nothing-checked", ".")
     assert (result.stdout, result.exit_code) == ("", 0)
     assert "Skipped 1 file of Helm templates" in result.stderr
     rendered = subprocess.run([tool("helm4"), "template", "chart"], capture_output=True, check=True).stdout

@@ -216,7 +216,7 @@ def test_values_inside_a_release(here, release, more_values):
     misspelt = release.replace("Namespaces", "Namspaces")
     (finding,) = here.report("-", stdin=misspelt)["findings"]
     assert (finding["rule"], finding["line"]) == ("values", release.count("\n"))
-    assert here.found("-", stdin=misspelt.replace("sparkwright", "redis")) == []
+    assert here.found("--skip-unrelated", "-", stdin=misspelt.replace("sparkwright", "redis")) == []
     assert here.found("-", stdin=f"{release}---\n{JOB}") == [("<stdin>", "error", "unwatched")]
     assert here.found("-", stdin=f"{release}{more_values}---\n{JOB}") == []
 
