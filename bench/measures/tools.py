@@ -1,5 +1,6 @@
 """`render`, `lint` and `plan` as whole processes, beside Helm and a plain YAML load."""
 
+import json
 import sys
 from collections.abc import AsyncIterator, Callable, Sequence
 from pathlib import Path
@@ -60,6 +61,14 @@ async def measure(rig: Rig) -> AsyncIterator[Figure]:
             for edited, plan in zip(("one", "all"), plans, strict=True):
                 title = f"plan of {count:,} {kind} manifests, {edited} edited"
                 yield Figure(title, plan, "ms", "their lint", ours, at_most=2.5)
+
+        for folder in ("alone", "beside"):
+            (directory / folder).mkdir()
+            (directory / folder / "job.yaml").write_text(dump_yaml(application("job", "default")))
+        rows = [{"id": number, "kind": "row", "tags": ["a", "b"]} for number in range(220_000)]
+        (directory / "beside/rows.json").write_text(json.dumps(rows))
+        beside, alone = in_turns([_SPARKWRIGHT, "lint", "beside"], [_SPARKWRIGHT, "lint", "alone"])
+        yield Figure("lint of a job beside 10 MB of JSON", beside, "ms", "the job alone", alone, at_most=1.5)
 
 
 def _write_jobs(folder: Path, build: Callable[[str, str], Json], count: int, edited: int) -> None:

@@ -18,4 +18,6 @@ jobs:
         with:
           python-version: "3.12"
       - run: pip install "$SPARKWRIGHT"
-      - run: sparkwright lint --strict --output github -f values.yaml values.yaml jobs
+      - run: sparkwright lint --strict --output github values.yaml
+      # A run of its own, so that it fails if it finds no job.
+      - run: sparkwright lint --strict --output github -f values.yaml jobs

@@ -13,7 +13,7 @@ from tests.interop.node import running_node
 from tests.interop.programs import running
 from tests.support.cluster import local_cluster
 from tests.support.commands import run
-from tests.support.gitops import shell_environment, sparkwright
+from tests.support.gitops import set_resources, shell_environment, sparkwright
 from tests.support.objects import application
 from tests.support.rendering import run_tool
 
@@ -71,11 +71,12 @@ def test_from_kustomize_through_new_jobs_and_namespaces_to_no_job_at_all(site):
     driver = site.start_example(first)
 
     nested = add_a_job_in_a_subfolder(site, "spark-jobs")
-    add_and_drop_a_namespace(site, "environments/dev.yaml")
+    add_and_drop_a_namespace(site, "environments/dev.yaml", by_hand=False)
     assert site.cluster.refresh(driver)["status"]["phase"] == "Running"
 
-    for job, file in ((nested, "jobs/dev/team/nested.yaml"), (PI, "jobs/dev/pi.yaml")):
+    for job, file, left in ((nested, "jobs/dev/team/nested.yaml", ["pi.yaml"]), (PI, "jobs/dev/pi.yaml", [])):
         run("git", "rm", file, cwd=site.root)
+        set_resources(site.root / "jobs/dev", *left)
         site.make("check")
         site.argo.wait(JOBS, site.repository.commit())
         site.cluster.wait_until_gone(job)
@@ -90,7 +91,7 @@ def test_from_the_chart_with_two_replicas_and_then_with_client_side_apply(site):
     options += f" --job-namespace spark-jobs --only applications --repo {site.repository.url}"
     site.kubectl("apply", "-f", "-", stdin=sparkwright("gitops", "argocd", *options.split()).stdout)
     driver = site.start_example(first)
-    add_and_drop_a_namespace(site, "environments/prod.yaml")
+    add_and_drop_a_namespace(site, "environments/prod.yaml", by_hand=True)
 
     client = site.cluster.client
     before = client.get("Deployment", "sparkwright", "spark-operator")["spec"]
@@ -109,6 +110,7 @@ def add_a_job_in_a_subfolder(site, namespace):
     job = application("nested", namespace)
     (site.root / "jobs/dev/team").mkdir()
     (site.root / "jobs/dev/team/nested.yaml").write_text(yaml.safe_dump(job))
+    set_resources(site.root / "jobs/dev", "pi.yaml", "team/nested.yaml")
     site.make("check")
     revision = site.repository.commit()
     site.argo.refresh(JOBS)
@@ -117,17 +119,18 @@ def add_a_job_in_a_subfolder(site, namespace):
     return job
 
 
-def add_and_drop_a_namespace(site, values_file):
+def add_and_drop_a_namespace(site, values_file, *, by_hand):
     client, values = site.cluster.client, site.root / values_file
     before = values.read_text()
 
     values.write_text(before + "sparkJobNamespaces: [spark-jobs, etl]\n")
     site.make("render")
     revision = site.repository.commit()
-    # In the wrong order: the sync fails for want of the namespace, and tries again.
     site.argo.refresh(OPERATOR)
-    site.argo.wait_for(OPERATOR, lambda live: '"etl" not found' in live["status"]["operationState"]["message"])
-    ensure_namespace(client, "etl")
+    if by_hand:
+        # In the wrong order: the sync fails for want of the namespace, and tries again.
+        site.argo.wait_for(OPERATOR, lambda live: '"etl" not found' in live["status"]["operationState"]["message"])
+        ensure_namespace(client, "etl")
     site.settle(revision)
     site.cluster.kubelet.succeed(site.cluster.wait_for_driver(client.create(application("new", "etl"))))
 

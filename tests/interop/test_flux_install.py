@@ -11,7 +11,7 @@ from tests.interop.git_remote import git_remote
 from tests.interop.node import running_node
 from tests.support.cluster import local_cluster
 from tests.support.commands import run
-from tests.support.gitops import printed, shell_environment, sparkwright
+from tests.support.gitops import printed, set_resources, shell_environment, sparkwright
 from tests.support.objects import application, condition_of, merged, state_of
 from tests.support.rendering import run_tool
 from tests.support.waiting import eventually
@@ -131,18 +131,21 @@ def test_drift_is_corrected(site):
 
 def test_a_namespace_is_added_and_dropped(site):
     site.push_values(sparkJobNamespaces=[JOBS, "team-b"])
-    site.flux.wait_for(site.install, lambda live: '"team-b" not found' in condition_of(live, "Ready")["message"])
-    ensure_namespace(site.client, "team-b")
+    if site.install["kind"] == "HelmRelease":
+        site.flux.wait_for(site.install, lambda live: '"team-b" not found' in condition_of(live, "Ready")["message"])
+        ensure_namespace(site.client, "team-b")
     assert is_ready(site.flux.reconcile(site.install))
 
     manifest, job = site.repository.path / "jobs/dev/team-b/b.yaml", application("b", "team-b")
     manifest.parent.mkdir()
     manifest.write_text(yaml.safe_dump(job))
+    set_resources(site.repository.path / "jobs/dev", "pi.yaml", "team-b/b.yaml")
     revision = site.flux.push(site.repository)
     site.cluster.kubelet.succeed(site.cluster.wait_for_driver(job))
     site.wait_until_ready(revision)
 
     manifest.unlink()
+    set_resources(site.repository.path / "jobs/dev", "pi.yaml")
     site.wait_until_ready(site.push_values(sparkJobNamespaces=[JOBS]))
     site.cluster.wait_until_gone(job)
     assert [role["metadata"]["name"] for role in site.client.list("Role", "team-b")] == ["spark-operator-spark"]
@@ -179,11 +182,13 @@ def test_the_last_job_goes_with_its_file_and_no_job_goes_with_its_sync(site):
     driver, manifest = site.cluster.wait_for_driver(PI), site.repository.path / "jobs/dev/pi.yaml"
     text = manifest.read_text()
     manifest.unlink()
+    set_resources(manifest.parent)
     site.wait_until_ready(site.flux.push(site.repository))
     for obj in (PI, driver):
         site.cluster.wait_until_gone(obj)
 
     manifest.write_text(text)
+    set_resources(manifest.parent, "pi.yaml")
     revision = site.flux.push(site.repository)
     driver = site.cluster.kubelet.run(site.cluster.wait_for_driver(PI))
     site.wait_until_ready(revision)

@@ -46,6 +46,11 @@ def shell_environment(*folders):
     return {**os.environ, "PATH": path, "KUBECONFIG": os.devnull}
 
 
+def set_resources(folder, *resources):
+    file = folder / "kustomization.yaml"
+    file.write_text(yaml.safe_dump(yaml.safe_load(file.read_text()) | {"resources": list(resources)}))
+
+
 def shell_blocks(page, heading):
     """The shell examples in one section of a page."""
     section = re.split(r"^#+ [A-Z`].*\n\n", page.read_text().split(f"# {heading}\n")[1], flags=re.MULTILINE)[0]

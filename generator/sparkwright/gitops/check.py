@@ -9,8 +9,9 @@ from sparkwright.gitops.generated import GENERATED, JOBS, namespaces_file
 from sparkwright.lint.collecting import Collector
 from sparkwright.lint.findings import Finding, Report, Rule
 from sparkwright.lint.identity import identify
-from sparkwright.lint.kustomize.builds import built_documents, failure_findings
+from sparkwright.lint.kustomize.builds import failure_findings
 from sparkwright.lint.kustomize.kustomization import Kustomization, Sources
+from sparkwright.lint.kustomize.program import require_buildable
 from sparkwright.lint.layout import KUSTOMIZATIONS, files_under, kustomization_in
 from sparkwright.lint.manifest import display_name
 
@@ -65,7 +66,7 @@ def _built_by(sync: Document, sources: Sources, report: Report) -> Iterator[Kust
         if sync.get((*source, key)) is not None and (key == "directory" or Path(folder).parts[0] == JOBS):
             refuse(key, f"with `{key}`, what is synced is not what {root.file} builds; remove it, and edit that file")
     try:
-        built_documents(root, sources, root_only=kind == "Application")
+        require_buildable(root, root_only=kind == "Application")
     except DocumentError as error:
         report.findings += failure_findings(root, sources, error)
     yield root

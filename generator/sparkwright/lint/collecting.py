@@ -41,6 +41,7 @@ class Collector:
     versioned: set[str] = field(default_factory=set)
     sees_all_values: bool = True
     builds: dict[Kustomization, list[BuiltDocument]] = field(default_factory=dict)
+    _failed: set[Kustomization] = field(default_factory=set)
     _sources: Sources = field(default_factory=Sources)
     _folders: dict[Path, Folder] = field(default_factory=dict)
     _seen: set[str] = field(default_factory=set)
@@ -78,7 +79,8 @@ class Collector:
             if real in parts or self._patched_by(file):
                 self.report.skipped[file] = _KUSTOMIZE_PARTS
             elif holder := next(filter(None, map(by_folder.get, self._folder(file).kustomized)), None):
-                self._leave_out(self._read_file(file, named=False), None if real in as_data else holder)
+                is_excused = real in as_data or holder in self._failed
+                self._leave_out(self._read_file(file, named=False), None if is_excused else holder)
             else:
                 self.objects += self._read_file(file, named=False)
 
@@ -111,7 +113,7 @@ class Collector:
         """Other people's kustomizations, met in a folder, neither fail the run nor make it fetch anything."""
         if root in self.builds:
             return
-        is_ours = named or any(map(mentions_us, root.inputs))
+        is_ours = named or any(each.is_unclear for each in root.tree) or any(map(mentions_us, root.inputs))
         if not is_ours and any(each.reaches_out for each in root.tree):
             self.report.skipped[root.file] = _UNRELATED
             return
@@ -121,6 +123,7 @@ class Collector:
         except DocumentError as error:
             self.report.findings += failure_findings(root, self._sources, error) if is_ours else ()
             self.report.passed_over += not is_ours
+            self._failed.update(root.tree if is_ours else ())
         for document in self.builds[root]:
             if not is_excluded(document.source, self.exclude):
                 self.versioned.add(document.source)

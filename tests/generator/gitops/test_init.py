@@ -105,7 +105,8 @@ def test_a_team_gets_its_namespace_its_job_and_its_generated_names(new):
     new.edit("jobs/dev/kustomization.yaml", "- pi.yaml", "- pi.yaml\n  - etl")
     assert "+  name: etl" in new.check(1)
 
-    assert new.make("render", "check").returncode == 0
+    made = new.make("render", "check")
+    assert made.returncode == 0, made.stdout + made.stderr
     synced = new.synced()
     assert ("Namespace", "", "etl") in synced
     spec = synced["SparkApplication", "etl", "load"]["spec"]
@@ -150,6 +151,15 @@ def test_only_flux_loads_a_file_from_outside_the_kustomization(new):
     (new.root / "jobs/dev/pi.yaml").rename(new.root / "jobs/pi.yaml")
     new.edit("jobs/dev/kustomization.yaml", "- pi.yaml", "- ../pi.yaml")
     assert ("is not in or below" in new.check(2 if new.tool == "argocd" else 0)) == (new.tool == "argocd")
+
+
+@pytest.mark.parametrize("new", ["flux"], indirect=True)
+def test_make_plan_passes_on_its_revision_and_its_flags(new):
+    for step in (["init"], ["add", "."], ["-c", "user.name=a", "-c", "user.email=a@example.com", "commit", "-m", "a"]):
+        run("git", *step, cwd=new.root)
+    new.edit("jobs/dev/kustomization.yaml", "resources:", "images: [{name: apache/spark, newTag: next}]\nresources:")
+    planned = new.make("plan", "BASE=HEAD", "PLAN_FLAGS=--fail-on rerun")
+    assert (planned.returncode, "spec.image" in planned.stdout) == (2, True), planned.stderr
 
 
 @pytest.mark.parametrize("new", ["flux"], indirect=True)

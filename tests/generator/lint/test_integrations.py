@@ -70,7 +70,7 @@ def test_the_pre_commit_hook_takes_whatever_is_staged(here):
 def test_the_example_workflow_is_valid_and_its_check_can_fail(here):
     workflow = EXAMPLES / "ci/github-workflow.yaml"
     subprocess.run([tool("actionlint"), workflow], check=True)
-    arguments = shlex.split(re.search(r"run: sparkwright (.*)", workflow.read_text())[1])
+    arguments = shlex.split(re.findall(r"run: sparkwright (.*)", workflow.read_text())[-1])
     here.write("values.yaml", "replicas: 2\n")
     here.write("jobs/job.yaml", JOB)
     assert here.run(*arguments).exit_code == 0

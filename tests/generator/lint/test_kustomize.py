@@ -196,9 +196,16 @@ def test_a_file_that_breaks_the_build_is_named_with_its_line(tree):
     assert ("base/job.yaml", AFTER_JOB, "unreadable") in located(tree, "prod")
 
 
+@pytest.mark.parametrize("text", ["resources: [../bsae]", "resuorces: [../base]", "resources:\n\t- ../base"])
+def test_a_kustomization_too_broken_to_tell_whose_it_is_fails_the_run(tree, text):
+    tree.write("prod/kustomization.yaml", text + "\n")
+    tree.write("prod/job.yaml", JOB)
+    assert set(tree.found(".")) == {("prod/kustomization.yaml", "error", "unreadable")}
+
+
 def test_other_peoples_kustomizations_do_not_fail_the_run(tree):
     tree.write("web/kustomization.yaml", {"helmCharts": [{"name": "web"}]})
-    tree.write("db/kustomization.yaml", {"resuorces": []})
+    tree.write("db/kustomization.yaml", {"secretGenerator": [{"name": "db", "envs": ["not-in-git.env"]}]})
     report = tree.report(".")
     assert (report["findings"], list(report["skipped"])) == ([], ["web/kustomization.yaml"])
 

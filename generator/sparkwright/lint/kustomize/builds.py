@@ -18,10 +18,10 @@ def outermost(kustomizations: Sequence[Kustomization]) -> list[Kustomization]:
     return [each for each in kustomizations if each not in included and not each.is_component]
 
 
-def built_documents(root: Kustomization, sources: Sources, *, root_only: bool = False) -> list[BuiltDocument]:
+def built_documents(root: Kustomization, sources: Sources) -> list[BuiltDocument]:
     """Raises DocumentError."""
     documents = []
-    for output in build(root, root_only=root_only):
+    for output in build(root):
         origin, built = Origin(output, root, sources), output.document
         is_ours = identify(built.data)[0] is not None or any(embedded_values(built))
         written = [origin.manifest, *origin.patches] if is_ours else []

@@ -1,6 +1,7 @@
 """What a kustomization names. This only finds files and lines; what they amount to is for Kustomize to say."""
 
 import os
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -14,6 +15,8 @@ GENERATORS = {"ConfigMap": "configMapGenerator", "Secret": "secretGenerator"}
 # In the order in which Kustomize applies them.
 _PATCH_KEYS = ("patchesStrategicMerge", "patches", "patchesJson6902")
 _PLUGIN_KEYS = ("helmCharts", "helmChartInflationGenerator", "generators")
+_RESOURCE_KEYS = ("resources", "bases", "components")
+_REMOTE = re.compile(r".*://|[\w-]+@|github\.com[/:]")
 
 
 @dataclass(frozen=True)
@@ -34,8 +37,10 @@ class Kustomization:
     patch_files: set[str] = field(default_factory=set)
     generator_files: set[str] = field(default_factory=set)
     patches: list[Patch] = field(default_factory=list)
-    # It names a remote base, a chart or a plugin, or a file that is missing.
+    # It names a remote base, a chart or a plugin.
     reaches_out: bool = False
+    # It names nothing that can be found, or a resource that is missing, so there is no telling whose it is.
+    is_unclear: bool = False
 
     @property
     def file(self) -> str:
@@ -109,15 +114,19 @@ class Sources:
         return self._kustomizations[real]
 
     def _follow(self, kustomization: Kustomization) -> None:
-        for entry in _entries(kustomization, "resources", "bases", "components"):
+        for entry in _entries(kustomization, *_RESOURCE_KEYS):
             path = _located(kustomization, entry.data)
-            if path is None:
+            if path is None and _REMOTE.match(str(entry.data)):
                 kustomization.reaches_out = True
+            elif path is None:
+                kustomization.is_unclear = True
             elif included := self.kustomization(path):
                 kustomization.includes.append(included)
             else:
                 kustomization.resources.add(os.path.realpath(path))
         kustomization.reaches_out |= any(_entries(kustomization, *_PLUGIN_KEYS))
+        keys = (*_RESOURCE_KEYS, *_PLUGIN_KEYS, *GENERATORS.values())
+        kustomization.is_unclear |= not (kustomization.is_component or any(_entries(kustomization, *keys)))
         for entry in _entries(kustomization, *_PATCH_KEYS):
             self._add_patch(kustomization, entry)
         for entry in kustomization.entries("transformers"):

@@ -30,22 +30,27 @@ class Output(NamedTuple):
     is_generated: bool
 
 
-def build(kustomization: Kustomization, *, root_only: bool = False) -> list[Output]:
+def require_buildable(kustomization: Kustomization, *, root_only: bool) -> None:
     """Raises DocumentError. Argo CD builds `root_only`; Flux lets a kustomization load files outside its folder."""
+    _run(kustomization, os.path.realpath(kustomization.folder), root_only=root_only)
+
+
+def build(kustomization: Kustomization) -> list[Output]:
+    """Raises DocumentError."""
     folder = os.path.realpath(kustomization.folder)
     own = [entry.data for entry in kustomization.entries("buildMetadata")]
     if _ORIGINS in own or "transformerAnnotations" in own:
         # Those are synced, and a wrapper would change their paths.
-        return list(_outputs(kustomization, _run(kustomization, folder, root_only), folder, keep_origin=True))
+        return list(_outputs(kustomization, _run(kustomization, folder), folder, keep_origin=True))
     with TemporaryDirectory(prefix="sparkwright-") as temporary:
         wrapper = os.path.realpath(temporary)
         content = {"resources": [os.path.relpath(folder, wrapper)], "buildMetadata": [*own, _ORIGINS]}
         Path(wrapper, "kustomization.yaml").write_text(json.dumps(content, ensure_ascii=False), encoding="utf-8")
         try:
-            text = _run(kustomization, wrapper, root_only)
+            text = _run(kustomization, wrapper)
         except _Refused:
             # Again, for a reason that does not speak of the wrapper.
-            text = _run(kustomization, folder, root_only)
+            text = _run(kustomization, folder)
         return list(_outputs(kustomization, text, wrapper, keep_origin=False))
 
 
@@ -59,7 +64,7 @@ def _program() -> str:
     return shutil.which("kustomize") or str(tool("kustomize"))
 
 
-def _run(kustomization: Kustomization, folder: str, root_only: bool) -> str:
+def _run(kustomization: Kustomization, folder: str, *, root_only: bool = False) -> str:
     restrictor = "LoadRestrictionsRootOnly" if root_only else "LoadRestrictionsNone"
     try:
         result = subprocess.run(
