@@ -21,6 +21,8 @@ def compare(old: State, new: State, now: datetime) -> Plan:
     plan = Plan(now, notes=list(dict.fromkeys(new.notes)), errors=old.errors + new.errors)
     if not (old.entries or new.entries or old.environments or new.environments or plan.errors):
         plan.notes.append("Neither side holds a Spark manifest or the operator's values; check the path")
+    elif old.entries and not (new.entries or plan.errors):
+        plan.notes.append("The new side holds no Spark manifest at all")
     pairing = pair_up(old, new)
     judged = []
     for before, after in pairing.kept:
