@@ -174,6 +174,8 @@ def test_what_happens_is_what_was_planned(cluster, client, kubelet, start_operat
 
             wrong = {name for name in old if name not in ("cluster-0", "attached") and random.random() < 0.08}
             new = {name: (mistaken if name in wrong else edited)(random, obj) for name, obj in old.items()}
+            if new["cluster-0"]["spec"].get("suspend") != old["cluster-0"]["spec"].get("suspend"):
+                new["attached"] = old["attached"]  # Its edit would race with its master's leaving.
             folders = write(tmp_path / f"{turn}-old", old), write(tmp_path / f"{turn}-new", new)
             plans = api.plan_live(folders[1], kubeconfig=cluster.kubeconfig), api.plan(*folders, values=[values])
             live, offline = ({change.name: change for change in plan.changes} for plan in plans)

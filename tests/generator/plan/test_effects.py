@@ -168,6 +168,17 @@ def test_a_server_follows_a_master_that_forgets_it(here, master, rolled):
     assert [change["fields"] for change in changes] == [["spec.image"], ["SparkCluster/demo"]][: len(rolled)]
 
 
+@pytest.mark.parametrize(
+    ("was", "now", "instances", "expected"),
+    [(False, True, 1, None), (False, True, 2, "roll"), (True, True, 2, "in-place"), (True, False, 1, "roll")],
+)
+def test_a_server_waits_for_its_suspended_cluster(here, was, now, instances, expected):
+    server = spark_connect("reports", clusterName="demo")
+    edited = merged(server, {"spec": {"executor": {"instances": instances}}})
+    here.sides([spark_cluster(suspend=was), server], [spark_cluster(suspend=now), edited])
+    assert dict(here.effects()).get("reports") == expected
+
+
 def test_a_servers_requests_count_its_executors(here):
     change = here.change(spark_connect(), spark_connect(executor={"instances": 3, "cores": 2, "memory": "10g"}))
     before, after = change["requests"]["before"], change["requests"]["after"]
