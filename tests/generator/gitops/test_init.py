@@ -154,12 +154,17 @@ def test_only_flux_loads_a_file_from_outside_the_kustomization(new):
 
 
 @pytest.mark.parametrize("new", ["flux"], indirect=True)
-def test_make_plan_passes_on_its_revision_and_its_flags(new):
-    for step in (["init"], ["add", "."], ["-c", "user.name=a", "-c", "user.email=a@example.com", "commit", "-m", "a"]):
-        run("git", *step, cwd=new.root)
+def test_the_workflow_puts_the_plan_in_its_summary(new):
+    commit = ["git", "-c", "user.name=a", "-c", "user.email=a@example.com", "commit", "--all", "--message=a"]
+    for step in (["git", "init"], ["git", "add", "."], commit):
+        run(*step, cwd=new.root)
     new.edit("jobs/dev/kustomization.yaml", "resources:", "images: [{name: apache/spark, newTag: next}]\nresources:")
-    planned = new.make("plan", "BASE=HEAD", "PLAN_FLAGS=--fail-on rerun")
-    assert (planned.returncode, "spec.image" in planned.stdout) == (2, True), planned.stderr
+    run(*commit, cwd=new.root)
+    steps = yaml.safe_load((new.root / ".github/workflows/spark.yaml").read_text())["jobs"]["check"]["steps"]
+    summary = new.root / "summary.md"
+    run("bash", "-ec", steps[-1]["run"], cwd=new.root, env=shell_environment() | {"GITHUB_STEP_SUMMARY": str(summary)})
+    assert "| **rerun** | `SparkApplication spark-jobs/pi` | `spec.image` |" in summary.read_text()
+    assert new.make("plan", "BASE=HEAD^", "PLAN_FLAGS=--fail-on rerun").returncode == 2
 
 
 @pytest.mark.parametrize("new", ["flux"], indirect=True)
