@@ -38,6 +38,7 @@ def _effects(ctx: click.Context, option: click.Parameter, given: tuple[str, ...]
     help=f"Exit 1 if a change has one of these: {', '.join(Effect)}.",
 )
 @click.option("--now", metavar="TIME", callback=options.moment, help="List a schedule's runs after this time.")
+@click.option("--sync", metavar="NAME", help="With --live: the Application, Kustomization or release that syncs PATH.")
 @click.option("--context", metavar="NAME", help="With --live: the kubeconfig context.")
 @click.option("--kubeconfig", metavar="FILE", help="With --live. Default: $KUBECONFIG, then ~/.kube/config.")
 def command(
@@ -49,6 +50,7 @@ def command(
     output: str,
     fail_on: list[str],
     now: datetime | None,
+    sync: str | None,
     context: str | None,
     kubeconfig: str | None,
 ) -> None:
@@ -64,12 +66,12 @@ def command(
     ways = [len(paths) == 2, revision is not None, live]
     if sum(ways) != 1 or len(paths) not in (1, 2):
         raise click.UsageError("give OLD NEW, or --git REV PATH, or --live PATH")
-    if not live and (unused := options.typed("context", "kubeconfig")):
+    if not live and (unused := options.typed("sync", "context", "kubeconfig")):
         raise click.UsageError(f"{unused[0]} has no effect without --live")
     require_one_stdin(*paths, *values)
     if live:
         result = plan_live(
-            paths[0], values=values, namespace=namespace, kubeconfig=kubeconfig, context=context, now=now
+            paths[0], values=values, namespace=namespace, sync=sync, kubeconfig=kubeconfig, context=context, now=now
         )
     elif revision is not None:
         result = plan_git(revision, paths[0], values=values, namespace=namespace, now=now)

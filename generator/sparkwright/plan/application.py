@@ -5,7 +5,7 @@ import base64
 from sparkwright.plan.edit import Edit
 from sparkwright.plan.requests import Requests, job_requests
 from sparkwright.plan.result import Change, Effect
-from sparkwright.plan.state import Entry, Key
+from sparkwright.plan.side import Entry, Key
 from sparkwright_sidecar.api import labels
 from sparkwright_sidecar.api.application_status import EndReason, Run, State
 from sparkwright_sidecar.api.base import Json
@@ -17,7 +17,7 @@ from sparkwright_sidecar.spark.application.raw_spec import mapping, referenced_c
 from sparkwright_sidecar.spark.application.run_hash import has_other_overrides, has_same_fields
 from sparkwright_sidecar.spark.application.submission import JobPlan, read_application
 
-_SUSPEND = ("spec", "suspend")
+_SUSPEND, _DEADLINE, _TTL = (("spec", field) for field in ("suspend", "runningDeadlineSeconds", "timeToLiveSeconds"))
 _TOKENS = (("spec", "rerunToken"), ("metadata", "annotations", labels.RERUN))
 
 
@@ -32,15 +32,18 @@ def requests(entry: Entry, job: JobPlan) -> Requests:
 def judge(edit: Edit, change: Change, old: JobPlan | None, new: JobPlan) -> None:
     if old is None and not edit.old.is_live:
         # Git does not say whether the cluster has it as failed, or still runs an earlier spec.
-        if not edit.after.is_suspended and edit.fields(("spec",)):
-            change.cause(Effect.RERUN, edit.fields(("spec",)), "It was refused before. It runs, unless this spec has")
+        if not edit.after.is_suspended:
+            note = "It was refused before. It runs, unless this only takes back the edit that was refused"
+            change.cause(Effect.RERUN, edit.fields(()), note)
+        elif not edit.before.is_suspended:
+            change.cause(Effect.SUSPEND, edit.fields(_SUSPEND))
         return
     was = edit.stored_before()
     after = edit.stored_after(_status(edit, was))
     app = EditedApplication(after, edit.after.settings, pack_writers(after["metadata"]))
     reason, was_suspended = app.wanted_run, edit.before.is_suspended
     if app.has_finished and not reason:
-        change.notes.append("It has finished, and stays so")
+        _stay_finished(edit, change, app)
     elif app.is_suspended and not was_suspended and not app.has_finished:
         change.cause(Effect.SUSPEND, edit.fields(_SUSPEND), "Its driver and executors are stopped")
     elif app.is_suspended:
@@ -55,6 +58,22 @@ def judge(edit: Edit, change: Change, old: JobPlan | None, new: JobPlan) -> None
         change.cause(Effect.RERUN, changed, "It has restartOnConfigChange: a live driver is stopped, and starts again")
     elif not app.run.spec_hash:
         change.notes.append("It has not started yet, and will start with the new spec")
+    elif edit.fields(_DEADLINE) and (seconds := new.spec.running_deadline_seconds) is not None:
+        since = app.run.running_since
+        if since is None or (edit.now - since).total_seconds() >= seconds:
+            who = "It has run for longer than that, so it" if since else "A driver that has run for longer than that"
+            change.notes.append(f"runningDeadlineSeconds is {seconds}. {who} is stopped at once, and counts as failed")
+
+
+def _stay_finished(edit: Edit, change: Change, app: EditedApplication) -> None:
+    seconds, ended = app.spec.get("timeToLiveSeconds"), app.status.termination_time or edit.now
+    has_expired = seconds is not None and (edit.now - ended).total_seconds() >= seconds
+    if has_expired and edit.fields(_TTL) and not labels.is_git_managed(app.metadata):
+        change.cause(
+            Effect.DELETE, edit.fields(_TTL), "Its TTL has passed, so it goes; the next apply would run it again"
+        )
+    else:
+        change.notes.append("It has finished, and stays so")
 
 
 def _status(edit: Edit, was: Json) -> Json:

@@ -6,9 +6,10 @@ from functools import cached_property
 from typing import Any
 
 from sparkwright.plan.differences import differing_paths
-from sparkwright.plan.state import Entry, State
+from sparkwright.plan.side import Entry, Side
 from sparkwright_sidecar.api.base import Json, format_time
 from sparkwright_sidecar.api.problems import FieldPath, format_path
+from sparkwright_sidecar.spark.application.raw_spec import mapping
 
 MARKS = ("labels", "annotations")
 
@@ -17,14 +18,14 @@ MARKS = ("labels", "annotations")
 class Edit:
     before: Entry
     after: Entry
-    old: State
-    new: State
+    old: Side
+    new: Side
     now: datetime
 
     @cached_property
     def paths(self) -> list[FieldPath]:
         """Of the fields that differ."""
-        return list(differing_paths(_written(self.before.obj), _written(self.after.obj)))
+        return list(differing_paths(written_part(self.before.obj), written_part(self.after.obj)))
 
     @cached_property
     def changed_settings(self) -> list[str]:
@@ -71,5 +72,7 @@ def _with_part(base: Any, source: Any, path: FieldPath) -> Any:
     return {key: value for key, value in whole.items() if value is not None}
 
 
-def _written(obj: Json) -> Json:
-    return {"metadata": {key: obj["metadata"].get(key) or None for key in MARKS}, "spec": obj.get("spec")}
+def written_part(obj: Any) -> Json:
+    """What a manifest decides."""
+    metadata = mapping(mapping(obj).get("metadata"))
+    return {"metadata": {key: metadata.get(key) or {} for key in MARKS}, "spec": mapping(obj).get("spec")}

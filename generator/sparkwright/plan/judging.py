@@ -8,12 +8,13 @@ from sparkwright.lint.identity import identify
 from sparkwright.lint.metadata import check_metadata
 from sparkwright.lint.size import check_storable
 from sparkwright.plan import application, longrunning, schedule
-from sparkwright.plan.differences import difference, told
+from sparkwright.plan.differences import difference
 from sparkwright.plan.edit import Edit
+from sparkwright.plan.masking import told
 from sparkwright.plan.requests import NO_REQUESTS, Requests
 from sparkwright.plan.result import Change, Effect
-from sparkwright.plan.state import Entry
-from sparkwright.plan.syncing import applies_server_side, refused_server_side
+from sparkwright.plan.side import Entry
+from sparkwright.plan.syncing import applies_server_side, marks_to_keep, refused_server_side
 from sparkwright_sidecar.api.kinds import APPLICATION, CLUSTER, CONNECT, SCHEDULE, Kind
 from sparkwright_sidecar.api.limits import excess_of
 from sparkwright_sidecar.api.problems import InvalidSpec, Problem, format_path
@@ -38,11 +39,6 @@ _WHILE_REFUSED = {
     CLUSTER: "What runs is left as it is",
     CONNECT: "What runs is left as it is",
 }
-_KEPT = {
-    "argocd.argoproj.io/sync-options": "Prune=false",
-    "kustomize.toolkit.fluxcd.io/prune": "disabled",
-    "helm.sh/resource-policy": "keep",
-}
 
 
 def creation(entry: Entry, now: datetime) -> Change:
@@ -64,16 +60,14 @@ def deletion(entry: Entry, now: datetime) -> Change:
     change.requests_before = _requests(entry, reading)
     if entry.kind is SCHEDULE:
         change.runs_before = schedule.next_runs(reading, now, schedule.in_effect_since(entry, now))
-    for key, mark in _KEPT.items():
-        if any(mark in entry.obj["metadata"].get(marks, {}).get(key, "") for marks in ("labels", "annotations")):
-            change.notes.append(f"It has {key}: {mark}, so that tool leaves it in the cluster")
+    change.notes += (f"It has {mark}, so that tool leaves it in the cluster" for mark in marks_to_keep(entry.obj))
     return change
 
 
 def edited(edit: Edit) -> Change | None:
     """None if nothing is edited and nothing follows from elsewhere."""
     before, after = edit.before, edit.after
-    if not (edit.paths or (after.is_served and _may_be_touched(edit))):
+    if not (edit.paths or _may_be_touched(edit)):
         return None
     if after.is_served and not (before.is_served or before.obj.get("status", {}).get("conditions")):
         change = creation(after, edit.now)
@@ -87,7 +81,8 @@ def edited(edit: Edit) -> Change | None:
             return None
         _refuse(change, after, errors).notes.append(_WHILE_REFUSED[after.kind])
         if before.is_suspended != after.is_suspended and after.kind is APPLICATION:
-            change.notes.append("If the API server stores it, `suspend` still takes effect")
+            effect = Effect.SUSPEND if after.is_suspended else Effect.RESUME
+            change.cause(effect, [], "If the API server stores it, `suspend` still takes effect")
         return change
 
     _JUDGES[after.kind].judge(edit, change, old, new)
@@ -106,10 +101,15 @@ def edited(edit: Edit) -> Change | None:
 
 
 def _may_be_touched(edit: Edit) -> bool:
-    """Without an edit of its own: by the operator's values, a ConfigMap or Secret, or the cluster that it runs on."""
-    after = edit.after
+    """With the same spec and marks: by the operator's values, by its configuration or cluster, or by a mistake."""
+    before, after = edit.before, edit.after
+    if not after.is_served:
+        return before.is_served and not after.obj["metadata"].get("ownerReferences")
+    is_rewritten = after.document and not (before.document and before.document.data == after.document.data)
+    if is_rewritten and any(_unstorable(after)):
+        return True
     follows_another = after.kind is CONNECT or (after.kind is APPLICATION and application.watched_config(after))
-    return bool(follows_another or edit.changed_settings or not edit.before.is_served)
+    return bool(follows_another or edit.changed_settings or not before.is_served)
 
 
 def _change_of(entry: Entry) -> Change:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from sparkwright.plan.edit import Edit
 from sparkwright.plan.requests import Pods, Requests, connect_executors
 from sparkwright.plan.result import Change, Effect
-from sparkwright.plan.state import Entry, Key, State
+from sparkwright.plan.side import Entry, Key, Side
 from sparkwright_sidecar.api import labels
 from sparkwright_sidecar.api.base import Json
 from sparkwright_sidecar.api.children import ParentStatus
@@ -25,6 +25,7 @@ from sparkwright_sidecar.spark.sizes import parse_quantity
 Parent = Cluster | Connect
 
 _CLAIM = "PersistentVolumeClaim"
+_DEPTHS: dict[str | int, int] = {"workerGroups": 4, "master": 3, "server": 3}
 
 
 def read(entry: Entry) -> Parent:
@@ -74,17 +75,17 @@ def judge(edit: Edit, change: Change, old: Parent | None, new: Parent) -> None:
         change.notes += _other_changes(before, after)
 
 
-def _children(state: State, entry: Entry, parent: Parent) -> dict[str, Json]:
+def _children(side: Side, entry: Entry, parent: Parent) -> dict[str, Json]:
     """By Kind/name."""
     if isinstance(parent, Cluster):
         return {child.key: child.obj for child in cluster_children(parent)}
-    cluster = _cluster_of(state, entry, parent)
+    cluster = _cluster_of(side, entry, parent)
     return {child.key: child.obj for child in connect_children(parent, _master(cluster) if cluster else None)}
 
 
-def _cluster_of(state: State, entry: Entry, parent: Parent) -> Entry | None:
+def _cluster_of(side: Side, entry: Entry, parent: Parent) -> Entry | None:
     name = parent.spec.cluster_name if isinstance(parent, Connect) else None
-    return state.entry_near(entry, Key(CLUSTER.name, entry.key.namespace, name)) if name else None
+    return side.entry_near(entry, Key(CLUSTER.name, entry.key.namespace, name)) if name else None
 
 
 def _master(cluster: Entry) -> AttachedMaster | None:
@@ -128,16 +129,19 @@ def _title(obj: Json) -> str:
 def _causes(edit: Edit, before: dict[str, Json], new: Parent) -> list[str]:
     """The edited fields that would each replace a pod alone."""
 
-    def rolls(state: State, entry: Entry) -> bool:
+    def rolls(side: Side, entry: Entry) -> bool:
         try:
-            return bool(_rolls(before, _children(state, entry, read(entry))))
+            return bool(_rolls(before, _children(side, entry, read(entry))))
         except InvalidSpec:
             return True  # It needs another of the edits, as a larger heap needs a larger limit.
 
     was = edit.before
-    # As deep as one field of a worker group, or one property.
-    edited = {path[: 4 if "workerGroups" in path else 3] for path in edit.paths if path[0] == "spec"}
-    causes = edit.fields(*(path for path in edited if rolls(edit.old, replace(was, obj=edit.only(path)))))
+    # Each try builds every child, so it takes a whole field of the spec, of a role or of a worker group.
+    edited = {path[: _DEPTHS.get(path[1], 2)] for path in edit.paths if path[0] == "spec"}
+    is_only_cause = len(edited) == 1 and isinstance(new, Cluster) and not edit.changed_settings
+    causes = edit.fields(
+        *(each for each in edited if is_only_cause or rolls(edit.old, replace(was, obj=edit.only(each))))
+    )
     if edit.changed_settings and rolls(edit.old, replace(was, environment=edit.after.environment)):
         causes += [field for field in edit.changed_settings if field.startswith("values.jobDefaults")]
     if isinstance(new, Connect) and rolls(edit.new, was):

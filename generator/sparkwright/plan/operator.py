@@ -3,12 +3,13 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from sparkwright.live.installs import CONTAINER
 from sparkwright.plan.differences import difference, differing_paths
 from sparkwright.plan.pairing import Pair
 from sparkwright.plan.result import Change, OperatorChange
 from sparkwright.plan.rights import changed_rights
 from sparkwright.plan.schedule import DEFAULT_ZONE
-from sparkwright.plan.state import Entry, Environment, State
+from sparkwright.plan.side import Entry, Environment, Side
 from sparkwright_sidecar.api.base import Json
 from sparkwright_sidecar.spark.longrunning.children import RESTARTED_AT
 from sparkwright_sidecar.spark.respelling import respelt, without_empty_fields
@@ -33,7 +34,7 @@ _SERVER_DEFAULTS: Json = {
 
 
 def operator_changes(
-    old: State, new: State, kept: Sequence[Pair], judged: Sequence[tuple[Entry, Change]]
+    old: Side, new: Side, kept: Sequence[Pair], judged: Sequence[tuple[Entry, Change]]
 ) -> list[OperatorChange]:
     changes = []
     for before, after in _pairs(old.environments, new.environments):
@@ -60,12 +61,15 @@ def _pairs(old: Sequence[Environment], new: Sequence[Environment]) -> Iterator[t
 
 
 def _change(before: Environment, after: Environment) -> OperatorChange | None:
-    if before is after or (before.values, before.found) == (after.values, after.found):
+    if (before.values, before.found, before.chart_version) == (after.values, after.found, after.chart_version):
         return None
     change = OperatorChange(after.source)
-    pods = _pod(before), _pod(after)
-    change.restarts = pods[0] != pods[1]
-    old, new = (before.values.to_json(), after.values.to_json()) if before.values and after.values else pods
+    old, new = _deployed(before), _deployed(after)
+    change.restarts = old | {"replicas": 0} != new | {"replicas": 0} or before.chart_version != after.chart_version
+    if before.values and after.values:
+        old, new = (
+            each.values.to_json() | {"chartVersion": each.chart_version} for each in (before, after) if each.values
+        )
     change.differences = [difference(old, new, path) for path in differing_paths(old, new)]
     change.rights_gained, change.rights_lost = changed_rights(before.objects, after.objects)
     watched, to_watch = before.operator.namespaces, after.operator.namespaces
@@ -81,11 +85,15 @@ def _change(before: Environment, after: Environment) -> OperatorChange | None:
     return change if has_news else None
 
 
-def _pod(environment: Environment) -> Json:
-    """The operator's pod template, alike whether it was rendered or read from a cluster."""
-    deployment = next(obj for obj in environment.objects if obj["kind"] == "Deployment")
-    pod: Json = without_empty_fields(_without_defaults(respelt(deployment["spec"]["template"])))
-    return pod
+def _deployed(environment: Environment) -> Json:
+    """Its replicas, pod and settings, alike whether they were rendered or read from a cluster."""
+    deployment = next(obj for obj in environment.objects if obj["kind"] == "Deployment")["spec"]
+    pod = without_empty_fields(_without_defaults(respelt(deployment["template"])))
+    for container in pod["spec"]["containers"]:
+        if container["name"] == CONTAINER:
+            flags = dict(argument.partition("=")[::2] for argument in container["args"])
+            container["args"] = {flag: value for flag, value in flags.items() if not flag.endswith("settings")}
+    return {"replicas": deployment.get("replicas"), "pod": pod, **environment.operator.settings.to_json()}
 
 
 def _without_defaults(value: Any) -> Any:

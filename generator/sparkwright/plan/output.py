@@ -10,7 +10,7 @@ from typing import Any
 
 from pydantic.alias_generators import to_camel
 
-from sparkwright.plan.differences import HIDDEN
+from sparkwright.plan.masking import HIDDEN
 from sparkwright.plan.requests import Requests
 from sparkwright.plan.result import Change, Difference, Effect, OperatorChange, Plan
 from sparkwright.text import between, counted, escaped, some

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import NamedTuple
 
-from sparkwright.plan.state import Entry, State
+from sparkwright.plan.side import Entry, Side
 from sparkwright_sidecar.spark.application.raw_spec import mapping
 
 Pair = tuple[Entry, Entry]
@@ -17,7 +17,7 @@ class Pairing(NamedTuple):
     created: list[Entry]
 
 
-def pair_up(old: State, new: State) -> Pairing:
+def pair_up(old: Side, new: Side) -> Pairing:
     """By kind, namespace and name. Folders matter only where they tell two environments' namesakes apart."""
     names = {environment.name for environment in (*old.environments, *new.environments)}
 

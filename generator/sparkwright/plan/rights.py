@@ -8,6 +8,8 @@ from typing import NamedTuple
 from sparkwright.text import some
 from sparkwright_sidecar.api.base import Json
 
+RBAC_KINDS = ("Role", "ClusterRole", "RoleBinding", "ClusterRoleBinding")
+
 
 class Right(NamedTuple):
     holder: str
@@ -21,12 +23,16 @@ def changed_rights(before: Sequence[Json], after: Sequence[Json]) -> tuple[list[
     """Those gained and those lost, in words."""
     # Helm, Argo CD and Flux all leave these behind, so that running drivers keep their rights.
     kept = [obj for obj in before if "helm.sh/resource-policy" in (obj["metadata"].get("annotations") or ())]
-    old, new = set(_rights(before)), set(_rights([*kept, *after]))
+    old, new = rights_of(before), rights_of([*kept, *after])
     return _in_words(_beyond(new, old)), _in_words(_beyond(old, new))
 
 
 def _beyond(rights: set[Right], others: set[Right]) -> set[Right]:
     return {right for right in rights - others if right._replace(namespace="") not in others}
+
+
+def rights_of(objects: Sequence[Json]) -> set[Right]:
+    return set(_rights(objects))
 
 
 def _rights(objects: Sequence[Json]) -> Iterator[Right]:

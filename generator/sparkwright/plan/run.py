@@ -44,7 +44,9 @@ def plan_git(
         before = read_files(old_path, old_files, namespace, otherwise=after.environments)
         # No commit can mend the past, so its errors must not fail the one that mends the files.
         after.notes += [f"{error}. So an edit of what it holds is missed, or shown as new" for error in before.errors]
-        before.errors = []
+        if old_path is None:
+            after.notes.append(f"{revision} has no {path}. If it was moved here, what is shown as new may be an edit")
+        before.is_partial, before.errors = bool(before.errors), []
         result = compare(before, after, _moment(now))
     result.notes = [note.replace(f"{then.copy}/", f"{revision}:") for note in result.notes]
     for change in result.changes:
@@ -57,6 +59,7 @@ def plan_live(
     *,
     values: Paths = (),
     namespace: str | None = None,
+    sync: str | None = None,
     kubeconfig: str | Path | None = None,
     context: str | None = None,
     now: datetime | None = None,
@@ -65,7 +68,7 @@ def plan_live(
     # Here, since the `kubernetes` package is slow to load and the other two do without it.
     from sparkwright.live.client import ApiError, Client, Unreachable
     from sparkwright.live.failures import describe_failure
-    from sparkwright.plan.cluster import read_cluster
+    from sparkwright.plan.live import read_cluster
 
     path = str(path)
     _require(path)
@@ -73,7 +76,7 @@ def plan_live(
     namespace = namespace or client.namespace
     files = read_files(path, list(map(str, values)), namespace)
     try:
-        before, after = read_cluster(client, files, namespace, is_whole=path == "-" or Path(path).is_dir())
+        before, after = read_cluster(client, files, namespace, sync, is_whole=path == "-" or Path(path).is_dir())
     except (ApiError, Unreachable) as error:
         raise InputError(describe_failure(error, client)) from error
     return compare(before, after, _moment(now))

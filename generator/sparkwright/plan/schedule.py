@@ -6,7 +6,7 @@ from itertools import islice
 from sparkwright.plan.edit import Edit
 from sparkwright.plan.requests import Requests, job_requests
 from sparkwright.plan.result import Change, Effect
-from sparkwright.plan.state import Entry
+from sparkwright.plan.side import Entry
 from sparkwright.text import counted
 from sparkwright_sidecar.api import labels
 from sparkwright_sidecar.api.schedule import ScheduleStatus

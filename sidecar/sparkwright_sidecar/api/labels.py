@@ -46,7 +46,7 @@ _GIT_PREFIXES = (
     "meta.helm.sh/",
 )
 _TRACKING_PREFIXES = (*_GIT_PREFIXES, "helm.sh/hook", "helm.sh/resource-policy", "velero.io/")
-_LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
+LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
 _MANAGED_BY = "app.kubernetes.io/managed-by"
 _ARGO_CD_MANAGER = "argocd-controller"
 
@@ -56,7 +56,7 @@ def without_tracking(entries: Mapping[str, str] | None) -> dict[str, str]:
     return {
         key: value
         for key, value in (entries or {}).items()
-        if not (key.startswith(_TRACKING_PREFIXES) or key == _LAST_APPLIED or (key, value) == (_MANAGED_BY, "Helm"))
+        if not (key.startswith(_TRACKING_PREFIXES) or key == LAST_APPLIED or (key, value) == (_MANAGED_BY, "Helm"))
     }
 
 

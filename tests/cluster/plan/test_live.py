@@ -4,8 +4,10 @@ import pytest
 
 from sparkwright import api
 from sparkwright.sandbox.control_plane import write_kubeconfig
+from sparkwright.sandbox.toolchain import tool
 from tests.cluster.plan.edits import YEARLY
 from tests.support.command_line import CommandLine
+from tests.support.commands import run
 from tests.support.jobs import Jobs
 from tests.support.objects import application, merged
 from tests.support.schedules import scheduled
@@ -37,11 +39,11 @@ def operator(cluster, values):
 
 @pytest.fixture
 def plan(cluster, operator, tmp_path):
-    def of(*objects, values=None, cli=None, path=""):
+    def of(*objects, values=None, cli=None, path="", flags=()):
         (tmp_path / "jobs").mkdir(exist_ok=True)
         (tmp_path / "jobs/all.yaml").write_text(api.dump_documents(objects))
         (tmp_path / "values.yaml").write_text(api.dump_yaml(values or {}))
-        flags = ["-f", str(tmp_path / "values.yaml")] if values else []
+        flags = [*flags, "-f", str(tmp_path / "values.yaml")] if values else flags
         return (cli or CommandLine(cluster.kubeconfig)).data("plan", "--live", str(tmp_path / "jobs" / path), *flags)
 
     return of
@@ -76,16 +78,16 @@ def test_it_says_what_runs_and_for_how_long_and_only_reads(cluster, plan, sync, 
     assert "now: RUNNING for " in CommandLine(cluster.kubeconfig).out("plan", "--live", str(tmp_path / "jobs"))
 
 
-@pytest.mark.parametrize("tool", TRACKING)
-def test_only_its_own_syncs_objects_are_deleted(client, plan, sync, namespace, other_namespace, name, tool):
+@pytest.mark.parametrize("syncer", TRACKING)
+def test_only_its_own_syncs_objects_are_deleted(client, plan, sync, namespace, other_namespace, name, syncer):
     kept = application(f"{name}-kept", namespace, suspend=True)
-    sync(kept, tool)
-    sync(application(f"{name}-gone", other_namespace, suspend=True), tool)
-    sync(application(f"{name}-theirs", namespace, suspend=True), tool, of=f"{name}-theirs")
+    sync(kept, syncer)
+    sync(application(f"{name}-gone", other_namespace, suspend=True), syncer)
+    sync(application(f"{name}-theirs", namespace, suspend=True), syncer, of=f"{name}-theirs")
     client.create(application(f"{name}-airflow", namespace, suspend=True))
     result = plan(kept)
     assert effects(result) == [(f"{name}-gone", "delete")]
-    assert "are taken to stay" in result["notes"][0]
+    assert "taken to stay, as of another sync" in result["notes"][0]
     assert effects(plan(kept, path="all.yaml")) == []
 
 
@@ -95,6 +97,65 @@ def test_the_only_job_of_a_sync_is_renamed(plan, sync, namespace, name):
     assert effects(result) == [(name, "delete"), (f"{name}-2", "create")]
 
 
+def test_a_sync_that_keeps_none_of_its_objects(cluster, plan, sync, name):
+    namespace = cluster.new_namespace()
+    sync(application("old", namespace))
+    assert ("old", "delete") in effects(plan(application("new", namespace, arguments=["1"])))
+    assert effects(plan(flags=["-n", namespace])) == [("old", "delete")]
+    assert effects(plan(flags=["-n", namespace, "--sync", "another"])) == []
+
+    sync(application("theirs", namespace), of="theirs")
+    unsure = plan(flags=["-n", namespace])
+    assert (effects(unsure), "name yours with --sync" in unsure["notes"][0]) == ([], True)
+    assert effects(plan(flags=["--sync", name])) == [("old", "delete")]
+
+
+@pytest.fixture(params=["kubectl", "helm3"])
+def apply_client_side(request, cluster, namespace, name, tmp_path):
+    chart = tmp_path / "chart"
+    (chart / "templates").mkdir(parents=True)
+    (chart / "Chart.yaml").write_text("apiVersion: v2\nname: jobs\nversion: 1.0.0\n")
+    command = (
+        ["apply", "-f", chart / "templates"] if request.param == "kubectl" else ["upgrade", "--install", name, chart]
+    )
+
+    def apply(job):
+        (chart / "templates/job.yaml").write_text(api.dump_yaml(job))
+        run(tool(request.param), *command, "-n", namespace, "--kubeconfig", cluster.kubeconfig)
+
+    return apply
+
+
+def test_an_edit_by_hand_goes_as_the_real_tool_takes_it(plan, apply_client_side, jobs, namespace, name):
+    conf = {"spark.kept": "1", "spark.dropped": "1"}
+    apply_client_side(application(name, namespace, suspend=True, sparkConf=conf))
+    before = jobs.edit(sparkConf={"spark.kept": "2", "spark.dropped": "2", "spark.added": "2"})["spec"]["sparkConf"]
+    edited = application(name, namespace, suspend=True, sparkConf={"spark.kept": "1"})
+    (change,) = (each for each in plan(edited)["changes"] if each["name"] == name)
+    apply_client_side(edited)
+    after = jobs.get()["spec"]["sparkConf"]
+    assert "spark.dropped" not in after
+    assert {each["field"]: each["after"] for each in change["differences"]} == {
+        f'spec.sparkConf["{key}"]': after.get(key) for key in before if before[key] != after.get(key)
+    }
+
+
+def test_a_deadline_or_a_ttl_that_has_passed(cluster, client, kubelet, plan, jobs, namespace, name):
+    def planned(**spec):
+        (change,) = plan(application(name, namespace, **spec), path="all.yaml", flags=["--now", "2999-01-01"])[
+            "changes"
+        ]
+        return change
+
+    client.apply(application(name, namespace))
+    driver = jobs.run_next()
+    assert "so it is stopped at once" in planned(runningDeadlineSeconds=1)["notes"][0]
+    kubelet.succeed(driver)
+    jobs.state("COMPLETED")
+    assert planned(timeToLiveSeconds=1)["effect"] == "delete"
+    cluster.wait_until_gone(client.apply(application(name, namespace, timeToLiveSeconds=1)))
+
+
 def test_a_schedule_has_its_runs_at_work_and_keeps_them(cluster, client, plan, sync, namespace, name):
     schedule = scheduled(name, namespace, "@every 1000h")
     cluster.wait_for(sync(schedule), lambda live: live["status"]["timing"])
@@ -102,12 +163,12 @@ def test_a_schedule_has_its_runs_at_work_and_keeps_them(cluster, client, plan, s
     status = cluster.wait_for(schedule, lambda live: live["status"]["lastRunName"])["status"]
     Jobs(cluster, namespace, status["lastRunName"]).run_next()
     (change,) = plan(scheduled(name, namespace, YEARLY))["changes"]
-    assert (change["effect"], [run["name"] for run in change["running"]]) == ("reschedule", [status["lastRunName"]])
+    assert (change["effect"], [each["name"] for each in change["running"]]) == ("reschedule", [status["lastRunName"]])
     assert change["nextRuns"]["before"][0] == status["nextRun"].replace("Z", "+00:00")
 
 
 @pytest.mark.parametrize(
-    ("tool", "writer", "expected"),
+    ("syncer", "writer", "expected"),
     [
         ("argocd-controller", "kubectl-patch", []),
         ("kustomize-controller", "sparkwright", []),
@@ -115,10 +176,10 @@ def test_a_schedule_has_its_runs_at_work_and_keeps_them(cluster, client, plan, s
     ],
 )
 def test_what_another_wrote_stays_unless_the_tool_removes_it(
-    client, plan, sync, jobs, namespace, name, tool, writer, expected
+    client, plan, sync, jobs, namespace, name, syncer, writer, expected
 ):
     job = application(name, namespace)
-    sync(job, tool)
+    sync(job, syncer)
     jobs.run_next()
     merge = "application/merge-patch+json"
     client.request(
@@ -145,6 +206,9 @@ def test_the_installed_values_are_no_change_and_others_are(
     cluster, plan, sync, values, namespace, other_namespace, name
 ):
     assert plan(values=values)["operators"] == []
+    assert "replicas" in [
+        each["field"] for each in plan(values=values | {"replicas": 3})["operators"][0]["differences"]
+    ]
     sync(application(name, other_namespace, suspend=True))
     cluster.wait_for(sync(scheduled(name, namespace, YEARLY)), lambda live: live["status"]["timing"])
     result = plan(values=values | {"sparkJobNamespaces": [namespace], "defaultTimeZone": "Asia/Tokyo"})

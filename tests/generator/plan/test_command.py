@@ -120,6 +120,9 @@ class TestGit:
     def test_a_path_on_one_side_only(self, here):
         run("git", "mv", "jobs", "moved")
         assert here.effects("--git", "HEAD", "moved") == [("etl", "create"), ("nightly", "create")]
+        assert here.plan("--git", "HEAD", "moved")["notes"] == [
+            "HEAD has no moved. If it was moved here, what is shown as new may be an edit"
+        ]
         (gone,) = here.plan("--git", "HEAD", "jobs/etl.yaml")["changes"]
         assert (gone["effect"], gone["source"]) == ("delete", "HEAD:jobs/etl.yaml:1")
 
@@ -129,7 +132,7 @@ class TestGit:
         self.commit()
         run("git", "checkout", "HEAD~", "--", ".")
         plan = here.plan("--git", "HEAD", "jobs", "-f", "values.yaml")
-        assert [change["effect"] for change in plan["changes"]] == ["create"]
+        assert [(change["effect"], change["also"]) for change in plan["changes"]] == [("create", ["rerun"])]
         assert sorted(note.split(" ")[0] for note in plan["notes"]) == ["HEAD:jobs/etl.yaml:3:", "HEAD:values.yaml:3:"]
 
     @pytest.mark.parametrize("revision", ["nowhere", "--output=x", ""])
@@ -157,6 +160,14 @@ SECRET = "hunter2"
         {"arguments": [f"ghp_{SECRET}ABCDEFGHIJKLMNOP"]},
         {"mainApplicationFile": f"https://me:{SECRET}@example.com/a.py"},
         {"metadata": {"annotations": {"example.com/token": SECRET}}},
+        {
+            "sparkConf": dict.fromkeys(
+                ["a.dbPasswordProd", "a.apiKeyProd", "a.passwords", "basic.auth.user.info"], SECRET
+            )
+        },
+        {"driver": {"envVars": dict.fromkeys(["API_KEYS", "key"], SECRET)}},
+        {"arguments": ["--passwordValue", SECRET, "--auth", f"bob:{SECRET}"]},
+        {"arguments": [f"jdbc:oracle:thin:scott/{SECRET}@db", f"https://{SECRET}{'0' * 25}@example.com/1"]},
         {"driver": {"memory": f"password={SECRET}"}},
     ],
     ids=str,
@@ -168,6 +179,30 @@ def test_what_looks_secret_is_not_printed(here, spec, output):
         printed = here.text("-o", output)
         assert "etl" in printed
         assert SECRET not in printed
+
+
+def test_what_only_sounds_secret_is_printed(here):
+    conf = {"spark.ssl.keystoreType": "JKS", "spark.app.author": "passive"}
+    here.sides(JOB, application("etl", "jobs", image="token-service:1", rerunToken="monday", sparkConf=conf))
+    assert "(hidden)" not in here.text()
+
+
+@pytest.mark.parametrize(
+    ("file", "text"),
+    [
+        ("jobs.yaml", f"kind: SparkApplication\na: *{SECRET}\n"),
+        ("jobs.yaml", f"kind: SparkApplication\na: !{SECRET}\n"),
+        (
+            "kustomization.yaml",
+            f"resources: [jobs.yaml]\nsecretGenerator: [{{name: a, literals: [password {SECRET}]}}]\n",
+        ),
+    ],
+)
+def test_an_error_does_not_quote_a_secret(here, file, text):
+    here.sides(JOB, JOB)
+    here.write(f"new/{file}", text)
+    result = here.run("plan", "old", "new", "-o", "markdown")
+    assert (result.exit_code, f"error: new/{file}:" in result.stdout, SECRET in result.output) == (2, True, False)
 
 
 def test_a_secret_in_the_values_is_not_printed_even_from_a_rendered_tree(here):

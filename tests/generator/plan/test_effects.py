@@ -34,6 +34,8 @@ def nightly(schedule="30 2 * * *", **spec):
         ({"suspend": True}, {"suspend": True, "image": "a:1"}, "in-place", ["spec.image"]),
         ({}, {"executor": {"instance": 4}}, "refused", ["spec.executor.instance"]),
         ({}, {"metadata": {"labels": {"team": "a b"}}}, "refused", ["metadata.labels.team"]),
+        ({}, {"metadata": {"labels": {"version": 1}}}, "refused", ["metadata.labels.version"]),
+        ({"driver": {"memory": "1.5g"}}, {"suspend": True}, "suspend", ["spec.suspend"]),
         ({"driver": {"memory": "1.5g"}}, {"driver": {"memory": "2g"}}, "rerun", ["spec.driver.memory"]),
     ],
 )
@@ -52,6 +54,36 @@ def test_what_the_api_server_stores_alike_is_no_change(here):
     here.sides(job(), job(mode=None) | {"status": {"applicationState": {"state": "FAILED"}}})
     plan = here.plan()
     assert (plan["changes"], plan["unchanged"]) == ([], 1)
+
+
+def test_a_version_that_is_not_served_is_refused(here):
+    assert here.change(job(), job() | {"apiVersion": "sparkoperator.k8s.io/v1beta1"})["fields"] == ["apiVersion"]
+
+
+def test_a_refused_edit_still_suspends(here):
+    change = here.change(job(), job(suspend=True, driver={"memory": "1.5g"}))
+    assert (change["effect"], change["also"]) == ("refused", ["suspend"])
+
+
+def test_a_long_list_shows_the_stretch_that_differs(here):
+    change = here.change(job(arguments=[*"abcd"]), job(arguments=[*"abacd"]))
+    assert change["differences"] == [{"field": "spec.arguments", "before": [], "after": ["a"]}]
+
+
+@pytest.mark.parametrize(
+    ("annotations", "effects"), [({}, [("etl", "delete")]), ({"helm.sh/resource-policy": "keep"}, [])]
+)
+def test_a_job_goes_with_its_namespace(here, annotations, effects):
+    namespace = {"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": "jobs", "annotations": annotations}}
+    here.sides([namespace, job()], job())
+    assert here.effects() == effects
+
+
+def test_a_copy_in_another_folder_may_be_an_edit(here):
+    here.sides(job(), job())
+    here.write("new/copy/etl.yaml", job(image="a:1"))
+    (change,) = here.plan()["changes"]
+    assert (change["effect"], change["also"]) == ("create", ["rerun"])
 
 
 def test_a_mapping_that_is_emptied_may_be_refused(here):

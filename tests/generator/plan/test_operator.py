@@ -25,7 +25,8 @@ def planned(here, edit, before=VALUES):
 
 def test_a_dropped_namespace_names_its_jobs_and_the_rights_that_go(here):
     operator, changes = planned(here, {"sparkJobNamespaces": ["etl"]})
-    assert (operator["restarts"], operator["namespacesDropped"], changes) == (True, ["ml"], [])
+    assert (operator["restarts"], operator["namespacesDropped"]) == (True, ["ml"])
+    assert changes == [("train", "refused", ["metadata.namespace"])]
     assert operator["unwatched"] == ["SparkApplication ml/train"]
     # The drivers keep theirs.
     assert {line.partition(":")[0] for line in operator["rightsLost"]} == {"the operator, in ml"}
@@ -86,7 +87,32 @@ def test_a_rendered_tree_stands_for_its_values(here):
     plan = here.plan()
     (operator,) = plan["operators"]
     assert operator | {"source": "", "differences": []} == from_values | {"source": "", "differences": []}
-    assert len(plan["changes"]) == len(changes) == 1
+    assert [(change["name"], change["effect"], change["fields"]) for change in plan["changes"]] == changes
+    assert operator["differences"] == [
+        {"field": "pod.spec.containers[0].args.--namespaces", "before": "etl,ml", "after": "etl"},
+        {"field": "defaultTimeZone", "before": "UTC", "after": "Asia/Tokyo"},
+    ]
+
+
+def test_a_rendered_tree_that_was_broken_by_hand_is_bad_input(here):
+    here.write("a.yaml", here.run("render").stdout.replace("roleRef:", "role:"))
+    result = here.run("plan", "a.yaml", "a.yaml")
+    assert (result.exit_code, "lacks a field; render it again" in result.stderr) == (2, True)
+
+
+def test_another_version_of_the_chart_restarts_it(here):
+    def release(version):
+        spec = {"chart": {"spec": {"chart": "sparkwright", "version": version}}, "values": VALUES}
+        return {
+            "apiVersion": "helm.toolkit.fluxcd.io/v2",
+            "kind": "HelmRelease",
+            "metadata": {"name": "a"},
+            "spec": spec,
+        }
+
+    here.sides(release("0.1.0"), release("0.2.0"))
+    (operator,) = here.plan()["operators"]
+    assert (operator["restarts"], [each["after"] for each in operator["differences"]]) == (True, ["0.2.0"])
 
 
 def test_each_environment_has_its_own_jobs(here):

@@ -11,21 +11,21 @@ from sparkwright.live.installs import Install, find_installs
 from sparkwright.live.lookup import list_kinds
 from sparkwright.live.objects import name_of, part
 from sparkwright.plan.application import watched_config
-from sparkwright.plan.files import RBAC_KINDS, environment_of
-from sparkwright.plan.pairing import renames
-from sparkwright.plan.state import UNKNOWN_OPERATOR, Entry, Environment, Key, State
-from sparkwright.plan.syncing import applied, author_of, sync_of
-from sparkwright.text import counted, some
+from sparkwright.plan.environments import RELEASE_LABEL, environment_of
+from sparkwright.plan.last_applied import History
+from sparkwright.plan.pruning import pruned
+from sparkwright.plan.rights import RBAC_KINDS
+from sparkwright.plan.side import UNKNOWN_OPERATOR, Entry, Environment, Key, Side
+from sparkwright.plan.syncing import applied
+from sparkwright.text import some
 from sparkwright_sidecar.api.base import Json
 from sparkwright_sidecar.api.kinds import KINDS, Kind
 
-_INSTANCE = "app.kubernetes.io/instance"
 
-
-def read_cluster(client: Client, files: State, namespace: str, *, is_whole: bool) -> tuple[State, State]:
+def read_cluster(client: Client, files: Side, namespace: str, sync: str | None, *, is_whole: bool) -> tuple[Side, Side]:
     """`is_whole` says that the files are all that their sync holds, so that it deletes what they lack."""
     _require_one_environment(files)
-    old, new = State(is_live=True), State(notes=files.notes, errors=files.errors, config=files.config)
+    old, new = Side(is_live=True), Side(notes=files.notes, errors=files.errors, config=files.config)
     old.environments, new.environments = _environments(client, files, new.notes)
     namespaces = {entry.key.namespace for entry in files.entries} or {namespace}
     for kind, obj in _spark_objects(client, namespaces, new.notes):
@@ -34,10 +34,16 @@ def read_cluster(client: Client, files: State, namespace: str, *, is_whole: bool
 
     live = {entry.key: entry for entry in old.entries}
     declared = {entry.key: entry for entry in files.entries}
-    pruned = _pruned(live, declared, namespaces, new.notes, is_whole=is_whole)
+    history, gone = History(client, new.notes), set()
+    if not (is_whole or sync):
+        new.notes.append("One file need not be all that is synced, so no deletion is planned; name a folder, or --sync")
+    elif declared or sync or not files.environments:
+        gone = pruned(live, declared, namespaces, sync, new.notes)
     for key, entry in (live | declared).items():
-        if key not in pruned:
-            obj = applied(live[key].obj, entry.obj) if key in live and key in declared else entry.obj
+        if key not in gone:
+            obj = entry.obj
+            if key in live and key in declared:
+                obj = applied(live[key].obj, obj, history.of(key, live[key].obj))
             # An operator that stops serving it is still the one to ask why.
             environment = _serving(new.environments, entry.kind, key)
             new.entries.append(replace(entry, obj=obj, environment=environment, folder=()))
@@ -45,7 +51,7 @@ def read_cluster(client: Client, files: State, namespace: str, *, is_whole: bool
     return old, new
 
 
-def _require_one_environment(files: State) -> None:
+def _require_one_environment(files: Side) -> None:
     folders: dict[Key, Entry] = {}
     for entry in files.entries:
         if (first := folders.setdefault(entry.key, entry)).folder != entry.folder:
@@ -58,7 +64,7 @@ def _require_one_environment(files: State) -> None:
         raise InputError(f"--live compares one cluster, and these are several operators: {sources}; choose with -f")
 
 
-def _environments(client: Client, files: State, notes: list[str]) -> tuple[list[Environment], list[Environment]]:
+def _environments(client: Client, files: Side, notes: list[str]) -> tuple[list[Environment], list[Environment]]:
     """The cluster's operators; and the same, with the files' in place of the one that it will replace."""
     installs = [install for install in if_possible(lambda: find_installs(client)) or () if install.is_ours]
     if not installs:
@@ -69,9 +75,10 @@ def _environments(client: Client, files: State, notes: list[str]) -> tuple[list[
     if not files.environments:
         return old, old
     wanted = files.environments[0]
-    index = _replaced(old, wanted)
+    if (index := _replaced(old, wanted)) is None:
+        return old, [*old, wanted]
     install = installs[index]
-    release = part(install.deployment, "metadata", "labels").get(_INSTANCE, name_of(install.deployment))
+    release = part(install.deployment, "metadata", "labels").get(RELEASE_LABEL, name_of(install.deployment))
     wanted = replace(wanted, source=install.title, release=(release, install.namespace))
     if values := wanted.values:
         wanted = _selected(client, wanted, values.job_namespaces(), values.spark_job_namespace_selector)
@@ -83,8 +90,11 @@ def _environments(client: Client, files: State, notes: list[str]) -> tuple[list[
     return old, [*old[:index], wanted, *old[index + 1 :]]
 
 
-def _replaced(installed: Sequence[Environment], wanted: Environment) -> int:
-    """Two operators never share a namespace."""
+def _replaced(installed: Sequence[Environment], wanted: Environment) -> int | None:
+    """A rendered one says which it is. Values tell by their namespaces, which two operators never share."""
+    if wanted.found:
+        title = "{namespace}/{name}".format_map({"namespace": ""} | wanted.found[0]["metadata"])
+        return next((index for index, each in enumerate(installed) if each.source.endswith(title)), None)
     theirs = wanted.operator.namespaces or frozenset()
     sharing = [index for index, each in enumerate(installed) if theirs & (each.operator.namespaces or theirs)]
     if len(installed) > 1 and len(sharing) != 1:
@@ -103,7 +113,7 @@ def _selected(client: Client, environment: Environment, listed: Sequence[str], s
 
 def _rbac(client: Client, install: Install, release: str) -> list[Json] | None:
     return if_possible(
-        lambda: [obj for kind in RBAC_KINDS for obj in client.list(kind, labels=f"{_INSTANCE}={release}")]
+        lambda: [obj for kind in RBAC_KINDS for obj in client.list(kind, labels=f"{RELEASE_LABEL}={release}")]
     )
 
 
@@ -124,35 +134,7 @@ def _spark_objects(client: Client, namespaces: set[str], notes: list[str]) -> li
     return [(each.kind, obj) for listings, _ in answers for each in listings for obj in each.objects]
 
 
-def _pruned(
-    live: dict[Key, Entry], declared: dict[Key, Entry], namespaces: set[str], notes: list[str], *, is_whole: bool
-) -> set[Key]:
-    """What the files lack and their sync has made. Not a schedule's runs, nor what Airflow or another team made."""
-    absent = [entry for key, entry in live.items() if key not in declared and not _is_owned(entry)]
-    known = [live[key] for key in declared if key in live]
-    moved = [was for was, _ in renames(absent, [entry for key, entry in declared.items() if key not in live])]
-    if not known:
-        # The files' only jobs may just have been renamed.
-        known = [entry for entry in moved if entry.key.namespace in namespaces or sync_of(entry.obj)]
-    syncs = {sync_of(entry.obj) or author_of(entry.obj) for entry in known} if is_whole else set()
-    nearby = [entry for entry in absent if entry.key.namespace in namespaces]
-    pruned = {entry.key for entry in absent if sync_of(entry.obj) in syncs}
-    pruned |= {entry.key for entry in [*nearby, *moved] if not sync_of(entry.obj) and author_of(entry.obj) in syncs}
-    if left := [str(entry.key) for entry in nearby if entry.key not in pruned]:
-        why = "they do not seem to be of the same sync" if is_whole else "one file need not be all that is synced"
-        notes.append(
-            f"{counted(len(left), 'other object')} in these namespaces are taken to stay, as {why}: {some(left)}"
-        )
-    return pruned
-
-
-def _is_owned(entry: Entry) -> bool:
-    return bool(entry.obj["metadata"].get("ownerReferences"))
-
-
-def _watched_config(
-    client: Client, old: State, files: State, notes: list[str]
-) -> dict[Key, dict[tuple[str, ...], Json]]:
+def _watched_config(client: Client, old: Side, files: Side, notes: list[str]) -> dict[Key, dict[tuple[str, ...], Json]]:
     """Only those that the files hold and that restart a job."""
     config: dict[Key, dict[tuple[str, ...], Json]] = {}
     for key in sorted({key for entry in old.entries for key in watched_config(entry)} & files.config.keys()):

@@ -3,13 +3,12 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import takewhile
-from operator import eq
 from typing import NamedTuple
 
 from sparkwright.documents import Document
 from sparkwright.lint.metadata import written_name
 from sparkwright.lint.operator import Operator
+from sparkwright.plan.differences import common_length
 from sparkwright.render.manifests import DEFAULT_NAME, DEFAULT_NAMESPACE, render_outlines
 from sparkwright.values.model import Values
 from sparkwright_sidecar.api.base import Json
@@ -27,6 +26,7 @@ class Environment:
     found: Sequence[Json] = ()
     name: str = ""
     """What tells it from the others in a repository, such as `prod`. A folder of that name holds its jobs."""
+    chart_version: str = ""
     release: tuple[str, str] = DEFAULT_NAME, DEFAULT_NAMESPACE
 
     @cached_property
@@ -89,12 +89,16 @@ class Entry:
 
 
 @dataclass
-class State:
+class Side:
     entries: list[Entry] = field(default_factory=list)
     environments: list[Environment] = field(default_factory=list)
     config: Mapping[Key, Mapping[tuple[str, ...], Json]] = field(default_factory=dict)
     """ConfigMaps and Secrets, each by its folder."""
+    namespaces: dict[str, Json] = field(default_factory=dict)
+    """The Namespace objects among the files, by name."""
     is_live: bool = False
+    is_partial: bool = False
+    """Some of it could not be read, which is not held against the user."""
     notes: list[str] = field(default_factory=list)
     errors: list[str] = field(default_factory=list)
 
@@ -107,12 +111,8 @@ class State:
 
     def entry_near(self, entry: Entry, key: Key) -> Entry | None:
         """Several environments may hold that name. This is the one whose folder is nearest to `entry`'s."""
-        return max(self._by_key.get(key, ()), key=lambda other: _shared(entry.folder, other.folder), default=None)
+        return max(self._by_key.get(key, ()), key=lambda other: common_length(entry.folder, other.folder), default=None)
 
     def config_near(self, entry: Entry, key: Key) -> Json | None:
         by_folder = self.config.get(key, {})
-        return by_folder[max(by_folder, key=lambda folder: _shared(entry.folder, folder))] if by_folder else None
-
-
-def _shared(one: Sequence[str], other: Sequence[str]) -> int:
-    return len(list(takewhile(bool, map(eq, one, other))))
+        return by_folder[max(by_folder, key=lambda folder: common_length(entry.folder, folder))] if by_folder else None
