@@ -234,3 +234,13 @@ def test_no_mutation_crashes_and_what_is_valid_can_be_previewed():
             assert api.preview(obj)
             valid += 1
     assert 100 < valid < 1400
+
+
+@pytest.mark.parametrize(
+    ("line", "told"), [("replica: 2", 'did you mean "replicas"'), ("workers: 2: 3", "not valid YAML")]
+)
+def test_values_in_an_applications_string_are_checked_on_their_own_lines(here, line, told):
+    head = "apiVersion: argoproj.io/v1alpha1\nkind: Application\nspec:\n  source:\n    chart: sparkwright\n    helm:\n"
+    here.write("app.yaml", f"{head}      values: |\n        sparkJobNamespaces: [etl]\n        {line}\n")
+    (finding,) = (each for each in here.report("app.yaml")["findings"] if each["severity"] == "error")
+    assert (finding["line"], told in finding["message"]) == (9, True)
