@@ -8,9 +8,9 @@ from sparkwright.errors import InputError
 from sparkwright.importers import shell, spark_submit
 from sparkwright.importers.charts import Chart, import_values
 from sparkwright.importers.manifests import Given
-from sparkwright.importers.notes import Imported, Note, Refused
+from sparkwright.importers.notes import Imported, Note, Origin, Refused, Verdict
 from sparkwright.importers.objects import import_objects
-from sparkwright.importers.windows import refuse_windows_script
+from sparkwright.importers.windows import suspicions
 from sparkwright.lint.identity import is_object
 
 _RUNS_SPARK_SUBMIT = re.compile(
@@ -76,8 +76,23 @@ def _import_script(text: str, file: str, given: Given) -> Imported:
     if fence := _FENCE.search(text):
         line = text.count("\n", 0, fence.start()) + 1
         raise DocumentError(file, line, "is a Markdown code fence; keep only the commands")
-    refuse_windows_script(text, file)
-    return import_commands(commands, file, given)
+    suspected = list(suspicions(text, file))
+    if certain := next((each for each in suspected if each.is_certain), None):
+        raise certain.error(file)
+    # A guess may say why a script cannot be read, but refuses none that can.
+    try:
+        result = import_commands(commands, file, given)
+    except InputError:
+        if not suspected:
+            raise
+        raise suspected[0].error(file) from None
+    for each in suspected:
+        if not result.documents:
+            result.errors.insert(0, str(each.error(file)))
+            break
+        message = f"looks like a {each.shell} command, but is read as POSIX shell; compare the result with it"
+        result.notes.append(Note(Origin(file, each.line, "spark-submit"), Verdict.CHECK, message))
+    return result
 
 
 def _documents(text: str, file: str) -> list[Document] | None:

@@ -214,6 +214,9 @@ def test_a_placeholder_in_quotes_is_text_and_pointed_out():
         submit("--packages org.apache.spark:spark-avro_2.12:2.4.4"),
         f"/opt/spark-2.3.1-bin-hadoop2.7/bin/{submit()}",
         "spark2-submit local:///a.py",
+        submit("--conf spark.kubernetes.container.image=example.com/spark:v2.3"),
+        submit("--jars local:///spark-sql-kafka-0-10_2.12-2.4.7.jar"),
+        submit("--jars local:///spark-avro_2.11-4.0.0.jar"),
     ],
 )
 def test_spark_2_is_refused_until_a_later_version_is_given(script):
@@ -221,6 +224,53 @@ def test_spark_2_is_refused_until_a_later_version_is_given(script):
     assert "is of Spark 2" in error
     result = imported(script, "--spark-version", "3.5.6")
     assert result.spec["sparkVersion"] == "3.5.6"
+
+
+@pytest.mark.parametrize(
+    ("image", "file", "version", "overruled"),
+    [
+        ("example.com/spark:3.4-java17", "a.jar", "3.4", None),
+        ("example.com/billing:7-spark3.3", "a.jar", "3.3", None),
+        ("billing:7", "sales_2.11/a.jar", SPARK_VERSION, None),
+        ("billing:7", "spark-cassandra-connector_2.12-3.1.0.jar", SPARK_VERSION, None),
+        ("spark:3.4.2", "spark-avro_2.12-3.4.0.jar", "3.4.2", None),
+        ("billing-spark:2.3.0", "spark-avro_2.13-3.4.2.jar", "3.4.2", "2.3.0"),
+        ("billing-spark:2.3.0", "spark-3.4.2/a.jar", "3.4.2", "2.3.0"),
+        ("spark:4.0.1", "spark-avro_2.13-3.4.2.jar", "4.0.1", "3.4.2"),
+    ],
+)
+def test_the_surest_sign_tells_the_version_and_a_conflict_is_told(image, file, version, overruled):
+    result = imported(submit(f"--conf spark.kubernetes.container.image={image} --jars local:///{file}"))
+    assert result.spec["sparkVersion"] == version
+    assert re.findall(r"suggests Spark ([0-9.]+)", str(result.to_check)) == ([overruled] if overruled else [])
+
+
+def test_a_refusal_of_spark_2_names_the_sign_that_it_overruled():
+    options = "--conf spark.kubernetes.container.image=billing-spark:3.0.0 --jars local:///spark-avro_2.11-2.4.1.jar"
+    assert "is of Spark 2.4.1 (though billing-spark:3.0.0 suggests 3.0.0)" in refused(submit(options))
+
+
+@pytest.mark.parametrize(
+    "before",
+    [
+        "perl -e '\n  $total = 0;\n'",
+        "cat <<'END' >run.bat\n@echo off\nbin\\spark-submit.cmd a.py\nEND",
+        "env=test\ndocker pull $env:A  # or $env:TAG",
+    ],
+)
+def test_a_posix_script_is_not_taken_for_windows_by_its_other_commands(before):
+    script = f"{before}\n{submit()} a  # was C:\\jobs"
+    assert imported(script).to_check == imported(submit()).to_check
+    (error,) = refused(f"{before}\n{submit()} $DAY").splitlines()
+    assert "$DAY is not set" in error
+
+
+@pytest.mark.parametrize("argument", ["^", "%TODAY%"])
+def test_a_command_that_only_looks_like_cmd_exe_is_converted_and_pointed_out(argument):
+    script = f"{submit()} {argument}\necho done"
+    assert imported(script).spec["arguments"] == [argument]
+    assert "looks like a cmd.exe command" in sparkwright("import", "-", stdin=script).stderr
+    assert "is a cmd.exe command" in refused(f"@echo off\n{script}")
 
 
 def test_a_property_that_has_no_effect_is_not_carried():
@@ -240,6 +290,8 @@ def test_a_jars_own_version_is_not_sparks():
         ("%SPARK_HOME%\\bin\\spark-submit.cmd a.py", "cmd.exe"),
         ("spark-submit `\n  --name a `\n  a.py", "PowerShell"),
         ('& "$env:SPARK_HOME\\bin\\spark-submit.cmd" a.py', "PowerShell"),
+        ("spark-submit --class a.B ^\n  a.jar", "cmd.exe"),
+        ("$job = 'a.py'; spark-submit $job", "PowerShell"),
         ("spark-submit C:\\jobs\\a.py", "Windows"),
     ],
 )
