@@ -11,11 +11,18 @@ from sparkwright.errors import InputError
 from sparkwright.importers import apache_objects
 from sparkwright.importers.apache_application import from_application
 from sparkwright.importers.apache_cluster import from_cluster
-from sparkwright.importers.charts import OLD_CHARTS, Chart
+from sparkwright.importers.charts import Chart
 from sparkwright.importers.in_place import Conversion
 from sparkwright.importers.manifests import Given
 from sparkwright.importers.notes import Imported, Refused
-from sparkwright.importers.releases import Release, is_release, mentions_of_an_old_chart, old_releases
+from sparkwright.importers.releases import (
+    Release,
+    foreign_releases,
+    is_release,
+    mentions_of_an_old_chart,
+    old_releases,
+    stored_values,
+)
 from sparkwright.importers.source import Source
 from sparkwright.importers.target import Target
 from sparkwright.importers.yaml_text import NotWrittenOut, YamlText
@@ -35,9 +42,10 @@ _SHARED = "shares a part with another place, through an anchor or <<; write that
 def import_objects(
     text: str, documents: list[Document], given: Given, chart: Chart | None, release: str | None
 ) -> Imported:
+    releases_of = old_releases
     if (chart or release) and not any(old_releases(document, documents) for document in documents):
-        fix = "remove --from and --release, or import the values as a file"
-        raise InputError(f"{documents[0].source} has no values, and no release of {' or '.join(OLD_CHARTS)}; {fix}")
+        _require_one_release(documents, chart)
+        releases_of = foreign_releases
     result = Imported()
     if not any(map(is_release, documents)):
         for document in documents:
@@ -46,7 +54,7 @@ def import_objects(
     parts: list[str] = []
     for part, own in _parts(text, documents):
         for index, document in enumerate(own):
-            if releases := old_releases(document, documents):
+            if releases := releases_of(document, documents):
                 part = _convert_releases(part, index, document, releases, given, chart, release, result)
             elif (objects := _import_object(document, given, result)) and objects != [document.data]:
                 if len(own) > 1:
@@ -56,6 +64,19 @@ def import_objects(
         parts.append(part if part.endswith("\n") or not part else f"{part}\n")
     result.text = "".join(parts) if result.documents else ""
     return result
+
+
+def _require_one_release(documents: list[Document], chart: Chart | None) -> None:
+    """Where no name or key tells, --from does. It must not rewrite the other charts of a file."""
+    file, count = documents[0].source, sum(len(foreign_releases(document, documents)) for document in documents)
+    if not count:
+        fix = "remove them, or import the values as a file of their own"
+        raise InputError(f"{file} has no release of an old chart, which --from and --release are for; {fix}")
+    if count > 1:
+        fix = "import that one by itself, with --from"
+        raise InputError(f"{file} has {count} releases, and no name or key tells which is the old operator's; {fix}")
+    if not chart:
+        raise InputError(f"{file}: no name or key tells whose chart it installs; add --from, or remove --release")
 
 
 def _parts(text: str, documents: Sequence[Document]) -> Iterator[tuple[str, list[Document]]]:
@@ -143,6 +164,9 @@ def _tell_of_another_kind(obj: Json, source: Source) -> None:
     if mentions := list(mentions_of_an_old_chart(obj)):
         for path in mentions:
             source.lose(path, "is for the old chart, and is passed on as it is; import that chart's values as a file")
+    elif entries := list(stored_values(obj)):
+        for path in entries:
+            source.lose(path, "holds the old chart's values, and is passed on as it is; import that text as a file")
     elif obj.get("kind") in _WORKLOADS and "spark-submit" in str(obj.get("spec")):
         source.lose("spec", "runs spark-submit, and is passed on as it is; import that command as a script")
     else:

@@ -1,16 +1,20 @@
 """Where a Flux HelmRelease or an Argo CD Application installs the old operator's chart, and with what."""
 
+import base64
 import hashlib
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
 from sparkwright.documents import Document
+from sparkwright.importers.chart_keys import are_an_old_charts, keys_of
 from sparkwright.importers.charts import APACHE_CHART, KUBEFLOW_CHART, OLD_CHARTS, Chart
 from sparkwright.importers.source import children
 from sparkwright.lint.layout import OUR_CHART
 from sparkwright_sidecar import __version__
+from sparkwright_sidecar.api.base import Json
 from sparkwright_sidecar.api.problems import FieldPath
 
 _HELM_RELEASE = ("helm.toolkit.fluxcd.io", "HelmRelease")
@@ -19,6 +23,7 @@ _ARGO_SPECS = {
     ("argoproj.io", "ApplicationSet"): ("spec", "template", "spec"),
 }
 _OLD_CHART = re.compile(rf"(?:^|(?<=/))({'|'.join(OLD_CHARTS)})(?:-chart|/(?:chart|helm))?/?$")
+_LAST_NAME = re.compile(r"[^/]*/?$")
 _PREFIXES = tuple(f"{name}." for name in OLD_CHARTS)
 _MAJOR_VERSION = re.compile(r"[=^~v]*([12])(?:\.[^|]*)?")
 _FLUX_VARIABLE, _GO_TEMPLATE = re.compile(r"\$\{\w.*\}"), re.compile(r"\{\{.*\}\}")
@@ -46,6 +51,8 @@ class Release:
     elsewhere: list[FieldPath] = field(default_factory=list)
     remarks: dict[FieldPath, str] = field(default_factory=dict)
     is_patch: bool = False
+    # The chart's name, folder or address. For a patch, the object's name.
+    chart_name: str = ""
 
 
 def is_release(document: Document) -> bool:
@@ -54,13 +61,30 @@ def is_release(document: Document) -> bool:
 
 
 def old_releases(document: Document, neighbours: Sequence[Document]) -> list[Release]:
-    if _kind(document) == _HELM_RELEASE:
-        found = list(_of_flux(document, neighbours))
-    else:
-        spec = _ARGO_SPECS.get(_kind(document))
-        sources = [(*spec, "source"), *_items(document, (*spec, "sources"))] if spec else []
-        found = [release for source in sources for release in _of_argo_cd(document, spec or (), source)]
-    return [release for release in found if not _is_of_a_parent_chart(document, release)]
+    """Told by the chart's name, or else by the keys of the values."""
+    return [
+        release
+        for release in _releases(document, neighbours)
+        if _OLD_CHART.search(release.chart_name) or are_an_old_charts(_keys(document, release), release.chart_name)
+    ]
+
+
+def foreign_releases(document: Document, neighbours: Sequence[Document]) -> list[Release]:
+    """Of any chart but ours, and so what --from may mean."""
+    return [release for release in _releases(document, neighbours) if OUR_CHART not in release.chart_name]
+
+
+def stored_values(obj: Json) -> Iterator[FieldPath]:
+    """The entries of a ConfigMap or Secret that hold an old chart's values, as for Flux's valuesFrom."""
+    name = str(dict(children(obj.get("metadata"))).get("name"))
+    for part in ("data", "stringData") if obj.get("kind") in ("ConfigMap", "Secret") else ():
+        for key, stored in children(obj.get(part)):
+            text = str(stored)
+            if (obj["kind"], part) == ("Secret", "data"):
+                with suppress(ValueError):
+                    text = base64.b64decode(text).decode()
+            if _nests_an_old_chart(text) or are_an_old_charts(keys_of(text), name):
+                yield part, key
 
 
 def mentions_of_an_old_chart(value: Any, path: FieldPath = ()) -> Iterator[FieldPath]:
@@ -68,6 +92,7 @@ def mentions_of_an_old_chart(value: Any, path: FieldPath = ()) -> Iterator[Field
     for step, child in children(value):
         names_it = step == "chart" or (step == "name" and path[-2:-1] in (("helmCharts",), ("dependencies",)))
         nests_it = step in ("values", "valuesObject") and _nests_an_old_chart(child)
+        nests_it |= step in ("values", "valuesObject", "valuesInline") and are_an_old_charts(keys_of(child))
         nests_it |= step == "name" and "parameters" in path and str(child).startswith(_PREFIXES)
         if nests_it or (names_it and isinstance(child, str) and _OLD_CHART.search(child)):
             yield (*path, step)
@@ -75,7 +100,24 @@ def mentions_of_an_old_chart(value: Any, path: FieldPath = ()) -> Iterator[Field
             yield from mentions_of_an_old_chart(child, (*path, step))
 
 
-def _of_flux(document: Document, neighbours: Sequence[Document]) -> Iterator[Release]:
+def _keys(document: Document, release: Release) -> Iterator[str]:
+    for key in release.keys:
+        yield from keys_of(document.get((*release.holder, key)))
+    yield from (_text(document, (*each, "name")) for each in _items(document, release.parameters or ("",)))
+    yield from (_text(document, (*each, "targetPath")) for each in release.elsewhere)
+
+
+def _releases(document: Document, neighbours: Sequence[Document]) -> list[Release]:
+    if _kind(document) == _HELM_RELEASE:
+        found = [_of_flux(document, neighbours)]
+    else:
+        spec = _ARGO_SPECS.get(_kind(document))
+        sources = [(*spec, "source"), *_items(document, (*spec, "sources"))] if spec else []
+        found = [release for source in sources for release in _of_argo_cd(document, spec or (), source)]
+    return [release for release in found if not _is_of_a_parent_chart(document, release)]
+
+
+def _of_flux(document: Document, neighbours: Sequence[Document]) -> Release:
     template, reference = ("spec", "chart", "spec"), ("spec", "chartRef", "name")
     name = _text(document, ("spec", "releaseName")) or "-".join(
         filter(None, (_text(document, ("spec", "targetNamespace")), _text(document, ("metadata", "name"))))
@@ -96,8 +138,7 @@ def _of_flux(document: Document, neighbours: Sequence[Document]) -> Iterator[Rel
         release.chart = _chart(chart, _text(document, (*template, "version")))
         if _text(document, (*template, "version")):
             release.edits[*template, "version"] = __version__
-    if not _OLD_CHART.search(chart):
-        return
+    release.chart_name = chart
     release.elsewhere = [*_items(document, ("spec", "valuesFrom")), *_items(document, (*template, "valuesFiles"))]
     if document.get((*template, "valuesFile")):
         release.elsewhere.append((*template, "valuesFile"))
@@ -105,7 +146,7 @@ def _of_flux(document: Document, neighbours: Sequence[Document]) -> Iterator[Rel
         release.remarks["spec", "postRenderers"] = "was written for the old chart's objects, which had other names"
     if document.get(("spec", "install", "crds")) == "Skip":
         release.remarks["spec", "install", "crds"] = _CRDS_ARE_TEMPLATES
-    yield release
+    return release
 
 
 def _of_argo_cd(document: Document, spec: FieldPath, source: FieldPath) -> Iterator[Release]:
@@ -117,12 +158,16 @@ def _of_argo_cd(document: Document, spec: FieldPath, source: FieldPath) -> Itera
     in_git = at[-1] == "path"
     # A folder of that name may as well hold plain manifests.
     is_chart = not in_git or document.get(helm) is not None or _text(document, at).rstrip("/").endswith("-chart")
-    if not (is_chart and _OLD_CHART.search(_text(document, at))):
+    if not is_chart:
         return
     name = _text(document, (*helm, "releaseName")) or _text(document, (*spec[:-1], "metadata", "name"))
     is_set = len(spec) > 1
     release = Release(at, None, name, helm, ("valuesObject", "values"), _GO_TEMPLATE if is_set else None)
-    _repoint(document, release, (*source, "targetRevision"), "repoURL", in_git=in_git)
+    if _text(document, at):
+        _repoint(document, release, (*source, "targetRevision"), "repoURL", in_git=in_git)
+    else:
+        release.at, release.is_patch = ("metadata", "name"), True
+    release.chart_name = _text(document, release.at)
     release.parameters = (*helm, "parameters")
     release.elsewhere = [*_items(document, (*helm, "valueFiles")), *_items(document, (*helm, "fileParameters"))]
     if is_set:
@@ -135,7 +180,8 @@ def _of_argo_cd(document: Document, spec: FieldPath, source: FieldPath) -> Itera
 def _repoint(document: Document, release: Release, version: FieldPath, source: str, *, in_git: bool) -> None:
     """Left as it was, the old chart would take the new values without a word, and fall back to its defaults."""
     old = _text(document, release.at)
-    new = release.edits[release.at] = _OLD_CHART.sub(OUR_CHART, old)
+    name = _OLD_CHART if _OLD_CHART.search(old) else _LAST_NAME
+    new = release.edits[release.at] = name.sub(OUR_CHART, old, count=1)
     # A revision of Git is the repository's, and not the chart's.
     release.chart = _chart(old, "" if in_git else _text(document, version))
     if in_git:

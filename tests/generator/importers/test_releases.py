@@ -1,3 +1,4 @@
+import base64
 import json
 from textwrap import dedent
 
@@ -13,6 +14,7 @@ from tests.support.rendering import helm_template, only, pod_spec
 
 ACCOUNT = "spark.serviceAccount.name"
 OLD = {"spark": {"jobNamespaces": ["etl"]}, "controller": {"replicas": 2}}
+COMMON = {"controller": {"replicas": 2}}
 NEW = nested({"sparkJobNamespaces": ["etl"], "replicas": 2, ACCOUNT: "data-spark-operator-spark"})
 
 
@@ -154,7 +156,7 @@ def test_comments_and_layout_survive():
             serviceAccount:
                 name: data-spark-operator-spark
         # More to come."""
-    other = "# Another chart.\n" + yaml.safe_dump(flux(chart="ingress-nginx", values=OLD), indent=3)
+    other = "# Another chart.\n" + yaml.safe_dump(flux(chart="ingress-nginx", values=COMMON), indent=3)
     before = around.format(chart="spark-operator", version="2.1.0", values=old, other=other)
     assert imported(before).text == around.format(chart="sparkwright", version=__version__, values=new, other=other)
 
@@ -170,8 +172,62 @@ def test_a_string_keeps_its_comments_and_is_reported_by_the_files_lines():
 
 
 def test_a_release_of_another_chart_is_printed_as_it_is():
-    text = "# Ours.\n" + yaml.safe_dump(argo(source=source(valuesObject=OLD) | {"chart": "nginx"}), indent=6)
+    text = "# Ours.\n" + yaml.safe_dump(argo(source=source(valuesObject=COMMON) | {"chart": "nginx"}), indent=6)
     assert sparkwright("import", "-", "--strict", stdin=text).stdout == text
+
+
+def test_line_ends_become_lf():
+    text = yaml.safe_dump(flux(values=OLD))
+    assert imported(text.replace("\n", "\r\n")).text == imported(text).text
+
+
+RENAMED = {
+    "a fork": (flux("7.0.0", "batch", values=OLD), "values"),
+    "a patch": (flux(chart=None, values=OLD), "values"),
+    "a vendored chart": (
+        argo(source={"path": "vendor/batch/", "helm": {"valuesObject": OLD}}),
+        "source.helm.valuesObject",
+    ),
+    "Argo CD's patch": (argo(source={"helm": {"values": yaml.safe_dump(OLD)}}), "source.helm.values"),
+    "parameters": (
+        argo(source=source(parameters=parameters(**{"spark.jobNamespaces[0]": "etl"})) | {"chart": "batch"}),
+        "source.helm.valuesObject",
+    ),
+    "chart 1.x": (flux(chart="batch", values={"sparkJobNamespace": "etl"}), "values"),
+    "Apache's": (flux(chart="batch", values=nested({"workloadResources.namespaces.data": ["etl"]})), "values"),
+}
+
+
+@pytest.mark.parametrize(("obj", "path"), RENAMED.values(), ids=RENAMED)
+def test_the_keys_tell_a_chart_of_another_name(obj, path):
+    result = imported(obj)
+    assert "sparkJobNamespaces" in at(result.spec, path)
+    assert "batch" not in result.text
+    assert sparkwright("import", "-", "--strict", stdin=result.text).stdout == result.text
+
+
+def test_a_common_key_tells_only_in_a_chart_that_is_about_spark():
+    assert imported(flux(chart="our-spark", values=COMMON)).spec["values"]["replicas"] == 2
+    assert imported(flux(chart="spark-ingress", values=COMMON)).spec["values"] == COMMON
+
+
+def test_from_converts_the_one_release_that_nothing_tells():
+    unknown = flux(chart="batch", values=COMMON)
+    spec = imported(unknown, "--from", "kubeflow-v2").spec
+    assert (spec["chart"]["spec"]["chart"], spec["values"]["replicas"]) == ("sparkwright", 2)
+    assert "add --from" in refused(unknown, "--release", "a")
+    assert "has 2 releases" in refused(yaml.safe_dump_all([unknown, flux(chart="nginx")]), "--from", "kubeflow-v2")
+    assert "no release of an old chart" in refused(flux(chart="sparkwright", values=NEW), "--from", "kubeflow-v2")
+
+
+def stored(kind, text):
+    data = {"a.yaml": base64.b64encode(text.encode()).decode() if kind == "Secret" else text}
+    return {"apiVersion": "v1", "kind": kind, "metadata": {"name": "settings"}, "data": data}
+
+
+@pytest.mark.parametrize("text", [yaml.safe_dump(NEW), yaml.safe_dump(COMMON), "a: b: c"])
+def test_a_config_map_of_anything_else_passes_strict(text):
+    assert imported(stored("ConfigMap", text), "--strict").data == stored("ConfigMap", text)
 
 
 ACCOUNTS = {
@@ -271,6 +327,9 @@ def test_apaches_job_in_the_same_file_is_converted_too():
 
 
 UNSEEN = {
+    "a ConfigMap of values": stored("ConfigMap", yaml.safe_dump(OLD)),
+    "a Secret of values": stored("Secret", yaml.safe_dump(OLD)),
+    "Kustomize's values": {"kind": "Kustomization", "apiVersion": "a/v1", "helmCharts": [{"valuesInline": OLD}]},
     "a parent chart": flux(chart="platform", values={"spark-operator": OLD}),
     "a parent chart of the same name": argo(source=source(values="spark-operator:\n  a: 1\n")),
     "Kustomize's chart": {"kind": "Kustomization", "apiVersion": "a/v1", "helmCharts": [{"name": "spark-operator"}]},
