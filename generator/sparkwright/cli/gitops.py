@@ -9,16 +9,18 @@ import click
 
 from sparkwright.cli import options
 from sparkwright.cli.exit_codes import BAD_INPUT, FINDINGS
+from sparkwright.cli.lint import ignore_option
 from sparkwright.cli.output import write
 from sparkwright.documents.writing import dump_documents
 from sparkwright.errors import InputError
 from sparkwright.gitops import argocd, flux, generated, kustomize
-from sparkwright.gitops.check import check_syncs
+from sparkwright.gitops.check import Syncs
 from sparkwright.gitops.sync import Format, Sync, WaitFor
-from sparkwright.lint.findings import Report
+from sparkwright.lint.findings import Finding, Report
 from sparkwright.lint.output import FORMATS
 from sparkwright.render.manifests import DEFAULT_NAME, DEFAULT_NAMESPACE, LONGEST_NAME
 from sparkwright.render.output import tree_diff
+from sparkwright.text import counted
 from sparkwright_sidecar.spark.names import is_dns_label
 
 _NAME_RULE = f"at most {LONGEST_NAME} lower-case letters, digits and dashes"
@@ -208,24 +210,32 @@ def _repository_options(function: Callable[..., None]) -> Callable[..., None]:
 @_repository_options
 def render_command(environments: tuple[str, ...], namespace: str) -> None:
     """Write generated/: each environment's namespaces, and Kustomize's configuration. `make render` runs this."""
-    generated.render(environments, namespace)
-    click.echo(f"{generated.GENERATED} is up to date", err=True)
+    changed = generated.render(environments, namespace)
+    outcome = f": {counted(len(changed), 'file')} changed" if changed else " is up to date"
+    click.echo(f"{generated.GENERATED}{outcome}", err=True)
 
 
 @command.command("check", short_help="Check that a repository from `init` syncs all that it holds.")
 @_repository_options
 @click.option("-o", "--output", type=click.Choice(["text", "github"]), default="text", help="Format.")
-def check_command(environments: tuple[str, ...], namespace: str, output: str) -> None:
-    """Check that each sync in clusters/ builds, and that no job or namespace is left out. `make check` runs this.
+@ignore_option
+def check_command(environments: tuple[str, ...], namespace: str, output: str, ignore: tuple[str, ...]) -> None:
+    """Check that each sync in clusters/ builds and lints clean, and that nothing is left out. `make check` runs this.
 
-    Exits 1 if something is not synced or generated/ is stale, and 2 if a build fails.
+    Exits 1 if something is not synced, would fail `lint --strict`, or generated/ is stale, and 2 if a build fails.
     """
-    report = Report(check_syncs(environments))
-    write(FORMATS[output](report))
-    if report.findings:
-        sys.exit(BAD_INPUT if report.unreadable else FINDINGS)
+
+    def fail_on(findings: list[Finding]) -> None:
+        if findings:
+            report = Report(findings)
+            write(FORMATS[output](report))
+            sys.exit(BAD_INPUT if report.unreadable else FINDINGS)
+
+    syncs = Syncs(environments)
+    fail_on(syncs.check())
     if diff := tree_diff(Path(generated.GENERATED), generated.current_files(environments, namespace)):
         write(diff)
         click.echo(f"{generated.GENERATED} is stale; run `make render`", err=True)
         sys.exit(FINDINGS)
+    fail_on(syncs.lint(ignore))
     click.echo("Every job and namespace is synced", err=True)

@@ -20,6 +20,14 @@ namespace_option = click.option(
     "-n", "--namespace", callback=valid_namespace, help="The namespace of a manifest that names none."
 )
 
+ignore_option = click.option(
+    "--ignore",
+    multiple=True,
+    metavar="RULE",
+    type=click.Choice([rule.value for rule in Rule]),
+    help="Drop a rule's warnings, or with `kubeflow`, the notes on that operator. What the cluster would refuse stays.",
+)
+
 
 def require_one_stdin(*paths: str) -> None:
     if paths.count("-") > 1:
@@ -32,13 +40,7 @@ def require_one_stdin(*paths: str) -> None:
 @namespace_option
 @click.option("-o", "--output", type=click.Choice(list(FORMATS)), default="text", show_default=True, help="Format.")
 @click.option("--strict", is_flag=True, help="Exit 1 on warnings too.")
-@click.option(
-    "--ignore",
-    multiple=True,
-    metavar="RULE",
-    type=click.Choice([rule.value for rule in Rule]),
-    help="Drop a rule's warnings. What the cluster would refuse is always reported.",
-)
+@ignore_option
 @click.option("--exclude", multiple=True, metavar="GLOB", help="Leave out files or folders that match.")
 @click.option("--skip-unrelated", is_flag=True, help="Pass over named files that are not ours, as in a folder.")
 def command(paths: tuple[str, ...], values: tuple[str, ...], output: str, strict: bool, **options: Any) -> None:

@@ -6,12 +6,14 @@ from pathlib import Path
 from sparkwright.documents.writing import dump_documents, dump_yaml
 from sparkwright.gitops.kustomize import Field, configuration_text, keyed_fields
 from sparkwright.gitops.sync import namespace_objects
-from sparkwright.render.output import write_tree
+from sparkwright.render.output import RECORD, write_tree
 from sparkwright.values.loading import read_values_files, values_from
 from sparkwright.values.model import Values
 
 GENERATED = "generated"
 JOBS = "jobs"
+OPERATOR = "operator"
+RENDERED = "deploy"
 _COMPONENT = "spark-fields"
 
 
@@ -36,15 +38,18 @@ def generated_files(values: Mapping[str, Values], namespace: str, keyed: Iterabl
 
 def current_files(environments: Sequence[str], namespace: str) -> dict[str, str]:
     """For the repository in the working directory."""
-    return generated_files(_values(environments), namespace, keyed_fields([JOBS], only_generated=True))
+    return generated_files(values_of(environments), namespace, keyed_fields([JOBS], only_generated=True))
 
 
-def render(environments: Sequence[str], namespace: str) -> None:
+def render(environments: Sequence[str], namespace: str) -> set[str]:
+    """Returns the files that changed."""
+    changed: set[str] = set()
     if not Path(GENERATED, _COMPONENT).exists():
         # The jobs cannot be built, and so their keys not be read, without it.
-        write_tree(Path(GENERATED), generated_files(_values(environments), namespace))
-    write_tree(Path(GENERATED), current_files(environments, namespace))
+        changed.update(write_tree(Path(GENERATED), generated_files(values_of(environments), namespace)))
+    changed.update(write_tree(Path(GENERATED), current_files(environments, namespace)))
+    return changed - {RECORD}
 
 
-def _values(environments: Sequence[str]) -> dict[str, Values]:
+def values_of(environments: Sequence[str]) -> dict[str, Values]:
     return {name: values_from(read_values_files(["values.yaml", f"environments/{name}.yaml"])) for name in environments}

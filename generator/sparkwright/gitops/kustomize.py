@@ -1,4 +1,4 @@
-"""Kustomize's `configurations`, which tell it where our kinds name a ConfigMap, a Secret or an image."""
+"""Kustomize's `configurations`, which tell it where our kinds name another object or an image."""
 
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -8,7 +8,7 @@ from sparkwright.errors import InputError
 from sparkwright.lint.collecting import Collector
 from sparkwright.lint.findings import Report, Rule
 from sparkwright.lint.identity import identify
-from sparkwright.lint.kustomize.references import ANY_KEY, Reference, references, texts_at
+from sparkwright.lint.kustomize.references import ANY_KEY, NAMED_KINDS, Reference, references, texts_at
 from sparkwright.lint.kustomize.rewrites import Names
 from sparkwright_sidecar.api.base import Json
 from sparkwright_sidecar.api.kinds import KINDS, Kind
@@ -33,16 +33,15 @@ def configuration_text(keyed: Iterable[Field] = ()) -> str:
             if each.target == target and each.path[-2:] not in _FOUND_ANYWHERE
         ]
 
-    names = [{"kind": kind, "version": "v1", "fieldSpecs": specs(kind)} for kind in ("ConfigMap", "Secret")]
+    names = [{"kind": kind, **api, "fieldSpecs": specs(kind)} for kind, api in NAMED_KINDS.items()]
     return _HEADER + dump_yaml({"nameReference": names, "images": specs("image")})
 
 
 def keyed_fields(paths: Sequence[str], *, only_generated: bool = False) -> Iterator[Field]:
-    """The fields inside maps that these manifests fill; or only those that name what their build generates."""
+    """The fields inside maps that these manifests fill; or only those that name what a build generates or renames."""
     report = Report()
     collector = Collector(report, wants_other_kinds=False)
-    for path in paths:
-        collector.add(path, named=True)
+    collector.add(*paths, named=True)
     if failures := [
         f"{each.file}:{each.line}: {each.text}" for each in report.findings if each.rule is Rule.UNREADABLE
     ]:
@@ -53,7 +52,7 @@ def keyed_fields(paths: Sequence[str], *, only_generated: bool = False) -> Itera
     for documents in collector.builds.values():
         names = Names(documents)
         for document in documents:
-            yield from (field for field, name in _keyed(document) if names.is_generated(field[1].target, name))
+            yield from (field for field, name in _keyed(document) if names.may_change(field[1].target, name))
 
 
 def _keyed(document: Document) -> Iterator[tuple[Field, str]]:

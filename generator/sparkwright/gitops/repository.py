@@ -11,7 +11,7 @@ from sparkwright.documents import parse_documents
 from sparkwright.documents.writing import dump_documents
 from sparkwright.errors import InputError
 from sparkwright.gitops import argocd, flux
-from sparkwright.gitops.generated import GENERATED, generated_files
+from sparkwright.gitops.generated import GENERATED, RENDERED, generated_files
 from sparkwright.gitops.sync import Sync
 from sparkwright.importers.job import SPARK_VERSION
 from sparkwright.render.kustomize import tree_files
@@ -23,8 +23,7 @@ from sparkwright_sidecar import __version__
 from sparkwright_sidecar.api.base import Json
 
 TOOL_NAMES = {"argocd": "Argo CD", "flux": "Flux"}
-_RENDERED = "deploy"
-_TREES = (_RENDERED, GENERATED)
+_TREES = (RENDERED, GENERATED)
 
 
 @dataclass(frozen=True)
@@ -75,7 +74,7 @@ def repository_files(plan: Plan) -> dict[str, str]:
         environments[name] = values("values.yaml", f"environments/{name}.yaml")
     overlays = {name: outlines(own) for name, own in environments.items()}
     trees = {
-        _RENDERED: tree_files(outlines(values("values.yaml")), overlays),
+        RENDERED: tree_files(outlines(values("values.yaml")), overlays),
         GENERATED: generated_files(environments, plan.namespace),
     }
     # With their records, so that the next `make render` knows these files as its own.

@@ -1,5 +1,6 @@
 """What a run of the linter reports."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Literal
@@ -30,6 +31,8 @@ class Rule(StrEnum):
     NOTHING_CHECKED = "nothing-checked"
     NOT_SYNCED = "not-synced"
     KUSTOMIZE = "kustomize"
+    # Only notes.
+    KUBEFLOW = "kubeflow"
 
 
 # An error under any other rule is input that Helm, the API server or the sidecar would refuse.
@@ -96,6 +99,11 @@ class Report:
     skipped: dict[str, str] = field(default_factory=dict)
     # What the manifests need of the cluster. A note never fails a run.
     notes: set[str] = field(default_factory=set)
+
+    def settle(self, ignore: Sequence[str]) -> None:
+        """Drops the ignored findings and the repeats, and puts the rest in order."""
+        kept = (finding for finding in self.findings if not (finding.rule in ignore and finding.can_be_ignored))
+        self.findings = sorted(dict.fromkeys(kept), key=lambda finding: (finding.file, finding.line))
 
     def count(self, severity: Severity) -> int:
         return sum(finding.severity == severity for finding in self.findings)

@@ -32,7 +32,8 @@ EFFECTS = {
 
 def kubeflow_notes(obj: Json, kind: Kind) -> list[str]:
     return [
-        f"Unlike under Kubeflow's operator, {EFFECTS[difference]} ({difference} in docs/moving-in.md)."
+        f"Unlike under Kubeflow's operator, {EFFECTS[difference]} "
+        f"({difference} in docs/moving-in.md; --ignore kubeflow drops these notes)."
         for difference in quiet_differences(obj, kind)
     ]
 

@@ -39,8 +39,7 @@ def lint(
     given = read_values_files(values)
     operator = Operator.of(values_from(given)) if values else Operator()
     collector = Collector(report, exclude, wants_other_kinds=False, wants_templates=True)
-    for path in dict.fromkeys(map(str, paths)):
-        collector.add(path, named=not skip_unrelated)
+    collector.add(*dict.fromkeys(map(str, paths)), named=not skip_unrelated)
     report.values_files = len({document.source for document in collector.values})
     for document in collector.values:
         bases = [*given, *values_files.bases_of(document, collector.values)]
@@ -48,19 +47,24 @@ def lint(
     if not values:
         operator = values_files.operator_of(collector.values, complete=collector.sees_all_values)
 
-    _check_objects(collector, operator, namespace)
+    check_objects(collector, operator, namespace, compare_with_kubeflow=Rule.KUBEFLOW not in ignore)
     if not (report.manifests or report.values_files or report.findings or skip_unrelated):
-        message = "holds no Spark manifest and no values, so nothing was checked; check the path"
+        message = (
+            "holds no Spark manifest and no values, so nothing was checked; "
+            "check the path, or pass --ignore nothing-checked if it may be empty"
+        )
         report.findings += (
             Finding(source_name(str(path)), 1, "warning", Rule.NOTHING_CHECKED, message) for path in paths
         )
 
-    kept = (finding for finding in report.findings if not (finding.rule in ignore and finding.can_be_ignored))
-    report.findings = sorted(dict.fromkeys(kept), key=lambda finding: (finding.file, finding.line))
+    report.settle(ignore)
     return report
 
 
-def _check_objects(collector: Collector, operator: Operator, namespace: str | None) -> None:
+def check_objects(
+    collector: Collector, operator: Operator, namespace: str | None, *, compare_with_kubeflow: bool = False
+) -> None:
+    """Adds to the collector's report."""
     report = collector.report
     names = {root: Names(documents) for root, documents in collector.builds.items()}
     first_by_identity: dict[tuple[object, ...], Document] = {}
@@ -80,10 +84,17 @@ def _check_objects(collector: Collector, operator: Operator, namespace: str | No
             report.passed_over += not findings
             continue
         report.manifests += 1
-        report.notes.update(version_notes(document.data, kind, operator.settings), kubeflow_notes(document.data, kind))
+        report.notes.update(version_notes(document.data, kind, operator.settings))
+        report.notes.update(kubeflow_notes(document.data, kind) if compare_with_kubeflow else ())
         report.notes.update(operator.namespace_notes(written_name(document.data, "namespace") or namespace))
         report.findings += _check_duplicate(document, collector.folder_of(document), first_by_identity, namespace)
     report.findings += (_naming_builds(*pair) for pair in builds_by_finding.items())
+    checked = set()
+    for each in collector.unbuilt:
+        kind, findings = check_document(each.document, operator, namespace, in_git=True)
+        report.findings += filter(each.stands, findings)
+        checked |= {each.document.where} if kind else set()
+    report.manifests += len(checked)
 
 
 def check_document(

@@ -21,7 +21,7 @@ _BASE_NAMES = ("values", "base", "common")
 OURS_ALONE = ["sparkJobNamespaces", "sparkJobNamespaceSelector", "jobDefaults", "namespaceSettings", "batchSchedulers"]
 
 
-def looks_like_values(document: Document) -> bool:
+def looks_like_values(document: Document, *, is_data: bool = False) -> bool:
     """For a file met in a folder, where other charts' values and other tools' settings lie too."""
     if not isinstance(document.data, dict) or not document.data:
         return False
@@ -29,6 +29,8 @@ def looks_like_values(document: Document) -> bool:
         return True
     known = sum(key in _KEYS or _resembles(key, _KEYS, 0.8) for key in document.data)
     says_values = "values" in "/".join(Path(document.source).parts[-2:]).lower()
+    if is_data and "values" not in Path(document.source).name.lower():
+        return False  # A generator's file is a job's own settings, unless it is for a HelmRelease's `valuesFrom`.
     return known == len(document.data) or (says_values and known >= 0.75 * len(document.data))
 
 

@@ -171,7 +171,8 @@ def test_the_workflow_puts_the_plan_in_its_summary(new):
 def test_the_generated_folder_can_be_written_anew(new):
     before = files_under(new.root / "generated")
     shutil.rmtree(new.root / "generated")
-    sparkwright("gitops", "render", "-e", "dev")
+    assert "generated: 4 files changed" in sparkwright("gitops", "render", "-e", "dev").stderr
+    assert "is up to date" in sparkwright("gitops", "render", "-e", "dev").stderr
     assert files_under(new.root / "generated") == before
 
 
@@ -215,3 +216,52 @@ def test_a_dangling_link_is_not_written_through(tmp_path):
 def test_a_bad_option_makes_no_folder(tmp_path, options):
     assert options[1] in sparkwright("init", tmp_path / "new", *options, status=2).stderr
     assert not (tmp_path / "new").exists()
+
+
+def add_sync(new, folder, file="clusters/dev/team.yaml"):
+    sync = cluster_objects(new.root, "dev")[-1] | {"metadata": {"name": folder.replace("/", "-")}}
+    sync["spec"].get("source", sync["spec"])["path"] = folder
+    new.write(file, sync)
+
+
+@pytest.mark.parametrize(
+    ("new", "folder"), [("argocd", "jobs/team"), ("flux", "teams/red"), ("flux", "operator/dev")], indirect=["new"]
+)
+def test_what_any_sync_builds_is_linted_with_the_environments_values(new, folder):
+    new.write(f"{folder}/stray.yaml", (new.root / "jobs/dev/pi.yaml").read_text().replace("spark-jobs", "elsewhere"))
+    if folder == "operator/dev":
+        new.edit(f"{folder}/kustomization.yaml", "resources:", "resources:\n  - stray.yaml")
+    else:
+        new.write(f"{folder}/kustomization.yaml", {"resources": ["stray.yaml"]})
+        add_sync(new, folder)
+    assert f"{folder}/stray.yaml:5: error: SparkApplication/pi: metadata.namespace: the operator does" in new.check(1)
+
+
+@pytest.mark.parametrize("new", ["flux"], indirect=True)
+def test_a_sync_of_syncs_is_followed_and_other_peoples_are_left_alone(new):
+    add_sync(new, "apps")
+    add_sync(new, "web", "apps/web.yaml")
+    new.write("web/settings.yaml", {"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "web"}})
+    new.check(0)
+    new.write("web/job.yaml", (new.root / "jobs/dev/pi.yaml").read_text())
+    assert "web has no kustomization.yaml" in new.check(1)
+
+
+@pytest.mark.parametrize("new", ["flux"], indirect=True)
+def test_the_check_fails_on_any_object_that_is_not_listed(new):
+    new.write("jobs/dev/settings.yaml", {"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "settings"}})
+    assert "ConfigMap/settings: no sync includes it; add settings.yaml to `resources`" in new.check(1)
+
+
+def test_only_argo_cd_gives_a_job_its_namespace(new):
+    new.edit("jobs/dev/pi.yaml", '  namespace: "spark-jobs"\n', "")
+    assert ("metadata.namespace: is missing" in new.check(int(new.tool == "flux"))) == (new.tool == "flux")
+
+
+@pytest.mark.parametrize("new", ["flux"], indirect=True)
+def test_the_operator_must_come_from_the_environments_own_overlay(new):
+    shutil.copytree(new.root / "deploy/overlays/dev", new.root / "deploy/overlays/prod")
+    new.edit("operator/dev/kustomization.yaml", "overlays/dev", "overlays/prod")
+    assert "install the operator from deploy/overlays/prod; list ../../deploy/overlays/dev" in new.check(1)
+    new.edit("operator/dev/kustomization.yaml", "- ../../deploy", "#")
+    assert "do not install deploy/overlays/dev" in new.check(1)

@@ -7,14 +7,14 @@ import pytest
 import yaml
 from pydantic import BaseModel
 
-from sparkwright.lint.kustomize.references import ANY_KEY, references, text_fields, texts_at
+from sparkwright.lint.kustomize.references import ANY_KEY, NAMED_KINDS, references, text_fields, texts_at
 from sparkwright_sidecar.api.core import core_types
 from sparkwright_sidecar.api.crd import structural_schema
 from sparkwright_sidecar.api.kinds import APPLICATION, KINDS
 from tests.support.gitops import sparkwright
 from tests.support.rendering import kustomize_build
 
-NAMES = {"ConfigMap": "settings", "Secret": "login", "image": "spark"}
+NAMES = dict.fromkeys(NAMED_KINDS, "mine") | {"ConfigMap": "settings", "Secret": "login", "image": "spark"}
 KEY = "spark.hadoop.fs/key"
 KUSTOMIZATION = {
     "resources": ["objects.yaml"],
@@ -81,9 +81,14 @@ def build(folder, objects, **kustomization):
     return {kind: obj for (kind, _, _), obj in kustomize_build(folder).items()}
 
 
-def test_generators_and_images_reach_every_such_field_of_every_kind(tmp_path):
-    built = build(tmp_path, map(filled, KINDS))
-    wanted = {name: built[name]["metadata"]["name"] for name in ("ConfigMap", "Secret")}
+def test_generators_prefixes_and_images_reach_every_such_field_of_every_kind(tmp_path):
+    named = [
+        {"apiVersion": f"{api.get('group', '')}/v1".lstrip("/"), "kind": kind, "metadata": {"name": "mine"}}
+        for kind, api in NAMED_KINDS.items()
+        if NAMES[kind] == "mine"
+    ]
+    built = build(tmp_path, [*named, *map(filled, KINDS)], namePrefix="team-")
+    wanted = {name: built[name]["metadata"]["name"] for name in NAMED_KINDS}
     wanted["image"] = "example.com/spark:2"
     assert set(wanted.values()).isdisjoint(NAMES.values())
     for kind in KINDS:

@@ -72,3 +72,9 @@ def test_a_new_refusal_is_listed_or_known_to_fail_under_kubeflow_too():
         and not isinstance(call.args[1], ast.Starred)
     )
     assert dict(unnamed) == FAILS_THERE_TOO, "pass a Difference and list it in docs/moving-in.md, or count it here"
+
+
+def test_the_notes_say_how_to_drop_them(here):
+    here.write("job.yaml", SAMPLES["retry-wait"])
+    assert "--ignore kubeflow" in here.run("lint", "job.yaml").stderr
+    assert here.report("--ignore", "kubeflow", "job.yaml")["notes"] == []

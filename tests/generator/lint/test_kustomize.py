@@ -38,8 +38,7 @@ def only_message(here, *arguments):
 
 def collect(*paths):
     collector = Collector(Report())
-    for path in paths:
-        collector.add(path, named=True)
+    collector.add(*paths, named=True)
     return collector
 
 
@@ -131,7 +130,7 @@ def test_what_the_build_hides_is_told_where_it_was_written(tree, file, line, wor
 
 
 def test_a_manifest_that_no_build_includes_is_reported_and_still_checked(tree):
-    tree.write("prod/team/new.yaml", JOB + "  tpye: 1\n")
+    tree.write("prod/team/new.yaml", JOB.replace("name: etl", "name: new") + "  tpye: 1\n")
     tree.write("prod/notes.yaml", {"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "a"}})
     assert located(tree, ".") == [("prod/team/new.yaml", 1, "not-synced"), ("prod/team/new.yaml", AFTER_JOB, "spec")]
     assert "add team/new.yaml to `resources` in prod/kustomization.yaml" in tree.run("lint", ".").stdout
@@ -274,3 +273,82 @@ def test_a_generator_must_share_the_jobs_namespace(tree, generator, words):
     overlay = {"resources": ["../base"], "configurations": ["fields.yaml"], "configMapGenerator": generators}
     tree.write("prod/kustomization.yaml", overlay)
     assert [words in each["message"] for each in tree.report("prod")["findings"]] == ([True] if words else [])
+
+
+@pytest.mark.parametrize("step", [1, -1])
+@pytest.mark.parametrize(
+    "paths",
+    [["prod/kustomization.yaml", "base/job.yaml"], ["./base/job.yaml", "prod"], ["base", "prod/more.yaml"]],
+    ids=" ".join,
+)
+def test_what_a_build_of_the_run_includes_is_checked_only_as_built(tree, paths, step):
+    job = yaml.safe_load(JOB)
+    tree.write("prod/more.yaml", HEAD + f"  image: {job['spec'].pop('image')}\n")
+    tree.write("base/job.yaml", job)
+    tree.write("prod/kustomization.yaml", {"resources": ["../base"], "patches": [{"path": "more.yaml"}]})
+    report = tree.report(*paths[::step])
+    assert (report["findings"], report["manifests"]) == ([], 1)
+
+
+def test_a_file_named_with_its_kustomization_is_no_duplicate_of_itself(tree):
+    assert located(tree, "--skip-unrelated", "base/job.yaml", "base/kustomization.yaml") == []
+
+
+@pytest.mark.parametrize(
+    ("more", "fields"),
+    [
+        ({}, {"spec.tpye", "spec.image"}),
+        ({"namespace": "Not valid"}, {"spec.tpye", "spec.image"}),
+        ({"patches": [{"patch": HEAD + "  image: spark\n"}]}, {"spec.tpye"}),
+        ({"patches": [{"path": "lost.yaml"}]}, {"spec.tpye"}),
+        ({"components": ["../lost"]}, {"spec.tpye"}),
+    ],
+)
+def test_a_failed_build_still_tells_what_nothing_in_it_could_mend(tree, more, fields):
+    job = yaml.safe_load(JOB)
+    del job["spec"]["image"]
+    tree.write("base/job.yaml", job)
+    tree.write("base/other.yaml", JOB.replace("name: etl", "name: other") + "  tpye: 1\n  arguments: [no]\n")
+    tree.write("base/kustomization.yaml", {"resources": ["job.yaml", "other.yaml"]})
+    tree.write("prod/kustomization.yaml", {"resources": ["../base", "absent.yaml"]} | more)
+    report = tree.report("prod")
+    assert ({each["field"] for each in report["findings"]} - {""}, report["manifests"]) == (fields, 2)
+
+
+@pytest.mark.parametrize(
+    ("source", "line"),
+    [("literals:\n  - user=hunter2\n  - hunter2", 5), ("envs: [login.env]", 1)],
+    ids=["literal", "env"],
+)
+def test_a_malformed_generator_does_not_print_its_values(here, source, line):
+    here.write("kustomization.yaml", f"secretGenerator:\n- name: login\n  {source}\n")
+    (here.root / "login.env").write_bytes(b"password=hunter2\xff\n")
+    (finding,) = here.report(".")["findings"]
+    assert (finding["line"], "KEY=VALUE" in finding["message"], "hunter2" in finding["message"]) == (line, True, False)
+
+
+@pytest.mark.parametrize(("name", "count"), [("app.json", 0), ("values.yaml", 1)])
+def test_a_generators_file_is_values_only_if_it_says_so(here, name, count):
+    here.write(name, '{"replicas": 2, "image": {}}')
+    here.write("kustomization.yaml", {"configMapGenerator": [{"name": "app", "files": [name]}]})
+    assert [here.report("--skip-unrelated", path)["valuesFiles"] for path in (".", name)] == [count, count]
+
+
+def test_a_patch_that_is_not_listed_is_sent_to_patches(tree):
+    tree.write("prod/more.yaml", HEAD + "  rerunToken: a\n")
+    assert "add `path: more.yaml` to `patches` in prod/kustomization.yaml" in only_message(tree, "prod")
+
+
+def test_each_team_is_told_of_its_own_renamed_objects(here):
+    job = yaml.safe_load(JOB)
+    claim = "spark.kubernetes.driver.volumes.persistentVolumeClaim.data.options.claimName"
+    job["spec"] |= {"sparkConfigMap": "own", "driver": {"serviceAccount": "own"}, "sparkConf": {claim: "own"}}
+    kinds = ("ServiceAccount", "PersistentVolumeClaim")
+    others = [{"apiVersion": "v1", "kind": kind, "metadata": {"name": "own"}} for kind in kinds]
+    for team in ("red", "blue"):
+        here.write(f"{team}/all.yaml", yaml.safe_dump_all([job, *others]))
+        own = {"resources": ["all.yaml"], "namePrefix": f"{team}-", "configMapGenerator": [{"name": "own"}]}
+        here.write(f"{team}/kustomization.yaml", own)
+    here.write("kustomization.yaml", {"resources": ["red", "blue"]})
+    warnings = [each for each in here.report(".")["findings"] if each["rule"] == "kustomize"]
+    assert [f'to "{each["file"].partition("/")[0]}-own' in each["message"] for each in warnings] == [True] * 6

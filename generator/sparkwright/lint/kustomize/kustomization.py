@@ -41,6 +41,8 @@ class Kustomization:
     reaches_out: bool = False
     # It names nothing that can be found, or a resource that is missing, so there is no telling whose it is.
     is_unclear: bool = False
+    # It names a patch or a Component that is missing, remote or unreadable.
+    has_unread_changes: bool = False
 
     @property
     def file(self) -> str:
@@ -124,6 +126,8 @@ class Sources:
                 kustomization.includes.append(included)
             else:
                 kustomization.resources.add(os.path.realpath(path))
+        components = (_located(kustomization, entry.data) for entry in kustomization.entries("components"))
+        kustomization.has_unread_changes = not all(path and self.kustomization(path) for path in components)
         kustomization.reaches_out |= any(_entries(kustomization, *_PLUGIN_KEYS))
         keys = (*_RESOURCE_KEYS, *_PLUGIN_KEYS, *GENERATORS.values())
         kustomization.is_unclear |= not (kustomization.is_component or any(_entries(kustomization, *keys)))
@@ -140,6 +144,7 @@ class Sources:
     def _add_patch(self, kustomization: Kustomization, entry: Document) -> None:
         key = next((key for key in ("path", "patch") if entry.get((key,))), None)
         documents = self._file_or_text(kustomization, entry.part((key,)) if key else entry)
+        kustomization.has_unread_changes |= not any(isinstance(each.data, dict | list) for each in documents)
         kustomization.patches += (Patch(document, entry.get(("target",))) for document in documents)
 
     def _file_or_text(self, kustomization: Kustomization, entry: Document) -> list[Document]:

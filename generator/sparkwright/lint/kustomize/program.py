@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from sparkwright.documents import Document, DocumentError, parse_documents
 from sparkwright.errors import InputError
-from sparkwright.lint.kustomize.kustomization import Kustomization
+from sparkwright.lint.kustomize.kustomization import GENERATORS, Kustomization, items_of
 
 TIMEOUT_SECONDS = 300
 _ORIGIN = "config.kubernetes.io/origin"
@@ -21,6 +21,9 @@ _ORIGINS = "originAnnotations"
 _WRAPPING = re.compile(r"^Error: |accumulating (resources|components): |accumulation err='|recursed accumulation of ")
 _PLUGINS = ("--enable-helm", "external plugins disabled", "unable to load external plugin")
 _LONGEST_REASON = 800
+# After these words Kustomize quotes a generator's values, which may be a Secret's.
+_LITERALS = "literal sources"
+_ENV_LINE = re.compile(r"(env source files: \[.*?\]): (?!evalsymlink|security|read |open |must build).*")
 
 
 class Output(NamedTuple):
@@ -93,12 +96,24 @@ def _refusal(kustomization: Kustomization, stderr: str) -> DocumentError:
         pipe = f"kustomize build FLAGS {kustomization.folder} | sparkwright lint -"
         reason = f"needs Helm or a plugin, which are not run; leave it out with --exclude, and check it with `{pipe}`"
         return DocumentError(kustomization.file, None, reason)
+    if _LITERALS in said:
+        return _malformed_literal(kustomization)
+    said = _ENV_LINE.sub(r"\1: a line is not KEY=VALUE in UTF-8", said)
     said = _WRAPPING.sub("", said).replace(os.path.realpath(kustomization.folder), kustomization.folder)
     # Kustomize names the cause last.
     reason = said if len(said) <= _LONGEST_REASON else f"...{said[-_LONGEST_REASON:]}"
     named = (entry for key in ("resources", "components") for entry in kustomization.entries(key))
     line = next((entry.line_of() for entry in named if f"from '{entry.data}'" in said), None)
     return _Refused(kustomization.file, line, f"Kustomize cannot build it: {reason}")
+
+
+def _malformed_literal(root: Kustomization) -> DocumentError:
+    generators = (entry for each in root.tree for key in GENERATORS.values() for entry in each.entries(key))
+    literals = (literal for generator in generators for literal in items_of(generator, "literals"))
+    reason = "Kustomize cannot build it: a generator's literal has no key; write KEY=VALUE"
+    if literal := next((each for each in literals if str(each.data).find("=") < 1), None):
+        return _Refused(literal.source, literal.line_of(), reason)
+    return _Refused(root.file, None, reason)
 
 
 def _outputs(kustomization: Kustomization, text: str, root: str, *, keep_origin: bool) -> Iterator[Output]:

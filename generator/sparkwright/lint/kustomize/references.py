@@ -1,9 +1,9 @@
-"""The fields of our kinds that name a ConfigMap, a Secret or an image, found by walking the models."""
+"""The fields of our kinds that name another object or an image, found by walking the models."""
 
 import typing
 from collections.abc import Iterator
 from functools import cache
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 from pydantic import BaseModel
 
@@ -11,7 +11,23 @@ from sparkwright_sidecar.api.core import Core, core_types
 from sparkwright_sidecar.api.kinds import Kind
 from sparkwright_sidecar.api.problems import FieldPath
 
-Target = Literal["ConfigMap", "Secret", "image"]
+# A kind, or "image".
+Target = str
+# The kinds that a field can name, as Kustomize's own configuration spells them.
+NAMED_KINDS: dict[Target, dict[str, str]] = {
+    "ConfigMap": {"version": "v1"},
+    "Secret": {"version": "v1"},
+    "ServiceAccount": {"version": "v1"},
+    "PersistentVolumeClaim": {"version": "v1"},
+    "PersistentVolume": {"version": "v1"},
+    "PriorityClass": {"group": "scheduling.k8s.io", "version": "v1"},
+    "StorageClass": {"group": "storage.k8s.io", "version": "v1"},
+    "VolumeAttributesClass": {"group": "storage.k8s.io"},
+    "RuntimeClass": {"group": "node.k8s.io"},
+    "IngressClass": {"group": "networking.k8s.io"},
+    "ResourceClaim": {"group": "resource.k8s.io"},
+    "ResourceClaimTemplate": {"group": "resource.k8s.io"},
+}
 # In a path: each key of a map. As in Kustomize's paths, the items of a list take no step.
 ANY_KEY = "*"
 
@@ -33,6 +49,17 @@ _TARGETS: dict[str, Target] = {
     "imagePullSecrets": "Secret",
     "secretName": "Secret",
     "tlsSecretName": "Secret",
+    "serviceAccount": "ServiceAccount",
+    "serviceAccountName": "ServiceAccount",
+    "claimName": "PersistentVolumeClaim",
+    "PersistentVolumeClaimSpec.volumeName": "PersistentVolume",
+    "priorityClassName": "PriorityClass",
+    "storageClassName": "StorageClass",
+    "volumeAttributesClassName": "VolumeAttributesClass",
+    "runtimeClassName": "RuntimeClass",
+    "ingressClassName": "IngressClass",
+    "resourceClaimName": "ResourceClaim",
+    "resourceClaimTemplateName": "ResourceClaimTemplate",
     "ImageVolumeSource.reference": "image",
     "image": "image",
 }
@@ -44,6 +71,8 @@ _PROPERTIES: dict[str, Target] = {
     "spark.kubernetes.kerberos.krb5.configMapName": "ConfigMap",
     "spark.kubernetes.kerberos.tokenSecret.name": "Secret",
     PULL_SECRETS: "Secret",
+    "spark.kubernetes.authenticate.driver.serviceAccountName": "ServiceAccount",
+    "spark.kubernetes.authenticate.executor.serviceAccountName": "ServiceAccount",
     "spark.kubernetes.container.image": "image",
     "spark.kubernetes.driver.container.image": "image",
     "spark.kubernetes.executor.container.image": "image",

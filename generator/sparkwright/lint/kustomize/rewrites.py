@@ -4,11 +4,20 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import takewhile
 from typing import Any
 
 from sparkwright.documents import Document
 from sparkwright.lint.kustomize.built import BuiltDocument
-from sparkwright.lint.kustomize.references import ANY_KEY, PULL_SECRETS, SPARK_CONF, references, text_fields, texts_at
+from sparkwright.lint.kustomize.references import (
+    ANY_KEY,
+    NAMED_KINDS,
+    PULL_SECRETS,
+    SPARK_CONF,
+    references,
+    text_fields,
+    texts_at,
+)
 from sparkwright.lint.metadata import written_name
 from sparkwright_sidecar.api.kinds import Kind
 from sparkwright_sidecar.api.problems import FieldPath, Problem
@@ -16,6 +25,18 @@ from sparkwright_sidecar.api.problems import FieldPath, Problem
 _HASH = re.compile(r"-[2456789bcdfghkmt]{10}$")
 _SECRET_IN_KEY = re.compile(r"spark\.kubernetes\.(?:driver|executor)\.secrets\.(.+)")
 _SECRET_IN_VALUE = re.compile(r"spark\.kubernetes\.(?:driver|executor)\.secretKeyRef\..+")
+_VOLUME_OPTION = re.compile(
+    r"spark\.kubernetes\.(?:driver|executor)\.volumes\.persistentVolumeClaim\..+\.options\.(\w+)"
+)
+_VOLUME_TARGETS = {"claimName": "PersistentVolumeClaim", "storageClass": "StorageClass"}
+_NAMESPACED = {
+    "ConfigMap",
+    "Secret",
+    "ServiceAccount",
+    "PersistentVolumeClaim",
+    "ResourceClaim",
+    "ResourceClaimTemplate",
+}
 _TIMESTAMP = re.compile(r"\d{4}-\d\d-\d\dT[\d:.]+(Z|[+-]\d\d:\d\d)")
 
 _CONFIGURE = "list the output of `sparkwright gitops kustomize` under `configurations`"
@@ -23,32 +44,35 @@ _CONFIGURE_KEYS = (
     "Kustomize needs each key of this map in its `configurations`; "
     "print them with `sparkwright gitops kustomize FOLDER`, or run `make render`"
 )
-_UNREACHABLE = (
-    "Kustomize cannot rewrite a name inside a Spark property; "
-    "use the field of the spec, or set `options.disableNameSuffixHash` on the generator"
-)
+_UNREACHABLE = "Kustomize cannot rewrite a name inside a Spark property; use the field of the spec"
 
 
 class Names:
-    """The ConfigMaps and Secrets of one build."""
+    """The objects of one build that a Spark object can name."""
 
     def __init__(self, documents: Sequence[BuiltDocument]) -> None:
         self._by_name: dict[tuple[str, Any], list[BuiltDocument]] = defaultdict(list)
         self._by_former_name: dict[tuple[str, Any], list[BuiltDocument]] = defaultdict(list)
-        for document in documents:
-            kind, name = document.data["kind"], written_name(document.data, "name") or ""
+        # The names, former and present, of what is generated or renamed.
+        self._changing: set[tuple[str, Any]] = set()
+        for document in (each for each in documents if each.data["kind"] in NAMED_KINDS):
+            kind, name, origin = document.data["kind"], written_name(document.data, "name") or "", document.origin
             self._by_name[kind, name].append(document)
-            if document.origin.output.is_generated:
-                for former in {str(document.origin.manifest.get(("name",))), _HASH.sub("", name)} - {name}:
-                    self._by_former_name[kind, former].append(document)
+            if origin.output.is_generated:
+                formers = {str(origin.manifest.get(("name",))), _HASH.sub("", name)} - {name}
+            else:
+                formers = {str(origin.manifest.get(("metadata", "name")) or name)} - {name}
+            for former in formers:
+                self._by_former_name[kind, former].append(document)
+            if formers or origin.output.is_generated:
+                self._changing.update((kind, each) for each in (name, *formers))
 
-    def is_generated(self, kind: str, name: str) -> bool:
-        """Under this name or another."""
-        named = self._by_name.get((kind, name), ())
-        return (kind, name) in self._by_former_name or any(each.origin.output.is_generated for each in named)
+    def may_change(self, kind: str, name: str) -> bool:
+        return (kind, name) in self._changing
 
-    def renamed(self, kind: str, name: str, namespace: str | None) -> BuiltDocument | None:
-        """The generated object that `name` was meant for, if the build has none of that name."""
+    def renamed(self, kind: str, name: str, referrer: BuiltDocument) -> BuiltDocument | None:
+        """The object that `name` was meant for, if the build has none of that name."""
+        namespace = _namespace(referrer)
 
         def within_reach(documents: Sequence[BuiltDocument]) -> list[BuiltDocument]:
             same = [each for each in documents if _namespace(each) == namespace]
@@ -56,18 +80,32 @@ class Names:
 
         if within_reach(self._by_name.get((kind, name), ())):
             return None
-        return next(iter(within_reach(self._by_former_name.get((kind, name), ()))), None)
+        candidates = within_reach(self._by_former_name.get((kind, name), ()))
+        return max(candidates, key=lambda each: _kinship(each, referrer), default=None)
+
+
+def _kinship(one: BuiltDocument, other: BuiltDocument) -> tuple[int, int]:
+    """How many kustomizations hold both; and for a base that is built twice, how long a prefix they share."""
+    files = {one.origin.output.origin, other.origin.output.origin}
+    names = [written_name(each.data, "name") or "" for each in (one, other)]
+    prefix = list(takewhile(lambda pair: pair[0] == pair[1], zip(*names, strict=False)))
+    return sum(files <= each.inputs for each in one.origin.root.tree), len(prefix)
 
 
 def check_rewrites(document: BuiltDocument, kind: Kind, names: Names) -> Iterator[Problem]:
-    namespace = _namespace(document)
     for target, path, name, fix in _named(document, kind):
         if target == "image":
             yield from _check_image(document, path, name)
-        elif generated := names.renamed(target, name, namespace):
-            if fix != _UNREACHABLE and _namespace(generated) != namespace:
-                fix = f"give its generator, at {generated.where}, and this object the same namespace"
-            built = written_name(generated.data, "name")
+        elif meant := names.renamed(target, name, document):
+            is_generated = meant.origin.output.is_generated
+            if fix == _UNREACHABLE:
+                fix += (
+                    ", or set `options.disableNameSuffixHash` on the generator" if is_generated else ", or the new name"
+                )
+            elif target in _NAMESPACED and _namespace(meant) != _namespace(document):
+                what = "its generator" if is_generated else f"the {target}"
+                fix = f"give {what}, at {meant.where}, and this object the same namespace"
+            built = written_name(meant.data, "name")
             message = f'the build renames the {target} "{name}" to "{built}" but not here, so no pod finds it; {fix}'
             yield Problem(path, message, "warning")
     for path, text in _timestamps(document.data):
@@ -95,6 +133,8 @@ def _named(document: Document, kind: Kind) -> Iterator[tuple[str, FieldPath, str
     for field in (field for field in text_fields(kind) if field.name == SPARK_CONF):
         for path, value in texts_at(document.data, field.path):
             yield from (("Secret", path, name, _UNREACHABLE) for name in _secrets_inside(str(path[-1]), value))
+            if (option := _VOLUME_OPTION.fullmatch(str(path[-1]))) and option[1] in _VOLUME_TARGETS:
+                yield _VOLUME_TARGETS[option[1]], path, value, _UNREACHABLE
 
 
 def _secrets_inside(key: str, value: str) -> list[str]:
