@@ -13,7 +13,7 @@ from tests.interop.node import running_node
 from tests.interop.programs import running
 from tests.support.cluster import local_cluster
 from tests.support.commands import run
-from tests.support.gitops import set_resources, shell_environment, sparkwright
+from tests.support.gitops import planned, set_resources, shell_environment, sparkwright
 from tests.support.objects import application
 from tests.support.rendering import run_tool
 
@@ -71,6 +71,10 @@ def test_from_kustomize_through_new_jobs_and_namespaces_to_no_job_at_all(site):
     driver = site.start_example(first)
 
     nested = add_a_job_in_a_subfolder(site, "spark-jobs")
+    assert (
+        planned(site.cluster, site.root / "jobs/dev", site.root / "values.yaml", site.root / "environments/dev.yaml")
+        == []
+    )
     add_and_drop_a_namespace(site, "environments/dev.yaml", by_hand=False)
     assert site.cluster.refresh(driver)["status"]["phase"] == "Running"
 
@@ -78,6 +82,7 @@ def test_from_kustomize_through_new_jobs_and_namespaces_to_no_job_at_all(site):
         run("git", "rm", file, cwd=site.root)
         set_resources(site.root / "jobs/dev", *left)
         site.make("check")
+        assert planned(site.cluster, site.root / "jobs/dev") == [(job["metadata"]["name"], "delete")]
         site.argo.wait(JOBS, site.repository.commit())
         site.cluster.wait_until_gone(job)
     site.cluster.wait_until_gone(driver)

@@ -11,7 +11,7 @@ from tests.interop.git_remote import git_remote
 from tests.interop.node import running_node
 from tests.support.cluster import local_cluster
 from tests.support.commands import run
-from tests.support.gitops import printed, set_resources, shell_environment, sparkwright
+from tests.support.gitops import planned, printed, set_resources, shell_environment, sparkwright
 from tests.support.objects import application, condition_of, merged, state_of
 from tests.support.rendering import run_tool
 from tests.support.waiting import eventually
@@ -88,6 +88,8 @@ def site(request):
 def test_the_repository_becomes_ready_untouched(site):
     site.wait_until_ready(site.first_revision)
     site.assert_pi_is_undisturbed()
+    root = site.repository.path
+    assert planned(site.cluster, root / "jobs/dev", root / "values.yaml", root / "environments/dev.yaml") == []
 
 
 def test_reconciles_and_other_commits_change_nothing(site):
@@ -183,6 +185,7 @@ def test_the_last_job_goes_with_its_file_and_no_job_goes_with_its_sync(site):
     text = manifest.read_text()
     manifest.unlink()
     set_resources(manifest.parent)
+    assert planned(site.cluster, manifest.parent) == [("pi", "delete")]
     site.wait_until_ready(site.flux.push(site.repository))
     for obj in (PI, driver):
         site.cluster.wait_until_gone(obj)

@@ -10,6 +10,7 @@ import celpy
 import yaml
 from click.testing import CliRunner
 
+from sparkwright import api
 from sparkwright.cli.main import main
 from sparkwright_sidecar.api.kinds import KINDS
 from sparkwright_sidecar.api.labels import RERUN
@@ -140,3 +141,9 @@ class Flux:
 def _program(expression):
     environment = celpy.Environment()
     return environment.program(environment.compile(expression))
+
+
+def planned(cluster, folder, *values):
+    """What `plan --live` says of each object, and then of the operator."""
+    plan = api.plan_live(folder, values=values, namespace="spark-jobs", kubeconfig=cluster.kubeconfig)
+    return [(change.name, change.effect) for change in plan.changes] + plan.operators
