@@ -115,11 +115,15 @@ class EditedApplication(ApplicationView):
     def _is_new_spec(self) -> bool:
         if self.excess:
             return self.has_failed_as_invalid
-        was_too_large = self.run.spec_hash == _UNREAD.format("spec")
-        if was_too_large or has_other_overrides(self.run.spec_hash, self.spec, self.settings):
+        recorded = self.run.spec_hash
+        if recorded == _UNREAD.format("spec"):
             return True
-        if has_same_fields(self.run.spec_hash, self.spec):
-            return self.has_failed_as_invalid
+        is_new = self.has_failed_as_invalid if has_same_fields(recorded, self.spec) else self._user_changed_a_field
+        return is_new or has_other_overrides(recorded, self.spec, self.settings)
+
+    @property
+    def _user_changed_a_field(self) -> bool:
+        """Given that someone has."""
         if self.field_hashes is None or self.run.field_hashes is None:
             return True
         return fields.differ(self.run.field_hashes, self.field_hashes)
