@@ -44,8 +44,8 @@ quick: $(INSTALLED) ## Run the tests that need no other program, in about a minu
 test: $(INSTALLED) ## Run those, and the tests that need Helm, Spark or an API server
 	$(BIN)/pytest $(NO_NODE) -m 'not slow' --numprocesses $(WORKERS) --dist loadfile $(ARGS)
 
-slow: $(INSTALLED) ## Run the long tests on an API server: faults at every write, outages, upgrades
-	$(BIN)/pytest tests/cluster -m slow --numprocesses $(WORKERS) --dist loadfile $(ARGS)
+slow: $(INSTALLED) ## Run the long tests: faults at every write, outages, upgrades, whole repositories
+	$(BIN)/pytest $(NO_NODE) -m slow --numprocesses $(WORKERS) --dist loadfile $(ARGS)
 
 e2e: $(INSTALLED) ## Run real Spark pods; needs root, or E2E_KUBECONFIG
 	$(BIN)/pytest tests/e2e $(ARGS)

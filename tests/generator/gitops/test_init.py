@@ -87,6 +87,7 @@ def new(request, tmp_path, monkeypatch):
     return repository
 
 
+@pytest.mark.slow
 def test_a_team_gets_its_namespace_its_job_and_its_generated_names(new):
     job = yaml.safe_load((new.root / "jobs/dev/pi.yaml").read_text()) | {"metadata": {"name": "load"}}
     job["spec"] |= {"sparkConfigMap": "conf", "sparkConfSecretRefs": {"spark.a": {"name": "login", "key": "a"}}}
@@ -116,6 +117,7 @@ def test_a_team_gets_its_namespace_its_job_and_its_generated_names(new):
 
 
 @pytest.mark.parametrize("new", ["flux"], indirect=True)
+@pytest.mark.slow
 def test_make_check_fails_on_a_job_that_is_not_listed_and_passes_with_no_job(new):
     new.edit("jobs/dev/kustomization.yaml", "  - pi.yaml\n", "")
     unlisted = new.make("check")
