@@ -1,7 +1,7 @@
 """What a change to manifests and values will do, told before it is made.
 
-Each side, whether files, a Git revision or a cluster, is read into a `Side` (`side`): Spark objects as the API server
-would store them, and the operators that serve them. `compare` pairs the objects. Each pair is then judged by the
-reconciler's own code for its kind (`application`, `schedule`, `longrunning`), so a plan holds no rule of its own about
-what starts a run or rolls a pod.
+Files (`files`), a Git revision (`revision`) or a cluster (`live`) are read into a `Side`: Spark objects as the API
+server would store them, and the operators that serve them. `compare` pairs the objects of two sides, and `judging`
+hands each pair to its kind (`application`, `schedule`, `longrunning`). Those ask the reconciler's code whether a
+spec is valid, whether it starts a run, when it ticks and what its pods are made from, and name the effect.
 """

@@ -20,7 +20,7 @@ from sparkwright.text import some
 from sparkwright_sidecar.api.base import Json
 from sparkwright_sidecar.api.kinds import APPLICATION, Kind
 
-CONFIG_KINDS = ("ConfigMap", "Secret")
+_CONFIG_KINDS = ("ConfigMap", "Secret")
 
 
 def read_files(
@@ -57,13 +57,18 @@ def read_files(
             )
         elif key.kind == "Namespace":
             side.namespaces[key.name] = document.data
-        elif key.kind in CONFIG_KINDS:
+        elif key.kind in _CONFIG_KINDS:
             config[key][folder_of(document)] = document.data
         else:
             report.findings += (Finding.of_problem(problem, Rule.KIND, document) for problem in misnamed)
     for document in collector.values:
         report.findings += (Finding.of_ambiguity(error, in_manifest=False) for error in document.ambiguities)
     side.config, side.entries = config, _without_duplicates(side.entries, side.errors)
+    _tell(report, side)
+    return side
+
+
+def _tell(report: Report, side: Side) -> None:
     for finding in report.findings:
         text = f"{finding.file}:{finding.line}: {finding.text}"
         if finding.severity == "error":
@@ -73,7 +78,6 @@ def read_files(
     for reason in dict.fromkeys(report.skipped.values()):
         files = some(file for file, why in report.skipped.items() if why == reason)
         side.notes.append(f"Not planned: {files}: {reason}")
-    return side
 
 
 def _without_duplicates(entries: Sequence[Entry], errors: list[str]) -> list[Entry]:

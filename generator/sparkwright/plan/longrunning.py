@@ -50,16 +50,16 @@ def _pods(entry: Entry, parent: Parent) -> Iterator[Pods]:
 def judge(edit: Edit, change: Change, old: Parent | None, new: Parent) -> None:
     before = _children(edit.old, edit.before, old) if old else {}
     clusters = _cluster_of(edit.old, edit.after, new), _cluster_of(edit.new, edit.after, new)
-    was_asleep, is_asleep = (cluster is not None and cluster.is_suspended for cluster in clusters)
+    cluster_was_suspended, cluster_is_suspended = (cluster is not None and cluster.is_suspended for cluster in clusters)
     # A master that is being suspended leaves last, so the server still meets the old one.
-    after = _children(edit.old if is_asleep else edit.new, edit.after, new)
+    after = _children(edit.old if cluster_is_suspended else edit.new, edit.after, new)
     if refusal := _claim_refusal(before, after):
         change.cause(Effect.REFUSED, edit.fields(("spec", "master", "recovery")), refusal)
         return
     if edit.after.is_suspended != edit.before.is_suspended:
         effect = Effect.SUSPEND if edit.after.is_suspended else Effect.RESUME
         change.cause(effect, edit.fields(("spec", "suspend")))
-    elif was_asleep and is_asleep:
+    elif cluster_was_suspended and cluster_is_suspended:
         change.notes.append("The server is left as it is until its cluster is resumed")
     elif old is None:
         # What runs was made from some earlier spec. Only a cluster's status has its hashes.

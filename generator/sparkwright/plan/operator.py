@@ -1,6 +1,6 @@
 """What a change of the operator's values does to the operator, and whom it stops serving."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from sparkwright.live.installs import CONTAINER
@@ -37,12 +37,16 @@ def operator_changes(
     old: Side, new: Side, kept: Sequence[Pair], judged: Sequence[tuple[Entry, Change]]
 ) -> list[OperatorChange]:
     changes = []
-    for before, after in _pairs(old.environments, new.environments):
-        if before is None or after is None:
-            told = "is new" if after else "is gone: if it is uninstalled, its jobs run on and nothing watches them"
-            changes.append(
-                OperatorChange((after or before or old.environments[0]).source, notes=[f"This operator {told}"])
-            )
+    olds, news = ({each.source: each for each in side.environments} for side in (old, new))
+    if len(olds) == 1 == len(news):
+        olds = dict.fromkeys(news, old.environments[0])  # The same operator, whatever its files are called.
+    for source in olds | news:
+        before, after = olds.get(source), news.get(source)
+        if before is None:
+            changes.append(OperatorChange(source, notes=["This operator is new"]))
+        elif after is None:
+            note = "This operator is gone: if it is uninstalled, its jobs run on and nothing watches them"
+            changes.append(OperatorChange(source, notes=[note]))
         elif change := _change(before, after):
             own = [(was, now) for was, now in kept if now.environment is after or was.environment is before]
             change.unwatched = [str(now.key) for was, now in own if was.is_served and not now.is_served]
@@ -52,14 +56,6 @@ def operator_changes(
     return changes
 
 
-def _pairs(old: Sequence[Environment], new: Sequence[Environment]) -> Iterator[tuple[Environment | None, ...]]:
-    if len(old) == 1 == len(new):
-        yield old[0], new[0]
-        return
-    before, after = ({each.source: each for each in side} for side in (old, new))
-    yield from ((before.get(source), after.get(source)) for source in before | after)
-
-
 def _change(before: Environment, after: Environment) -> OperatorChange | None:
     if (before.values, before.found, before.chart_version) == (after.values, after.found, after.chart_version):
         return None
@@ -67,9 +63,8 @@ def _change(before: Environment, after: Environment) -> OperatorChange | None:
     old, new = _deployed(before), _deployed(after)
     change.restarts = old | {"replicas": 0} != new | {"replicas": 0} or before.chart_version != after.chart_version
     if before.values and after.values:
-        old, new = (
-            each.values.to_json() | {"chartVersion": each.chart_version} for each in (before, after) if each.values
-        )
+        old = before.values.to_json() | {"chartVersion": before.chart_version}
+        new = after.values.to_json() | {"chartVersion": after.chart_version}
     change.differences = [difference(old, new, path) for path in differing_paths(old, new)]
     change.rights_gained, change.rights_lost = changed_rights(before.objects, after.objects)
     watched, to_watch = before.operator.namespaces, after.operator.namespaces

@@ -11,7 +11,7 @@ from typing import Any
 from pydantic.alias_generators import to_camel
 
 from sparkwright.plan.masking import HIDDEN
-from sparkwright.plan.requests import Requests
+from sparkwright.plan.requests import NO_REQUESTS, Requests
 from sparkwright.plan.result import Change, Difference, Effect, OperatorChange, Plan
 from sparkwright.text import between, counted, escaped, some
 from sparkwright_sidecar.api.base import Json, format_time
@@ -163,11 +163,10 @@ def _closing_lines(plan: Plan) -> list[str]:
 
 
 def _summary(plan: Plan) -> str:
-    parts = [_counts(plan.changes), plan.operators and counted(len(plan.operators), "operator change")]
-    told = ", ".join(str(part) for part in parts if part) or "no changes"
-    return f"{told}; {plan.unchanged} unchanged" + (
-        "; incomplete, since input could not be read" if plan.errors else ""
-    )
+    operators = counted(len(plan.operators), "operator change") if plan.operators else ""
+    told = ", ".join(filter(None, [_counts(plan.changes), operators])) or "no changes"
+    caveat = "; incomplete, since input could not be read" if plan.errors else ""
+    return f"{told}; {plan.unchanged} unchanged{caveat}"
 
 
 def _counts(changes: list[Change]) -> str:
@@ -175,10 +174,12 @@ def _counts(changes: list[Change]) -> str:
 
 
 def _total(plan: Plan) -> Requests:
-    pairs = [(change.requests_before, change.requests_after) for change in plan.changes]
-    return Requests(
-        *(sum((new[at] - old[at] for old, new in pairs if new[at] != old[at]), Fraction()) for at in range(3))
-    )
+    total = NO_REQUESTS
+    for change in plan.changes:
+        if change.requests_after != change.requests_before:
+            amounts = zip(total, change.requests_after, change.requests_before, strict=True)
+            total = Requests(*(so_far + after - before for so_far, after, before in amounts))
+    return total
 
 
 def _total_line(plan: Plan) -> str:

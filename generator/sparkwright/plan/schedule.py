@@ -49,13 +49,10 @@ def in_effect_since(entry: Entry, now: datetime) -> datetime:
 
 def judge(edit: Edit, change: Change, old: Schedule | None, new: Schedule) -> None:
     now, since = edit.now, in_effect_since(edit.before, edit.now)
-    keeps_ticks = old is not None and Timetable(new.rule, new.zone, now).has_ticks_of(
-        Timetable(old.rule, old.zone, now)
-    )
-    change.runs_before, change.runs_after = (
-        next_runs(old, now, since),
-        next_runs(new, now, since if keeps_ticks else None),
-    )
+    timetable = Timetable(new.rule, new.zone, now)
+    keeps_ticks = old is not None and timetable.has_ticks_of(Timetable(old.rule, old.zone, now))
+    change.runs_before = next_runs(old, now, since)
+    change.runs_after = next_runs(new, now, since if keeps_ticks else None)
     if _asks_for_a_run(edit, is_valid=old is not None):
         change.cause(Effect.RERUN, edit.fields(*_TOKENS), "One extra run starts now, under the concurrency policy")
     if new.spec.suspend and not edit.before.is_suspended:
@@ -68,7 +65,7 @@ def judge(edit: Edit, change: Change, old: Schedule | None, new: Schedule) -> No
             Effect.RESCHEDULE, edit.fields(("spec",)), "It was refused before. A missed tick may start at once"
         )
     elif not keeps_ticks or old.delay != new.delay:
-        change.cause(Effect.RESCHEDULE, edit.fields(*_TIMING) + [DEFAULT_ZONE] * _follows_default_zone(edit, old, new))
+        change.cause(Effect.RESCHEDULE, edit.fields(*_TIMING) + _moved_by_default_zone(edit, old, new))
     if edit.fields(("spec", "template")):
         change.notes.append("The new template applies from the next run; live runs go on as they are")
     if not edit.old.is_live and old and isinstance(old.rule, Every) and change.effect is not Effect.IN_PLACE:
@@ -86,6 +83,6 @@ def _asks_for_a_run(edit: Edit, *, is_valid: bool) -> bool:
     return bool(current_run_now(ScheduleView(edit.stored_after(status.to_json())), edit.now).pending)
 
 
-def _follows_default_zone(edit: Edit, old: Schedule, new: Schedule) -> bool:
-    default = edit.after.settings.default_time_zone
-    return old.zone.key != new.zone.key == default and DEFAULT_ZONE in edit.changed_settings
+def _moved_by_default_zone(edit: Edit, old: Schedule, new: Schedule) -> list[str]:
+    follows_it = old.zone.key != new.zone.key == edit.after.settings.default_time_zone
+    return [DEFAULT_ZONE] if follows_it and DEFAULT_ZONE in edit.changed_settings else []
