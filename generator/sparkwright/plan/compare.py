@@ -13,7 +13,7 @@ from sparkwright.plan.side import Entry, Key, Side
 from sparkwright.plan.syncing import marks_to_keep
 from sparkwright_sidecar.api import labels
 from sparkwright_sidecar.api.application_status import LIVE_STATES
-from sparkwright_sidecar.api.kinds import APPLICATION, SCHEDULE
+from sparkwright_sidecar.api.kinds import APPLICATION, CONNECT, SCHEDULE
 from sparkwright_sidecar.views.application import ApplicationView
 from sparkwright_sidecar.views.kinds import view_of
 
@@ -29,12 +29,15 @@ def compare(old: Side, new: Side, now: datetime) -> Plan:
     removed = {
         name for name, obj in old.namespaces.items() if not (name in new.namespaces or marks_to_keep(obj) or new.errors)
     }
-    for before, after in pairing.kept:
+    # Servers last: what happens to one depends on whether its cluster's edit is refused.
+    for before, after in sorted(pairing.kept, key=lambda pair: pair[0].kind is CONNECT):
         if after.key.namespace in removed:
             change = judging.deletion(before, now)
             change.fields = [f"Namespace/{after.key.namespace}"]
             judged.append((after, change))
         elif edited := judging.edited(Edit(before, after, old, new, now)):
+            if edited.effect is Effect.REFUSED:
+                new.refused.add(after.key)
             # Each `kubectl create` of it makes another object.
             judged.append((after, judging.creation(after, now) if after.has_generated_name else edited))
         else:

@@ -49,17 +49,18 @@ def _pods(entry: Entry, parent: Parent) -> Iterator[Pods]:
 
 def judge(edit: Edit, change: Change, old: Parent | None, new: Parent) -> None:
     before = _children(edit.old, edit.before, old) if old else {}
-    clusters = _cluster_of(edit.old, edit.after, new), _cluster_of(edit.new, edit.after, new)
-    cluster_was_suspended, cluster_is_suspended = (cluster is not None and cluster.is_suspended for cluster in clusters)
+    was, cluster = _cluster_of(edit.old, edit.after, new), _cluster_of(edit.new, edit.after, new)
+    is_refused = cluster is not None and cluster.key in edit.new.refused
     # A master that is being suspended leaves last, so the server still meets the old one.
-    after = _children(edit.old if cluster_is_suspended else edit.new, edit.after, new)
+    keeps_master = is_refused or (cluster is not None and cluster.is_suspended)
+    after = _children(edit.old if keeps_master else edit.new, edit.after, new)
     if refusal := _claim_refusal(before, after):
         change.cause(Effect.REFUSED, edit.fields(("spec", "master", "recovery")), refusal)
         return
     if edit.after.is_suspended != edit.before.is_suspended:
         effect = Effect.SUSPEND if edit.after.is_suspended else Effect.RESUME
         change.cause(effect, edit.fields(("spec", "suspend")))
-    elif cluster_was_suspended and cluster_is_suspended:
+    elif keeps_master and was and was.is_suspended:
         change.notes.append("The server is left as it is until its cluster is resumed")
     elif old is None:
         # What runs was made from some earlier spec. Only a cluster's status has its hashes.
@@ -144,8 +145,8 @@ def _causes(edit: Edit, before: dict[str, Json], new: Parent) -> list[str]:
     )
     if edit.changed_settings and rolls(edit.old, replace(was, environment=edit.after.environment)):
         causes += [field for field in edit.changed_settings if field.startswith("values.jobDefaults")]
-    if isinstance(new, Connect) and rolls(edit.new, was):
-        causes.append(f"{CLUSTER.name}/{new.spec.cluster_name}")
+    if (cluster := _cluster_of(edit.new, was, new)) and cluster.key not in edit.new.refused and rolls(edit.new, was):
+        causes.append(f"{CLUSTER.name}/{cluster.key.name}")
     return causes or edit.fields(("spec",))
 
 

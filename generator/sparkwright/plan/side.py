@@ -96,6 +96,8 @@ class Side:
     """ConfigMaps and Secrets, each by its folder."""
     namespaces: dict[str, Json] = field(default_factory=dict)
     """The Namespace objects among the files, by name."""
+    refused: set[Key] = field(default_factory=set)
+    """The objects whose edit has been found to be refused, so that they stay as they were."""
     is_live: bool = False
     is_partial: bool = False
     """Some of it could not be read, which is not held against the user."""

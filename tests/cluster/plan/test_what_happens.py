@@ -64,7 +64,8 @@ class World:
             next_run = status.get("nextRun")
             return Facts(not next_run, False, status.get("lastRunName"), status["timing"]["since"], next_run)
         if obj["kind"] == "SparkConnect":
-            return Facts(pods={"server": self.client.get("Pod", f"{name}-server", self.namespace)["metadata"]["uid"]})
+            server = eventually(lambda: self.client.find("Pod", f"{name}-server", self.namespace), "the server's pod")
+            return Facts(pods={"server": server["metadata"]["uid"]})
         workloads = children_of(self.client, obj, ["StatefulSet", "Deployment"]).values()
         pods = {title(each): each["spec"]["template"] for each in workloads if each["spec"]["replicas"]}
         return Facts(status["state"] == "Suspended", pods=pods, cpu=sum(map(cpu_of, workloads)))
@@ -172,15 +173,17 @@ def test_what_happens_is_what_was_planned(cluster, client, kubelet, start_operat
                 cluster.wait_for_state(finishing, "COMPLETED")
             facts = {name: world.facts(obj) for name, obj in old.items()}
 
-            wrong = {name for name in old if name not in ("cluster-0", "attached") and random.random() < 0.08}
+            wrong = {name for name in old if name != "attached" and random.random() < 0.08}
             new = {name: (mistaken if name in wrong else edited)(random, obj) for name, obj in old.items()}
-            if new["cluster-0"]["spec"].get("suspend") != old["cluster-0"]["spec"].get("suspend"):
-                new["attached"] = old["attached"]  # Its edit would race with its master's leaving.
+            if new["cluster-0"]["spec"] != old["cluster-0"]["spec"]:
+                new["attached"] = old["attached"]  # Its edit would race with its master's, and may replace it twice.
             folders = write(tmp_path / f"{turn}-old", old), write(tmp_path / f"{turn}-new", new)
             plans = api.plan_live(folders[1], kubeconfig=cluster.kubeconfig), api.plan(*folders, values=[values])
             live, offline = ({change.name: change for change in plan.changes} for plan in plans)
             stored = {name for name, obj in new.items() if world.sync(obj)}
 
+            if "cluster-0" not in stored:
+                offline["attached"] = live.get("attached")  # Files do not say whether the apply is server-side.
             for name, obj in new.items():
                 print(f"seed {SEED}, turn {turn}: {old[name]}\n  became {obj}")
                 changes = [live.get(name), offline.get(name)]

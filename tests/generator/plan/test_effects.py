@@ -211,6 +211,12 @@ def test_a_server_waits_for_its_suspended_cluster(here, was, now, instances, exp
     assert dict(here.effects()).get("reports") == expected
 
 
+def test_a_server_is_spared_an_edit_that_its_cluster_refuses(here):
+    server = spark_connect("reports", clusterName="demo")
+    here.sides([server, spark_cluster()], [server, spark_cluster(image="a:1", workerGroup=[])])
+    assert here.effects() == [("demo", "refused")]
+
+
 def test_a_servers_requests_count_its_executors(here):
     change = here.change(spark_connect(), spark_connect(executor={"instances": 3, "cores": 2, "memory": "10g"}))
     before, after = change["requests"]["before"], change["requests"]["after"]
