@@ -48,19 +48,17 @@ def _pods(entry: Entry, parent: Parent) -> Iterator[Pods]:
 
 
 def judge(edit: Edit, change: Change, old: Parent | None, new: Parent) -> None:
-    before = _children(edit.old, edit.before, old) if old else {}
+    before = _children(edit, edit.old, edit.before, old) if old else {}
     was, cluster = _cluster_of(edit.old, edit.after, new), _cluster_of(edit.new, edit.after, new)
     is_refused = cluster is not None and cluster.key in edit.new.refused
-    # A master that is being suspended leaves last, so the server still meets the old one.
-    keeps_master = is_refused or (cluster is not None and cluster.is_suspended)
-    after = _children(edit.old if keeps_master else edit.new, edit.after, new)
+    after = _children(edit, edit.old if is_refused else edit.new, edit.after, new)
     if refusal := _claim_refusal(before, after):
         change.cause(Effect.REFUSED, edit.fields(("spec", "master", "recovery")), refusal)
         return
     if edit.after.is_suspended != edit.before.is_suspended:
         effect = Effect.SUSPEND if edit.after.is_suspended else Effect.RESUME
         change.cause(effect, edit.fields(("spec", "suspend")))
-    elif keeps_master and was and was.is_suspended:
+    elif was and cluster and was.is_suspended and (is_refused or cluster.is_suspended):
         change.notes.append("The server is left as it is until its cluster is resumed")
     elif old is None:
         # What runs was made from some earlier spec. Only a cluster's status has its hashes.
@@ -76,12 +74,14 @@ def judge(edit: Edit, change: Change, old: Parent | None, new: Parent) -> None:
         change.notes += _other_changes(before, after)
 
 
-def _children(side: Side, entry: Entry, parent: Parent) -> dict[str, Json]:
+def _children(edit: Edit, side: Side, entry: Entry, parent: Parent) -> dict[str, Json]:
     """By Kind/name."""
     if isinstance(parent, Cluster):
         return {child.key: child.obj for child in cluster_children(parent)}
     cluster = _cluster_of(side, entry, parent)
-    return {child.key: child.obj for child in connect_children(parent, _master(cluster) if cluster else None)}
+    # A master that is being suspended leaves last, so the server still meets it. One that was suspended is gone.
+    master = _master(cluster, is_gone=side is edit.old and cluster.is_suspended) if cluster else None
+    return {child.key: child.obj for child in connect_children(parent, master)}
 
 
 def _cluster_of(side: Side, entry: Entry, parent: Parent) -> Entry | None:
@@ -89,7 +89,7 @@ def _cluster_of(side: Side, entry: Entry, parent: Parent) -> Entry | None:
     return side.entry_near(entry, Key(CLUSTER.name, entry.key.namespace, name)) if name else None
 
 
-def _master(cluster: Entry) -> AttachedMaster | None:
+def _master(cluster: Entry, *, is_gone: bool) -> AttachedMaster | None:
     """From the pod that the cluster would run. Another template, or a suspension, makes that another pod."""
     try:
         declared = cluster_children(read_cluster(cluster.obj, cluster.settings))
@@ -97,7 +97,7 @@ def _master(cluster: Entry) -> AttachedMaster | None:
         return None
     workload = next(child.obj for child in declared if child.obj["kind"] == "StatefulSet")
     template = workload["spec"]["template"]
-    name, uid = cluster.key.name, f"{_made_from(workload)}/{cluster.is_suspended}"
+    name, uid = cluster.key.name, f"{_made_from(workload)}/{is_gone}"
     identity = {"uid": uid, "ownerReferences": [{"uid": name, "controller": True}]}
     ready = {"conditions": [{"type": "Ready", "status": "True"}]}
     return attached_master(name, [template | {"metadata": template["metadata"] | identity, "status": ready}])
@@ -132,7 +132,7 @@ def _causes(edit: Edit, before: dict[str, Json], new: Parent) -> list[str]:
 
     def rolls(side: Side, entry: Entry) -> bool:
         try:
-            return bool(_rolls(before, _children(side, entry, read(entry))))
+            return bool(_rolls(before, _children(edit, side, entry, read(entry))))
         except InvalidSpec:
             return True  # It needs another of the edits, as a larger heap needs a larger limit.
 

@@ -104,7 +104,7 @@ EDITS = {
 MISTAKES = {
     "SparkApplication": [{"driver": {"memory": "1.5g"}}, {"executor": {"instance": 2}}, {"mode": "client"}],
     "ScheduledSparkApplication": [{"schedule": "61 * * * *"}, {"timeZone": "Mars/Olympus"}, {"catchUpLimit": 0}],
-    "SparkCluster": [{"sparkVersion": "x"}, {"workerGroup": []}],
+    "SparkCluster": [{"workerGroups": [group("a"), group("a")]}, {"workerGroup": []}],
     "SparkConnect": [{"sparkConf": {"spark.master": "local"}}, {"executor": {"cores": 0}}],
 }
 

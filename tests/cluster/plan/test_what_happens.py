@@ -17,7 +17,7 @@ from sparkwright_sidecar.api.base import format_time
 from tests.cluster.plan.edits import YEARLY, edited, mistaken
 from tests.support.jobs import GROUP, is_observed
 from tests.support.long_running import GROUP_LABEL, children_of, spark_cluster, spark_connect
-from tests.support.objects import application, condition_of, state_of
+from tests.support.objects import application, condition_of, merged, state_of
 from tests.support.schedules import scheduled
 from tests.support.waiting import eventually
 
@@ -175,6 +175,9 @@ def test_what_happens_is_what_was_planned(cluster, client, kubelet, start_operat
 
             wrong = {name for name in old if name != "attached" and random.random() < 0.08}
             new = {name: (mistaken if name in wrong else edited)(random, obj) for name, obj in old.items()}
+            if new["cluster-0"]["spec"].get("suspend") and not old["cluster-0"]["spec"].get("suspend"):
+                # Whether an edited master would come up once more depends on how fast the workers leave.
+                new["cluster-0"] = merged(old["cluster-0"], {"spec": {"suspend": True}})
             if new["cluster-0"]["spec"] != old["cluster-0"]["spec"]:
                 new["attached"] = old["attached"]  # Its edit would race with its master's, and may replace it twice.
             folders = write(tmp_path / f"{turn}-old", old), write(tmp_path / f"{turn}-new", new)

@@ -211,6 +211,12 @@ def test_a_server_waits_for_its_suspended_cluster(here, was, now, instances, exp
     assert dict(here.effects()).get("reports") == expected
 
 
+def test_a_master_that_is_edited_as_it_is_suspended_may_take_its_server_with_it(here):
+    server = spark_connect("reports", clusterName="demo")
+    here.sides([server, spark_cluster()], [server, spark_cluster(image="a:1", suspend=True)])
+    assert here.effects() == [("reports", "roll"), ("demo", "suspend")]
+
+
 def test_a_server_is_spared_an_edit_that_its_cluster_refuses(here):
     server = spark_connect("reports", clusterName="demo")
     here.sides([server, spark_cluster()], [server, spark_cluster(image="a:1", workerGroup=[])])
