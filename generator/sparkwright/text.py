@@ -47,9 +47,12 @@ def render(line: Line, *, colour: bool) -> str:
     )
 
 
+def cut(text: str, limit: int) -> str:
+    return text if len(text) <= limit else f"{text[: limit - 3]}..."
+
+
 def shorten(text: str, limit: int) -> str:
-    flat = " ".join(text.split())
-    return flat if len(flat) <= limit else f"{flat[: limit - 3]}..."
+    return cut(" ".join(text.split()), limit)
 
 
 def some(names: Iterable[str], limit: int = 5) -> str:

@@ -15,7 +15,7 @@ from sparkwright.lint.metadata import as_stored
 from sparkwright.lint.operator import DEFAULT_NAMESPACE
 from sparkwright.plan.environments import environments_in
 from sparkwright.plan.masking import without_secrets
-from sparkwright.plan.side import UNKNOWN_OPERATOR, Entry, Environment, Key, Side
+from sparkwright.plan.side import Entry, Environment, Key, Side
 from sparkwright.text import some
 from sparkwright_sidecar.api.base import Json
 from sparkwright_sidecar.api.kinds import APPLICATION, Kind
@@ -107,8 +107,8 @@ def _without_nulls(value: Any) -> Any:
 def _environment_of(side: Side, kind: Kind, key: Key, folder: tuple[str, ...]) -> Environment:
     if named := [each for each in side.environments if each.name in folder]:
         return named[0]
-    serving = [each for each in side.environments if each.serves(kind, key.namespace)]
-    if len(serving) > 1:
-        note = f"Jobs in a folder that is named for no environment are planned with {serving[0].source}; choose with -f"
+    chosen = side.environment_for(kind, key.namespace)
+    if any(each is not chosen and each.serves(kind, key.namespace) for each in side.environments):
+        note = f"Jobs in a folder that is named for no environment are planned with {chosen.source}; choose with -f"
         side.notes.append(note)
-    return next(iter(serving or side.environments), UNKNOWN_OPERATOR)
+    return chosen

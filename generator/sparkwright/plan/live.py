@@ -15,7 +15,7 @@ from sparkwright.plan.environments import RELEASE_LABEL, environment_of
 from sparkwright.plan.last_applied import History
 from sparkwright.plan.pruning import pruned
 from sparkwright.plan.rights import RBAC_KINDS
-from sparkwright.plan.side import UNKNOWN_OPERATOR, Entry, Environment, Key, Side
+from sparkwright.plan.side import Entry, Environment, Key, Side
 from sparkwright.plan.syncing import applied
 from sparkwright.text import some
 from sparkwright_sidecar.api.base import Json
@@ -30,7 +30,7 @@ def read_cluster(client: Client, files: Side, namespace: str, sync: str | None, 
     namespaces = {entry.key.namespace for entry in files.entries} or {namespace}
     for kind, obj in _spark_objects(client, namespaces, new.notes):
         key = Key.of(obj, namespace)
-        old.entries.append(Entry(kind, key, obj, _serving(old.environments, kind, key)))
+        old.entries.append(Entry(kind, key, obj, old.environment_for(kind, key.namespace)))
 
     live = {entry.key: entry for entry in old.entries}
     declared = {entry.key: entry for entry in files.entries}
@@ -44,8 +44,7 @@ def read_cluster(client: Client, files: Side, namespace: str, sync: str | None, 
             obj = entry.obj
             if key in live and key in declared:
                 obj = applied(live[key].obj, obj, history.of(key, live[key].obj))
-            # An operator that stops serving it is still the one to ask why.
-            environment = _serving(new.environments, entry.kind, key)
+            environment = new.environment_for(entry.kind, key.namespace)
             new.entries.append(replace(entry, obj=obj, environment=environment, folder=()))
     old.config = _watched_config(client, old, files, new.notes)
     return old, new
@@ -115,11 +114,6 @@ def _rbac(client: Client, install: Install, release: str) -> list[Json] | None:
     return if_possible(
         lambda: [obj for kind in RBAC_KINDS for obj in client.list(kind, labels=f"{RELEASE_LABEL}={release}")]
     )
-
-
-def _serving(environments: Sequence[Environment], kind: Kind, key: Key) -> Environment:
-    serving = (each for each in environments if each.serves(kind, key.namespace))
-    return next(serving, environments[0] if environments else UNKNOWN_OPERATOR)
 
 
 def _spark_objects(client: Client, namespaces: set[str], notes: list[str]) -> list[tuple[Kind, Json]]:

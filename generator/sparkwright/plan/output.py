@@ -13,7 +13,7 @@ from pydantic.alias_generators import to_camel
 from sparkwright.plan.masking import HIDDEN
 from sparkwright.plan.requests import NO_REQUESTS, Requests
 from sparkwright.plan.result import Change, Difference, Effect, OperatorChange, Plan
-from sparkwright.text import between, counted, escaped, some
+from sparkwright.text import between, counted, cut, escaped, some
 from sparkwright_sidecar.api.base import Json, format_time
 from sparkwright_sidecar.api.kinds import SCHEDULE
 
@@ -74,7 +74,7 @@ def _row(change: Change) -> str:
 
 def _code(text: str) -> str:
     """A backtick would end the span, and a bar the cell."""
-    return "`" + (_cut(escaped(text), 200).replace("`", r"\x60").replace("|", r"\x7c") or " ") + "`"
+    return "`" + (cut(escaped(text), 200).replace("`", r"\x60").replace("|", r"\x7c") or " ") + "`"
 
 
 def _fenced(lines: list[str]) -> str:
@@ -85,11 +85,7 @@ def _fenced(lines: list[str]) -> str:
 
 def _block(lines: list[str]) -> str:
     # GitHub's runner obeys `##[command]` anywhere in a line of a job's log.
-    return "".join(_cut(escaped(line), _LONGEST_LINE).replace("##[", r"##\x5b") + "\n" for line in lines)
-
-
-def _cut(text: str, limit: int) -> str:
-    return text if len(text) <= limit else f"{text[: limit - 3]}..."
+    return "".join(cut(escaped(line), _LONGEST_LINE).replace("##[", r"##\x5b") + "\n" for line in lines)
 
 
 def _title(change: Change) -> str:
@@ -136,7 +132,7 @@ def _difference(each: Difference) -> str:
 def _value(value: Any) -> str:
     if value is None or value == HIDDEN:
         return value or "(none)"
-    return _cut(json.dumps(value, ensure_ascii=False), _LONGEST_VALUE)
+    return cut(json.dumps(value, ensure_ascii=False), _LONGEST_VALUE)
 
 
 def _operator_lines(change: OperatorChange) -> list[str]:

@@ -40,7 +40,8 @@ def pruned(
 
 def _likely(nearby: list[Entry], moved: list[Entry], notes: list[str]) -> set[Sync]:
     """None of the files' objects exists yet: they may be renamed ones, or replace all that their sync had."""
-    renamed = {sync for entry in moved if (sync := sync_of(entry.obj)).is_tracked or entry in nearby}
+    near = {entry.key for entry in nearby}
+    renamed = {sync for entry in moved if (sync := sync_of(entry.obj)).is_tracked or entry.key in near}
     syncs = renamed or {sync_of(entry.obj) for entry in nearby if is_applied(entry.obj)}
     if len(syncs) != 1:
         return set()

@@ -111,6 +111,11 @@ class Side:
             by_key.setdefault(entry.key, []).append(entry)
         return by_key
 
+    def environment_for(self, kind: Kind, namespace: str) -> Environment:
+        """The first that serves it. If none does, the first is still the one to ask why."""
+        serving = (each for each in self.environments if each.serves(kind, namespace))
+        return next(serving, self.environments[0] if self.environments else UNKNOWN_OPERATOR)
+
     def entry_near(self, entry: Entry, key: Key) -> Entry | None:
         """Several environments may hold that name. This is the one whose folder is nearest to `entry`'s."""
         return max(self._by_key.get(key, ()), key=lambda other: common_length(entry.folder, other.folder), default=None)
