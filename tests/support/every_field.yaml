@@ -77,6 +77,7 @@ spec:
   rerunToken: a
   pendingDeadlineSeconds: 60
   runningDeadlineSeconds: 60
+  expectedWithinSeconds: 60
   priority: 1
   restartOnConfigChange: true
   labels: {from: airflow}

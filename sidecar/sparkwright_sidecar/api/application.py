@@ -288,6 +288,9 @@ class ApplicationSpec(Model):
     running_deadline_seconds: int | None = Field(
         None, ge=1, le=_LONGEST_SECONDS, description="Fail an attempt whose driver has run for this long."
     )
+    expected_within_seconds: int | None = Field(
+        None, ge=1, le=_LONGEST_SECONDS, description="Set the condition Late if a run has not ended in this time."
+    )
     priority: int | None = Field(None, description="Order in the namespace's queue; higher starts first. Default 0.")
     restart_on_config_change: bool | None = Field(
         None, description="Restart the running job when a ConfigMap or Secret that it refers to changes."

@@ -6,6 +6,7 @@ from pydantic import Field
 
 from sparkwright_sidecar.api.base import Json
 from sparkwright_sidecar.api.status import Count, Status, StatusModel, Timestamp
+from sparkwright_sidecar.api.usage import Usage
 
 # Conditions beside the standard ones, named as a Job's are.
 COMPLETE = "Complete"
@@ -14,6 +15,8 @@ FAILED = "Failed"
 EXECUTORS_WAITING = "ExecutorsWaiting"
 # Its reason when there is no executor pod at all. The others are the scheduler's and the kubelet's.
 NO_EXECUTORS = "NoExecutors"
+# Under `restartPolicy: Always`, its attempts keep failing soon after they start.
+CRASH_LOOPING = "CrashLooping"
 
 
 class State(StrEnum):
@@ -115,9 +118,17 @@ class KueueAdmission(StatusModel):
     )
 
 
+class ExecutorFailure(StatusModel):
+    reason: str = Field("", description="How they ended, such as OOMKilled, Evicted or Error.")
+    count: Count = Field(0, description="How many ended so.")
+    exit_code: int | None = Field(None, description="The exit code of the latest.")
+    limit: str = Field("", description="The memory limit of the latest.")
+
+
 class Attempt(StatusModel):
     run: int = Field(0, description="The run that it belongs to.")
     submission_id: str = Field("", alias="submissionID", description="Its submission ID.")
+    spark_application_id: str = Field("", description="Spark's own ID of it.")
     submission_time: Timestamp | None = Field(None, description="When it was submitted.")
     start_time: Timestamp | None = Field(None, description="When its driver started.")
     end_time: Timestamp | None = Field(None, description="When it ended.")
@@ -125,6 +136,13 @@ class Attempt(StatusModel):
     message: str = Field("", description="Why it ended, in words.")
     exit_code: int | None = Field(None, description="The exit code of the Spark container.")
     log_tail: str = Field("", description="The last lines that a failed driver logged.")
+    cause: str = Field("", description="What made it fail, as `sparkwright why` names it. Absent unless it failed.")
+    exception: str = Field("", description="The type of the exception that its driver ended with.")
+    executor_failures: list[ExecutorFailure] = Field(
+        default_factory=list, description="Its executors that failed, by reason."
+    )
+    usage: Usage = Field(default_factory=Usage, description="What its pods requested, over time.")
+    log_url: str = Field("", description="Its log in the system that the value `logUrlFormat` names.")
 
 
 class ApplicationStatus(Status):
@@ -147,6 +165,7 @@ class ApplicationStatus(Status):
         default_factory=KueueAdmission, description="What is known of Kueue's last admission."
     )
     attempts: list[Attempt] = Field(default_factory=list, description="The last few attempts that ended, oldest first.")
+    earlier_usage: Usage = Field(default_factory=Usage, description="Of the attempts that are no longer listed.")
 
     @property
     def state(self) -> str:
@@ -156,6 +175,11 @@ class ApplicationStatus(Status):
     def last_attempt(self) -> Attempt:
         """An empty one if none has ended."""
         return self.attempts[-1] if self.attempts else Attempt()
+
+    @property
+    def total_usage(self) -> Usage:
+        """Of every attempt that has ended."""
+        return Usage.total([self.earlier_usage, *(attempt.usage for attempt in self.attempts)])
 
     def to_json(self) -> Json:
         # Argo CD's bundled health check fails without this field.

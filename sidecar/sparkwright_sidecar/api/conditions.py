@@ -12,6 +12,8 @@ READY = "Ready"
 RECONCILING = "Reconciling"
 STALLED = "Stalled"
 WAITING = "Waiting"
+# Of an application or a schedule: it has not ended within `expectedWithinSeconds`.
+LATE = "Late"
 INVALID_SPEC = "InvalidSpec"
 
 MESSAGE_LIMIT = 2000

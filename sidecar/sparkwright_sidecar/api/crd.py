@@ -36,6 +36,8 @@ _COLUMNS = {
         _column("Last Run", ".status.lastRun", "date"),
         _column("Last Run Name", ".status.lastRunName"),
         _AGE,
+        _column("Last Result", ".status.lastResult"),
+        _column("Last Success", ".status.lastSuccessfulTime", "date", wide=True),
     ],
     CLUSTER: [
         _column("State", ".status.state"),

@@ -35,6 +35,12 @@ HELD = f"{GROUP}/held"
 SPEC_HASH = f"{GROUP}/spec-hash"
 SCHEDULED_TIME = f"{GROUP}/scheduled-time"
 TRIGGER = f"{GROUP}/trigger"
+# On a schedule, followed by a backfill's name: a request for it, as JSON.
+BACKFILL_REQUEST = f"backfill.{GROUP}/"
+# On a run: the number of the backfill that made it.
+BACKFILL = f"{GROUP}/backfill"
+# On a run: the highest `status.run.number` that its schedule lets start.
+RELEASED_RUN = f"{GROUP}/released-run"
 
 SUBMISSION_GATE = f"{GROUP}/submission"
 RESTORED_BY_VELERO = "velero.io/restore-name"

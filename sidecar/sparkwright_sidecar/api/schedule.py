@@ -6,11 +6,14 @@ from typing import Literal
 from pydantic import Field
 
 from sparkwright_sidecar.api.application import ApplicationSpec
+from sparkwright_sidecar.api.backfill import MOST_DECLARED, Backfill, BackfillStatus
 from sparkwright_sidecar.api.base import Model
 from sparkwright_sidecar.api.conditions import STALLED
-from sparkwright_sidecar.api.status import Condition, Status, StatusModel, Timestamp
+from sparkwright_sidecar.api.status import Condition, Count, Status, StatusModel, Timestamp
+from sparkwright_sidecar.api.usage import Usage
 
 _YEAR = 366 * 24 * 3600
+RECENT_RUNS, MOST_RECENT_RUNS = 30, 500
 
 
 class ScheduleState(StrEnum):
@@ -23,6 +26,23 @@ class Trigger(StrEnum):
 
     SCHEDULE = "schedule"
     RUN_NOW = "run-now"
+    BACKFILL = "backfill"
+
+
+class RunState(StrEnum):
+    """Of an entry in `recentRuns`."""
+
+    ACTIVE = "ACTIVE"
+    COMPLETED = "COMPLETED"
+    FAILED = "FAILED"
+    DELETED = "DELETED"
+    """By a person or under Replace, before it had ended."""
+    UNKNOWN = "UNKNOWN"
+    """It went while no operator was watching, or came back from a backup without its result."""
+
+
+# The causes of a run in the last two states.
+RUN_DELETED, RUN_LOST = "RunDeleted", "OutcomeUnknown"
 
 
 class SkipReason(StrEnum):
@@ -68,6 +88,18 @@ class ScheduleSpec(Model):
     run_now_token: str = Field(
         "", description="Change it to any other non-empty value to start one extra run, under the concurrency policy."
     )
+    expected_within_seconds: int | None = Field(
+        None,
+        ge=1,
+        le=100 * _YEAR,
+        description="Set the condition Late if a tick's run has not ended within this time of the tick.",
+    )
+    recent_runs_limit: int = Field(
+        RECENT_RUNS, ge=1, le=MOST_RECENT_RUNS, description="Entries to keep in `status.recentRuns`."
+    )
+    backfills: list[Backfill] = Field(
+        [], max_length=MOST_DECLARED, description="Runs for ticks that have passed. A finished one never runs again."
+    )
 
 
 class TimingStatus(StatusModel):
@@ -84,6 +116,21 @@ class RunNow(StatusModel):
     pending: bool | None = Field(None, description="Whether that run has yet to start.")
 
 
+class RecentRun(StatusModel):
+    tick: Timestamp = Field(description="Its tick. For an extra run, the time of the request.")
+    name: str = Field("", description="The SparkApplication, which may be gone.")
+    trigger: str = Field("", description="What asked for it: schedule, run-now or backfill.")
+    state: str = Field("", description="ACTIVE, COMPLETED, FAILED, DELETED before its end, or UNKNOWN.")
+    reruns: Count = Field(0, description="How often it was run again. The other fields are of the latest time.")
+    cause: str = Field("", description="Why it did not succeed, as `sparkwright why` names it.")
+    exception: str = Field("", description="The type of the exception that its driver ended with.")
+    start_time: Timestamp | None = Field(None, description="When it was created.")
+    end_time: Timestamp | None = Field(None, description="When it ended.")
+    usage: Usage = Field(default_factory=Usage, description="Of all its attempts, reruns included.")
+    spark_application_id: str = Field("", description="Spark's own ID of its last attempt.")
+    log_url: str = Field("", description="The log of its last attempt. Only the newest 30 entries have it.")
+
+
 class ScheduleStatus(Status):
     schedule_state: str = Field("", description="Scheduled or FailedValidation.")
     reason: str = Field("", description="What is invalid, or what holds up a run that is due.")
@@ -97,6 +144,22 @@ class ScheduleStatus(Status):
     past_failed_run_names: list[str] = Field(default_factory=list, description="Failed runs kept, newest first.")
     timing: TimingStatus | None = Field(None, description="Which ticks count, and how far they have been dealt with.")
     run_now: RunNow = Field(default_factory=RunNow, description="The last request for an extra run.")
+    recent_runs: list[RecentRun] = Field(
+        default_factory=list, description="Its runs, pruned ones included. The newest tick comes first."
+    )
+    recorded_after: Timestamp | None = Field(
+        None, description="`recentRuns` has every run for a tick after this time. Absent if it has every run."
+    )
+    last_result: str = Field("", description="The state of the newest of `recentRuns` that has ended.")
+    last_successful_time: Timestamp | None = Field(
+        None, description="When a run last completed. A backfill counts only for the newest tick."
+    )
+    backfills: list[BackfillStatus] = Field(
+        default_factory=list, description="Those that are asked for or running, and a few more. Oldest first."
+    )
+    finished_backfills: list[str] = Field(
+        default_factory=list, description="Declared ones that are no longer listed, so that a revert runs none again."
+    )
 
     def set_conditions(self, conditions: list[Condition]) -> None:
         """Kubeflow's `reason` repeats the one that holds the schedule up."""

@@ -18,7 +18,7 @@ from sparkwright_sidecar.api.base import Json, format_time, parse_time
 LAST_TIME = datetime(8999, 12, 31, tzinfo=UTC)
 
 
-def _usable_time(value: Any) -> datetime:
+def usable_time(value: Any) -> datetime:
     """Go writes an unset time as the year 1, and a wait added to the year 9999 would overflow."""
     time = value if isinstance(value, datetime) else parse_time(str(value).upper())
     if time.tzinfo is None or time.year < 1970 or time > LAST_TIME:
@@ -28,7 +28,7 @@ def _usable_time(value: Any) -> datetime:
 
 Timestamp = Annotated[
     datetime,
-    pydantic.PlainValidator(_usable_time),
+    pydantic.PlainValidator(usable_time),
     pydantic.PlainSerializer(format_time),
     pydantic.WithJsonSchema({"type": "string", "format": "date-time"}),
 ]

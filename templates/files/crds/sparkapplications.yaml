@@ -906,6 +906,11 @@ spec:
                 type: integer
                 minimum: 1
                 maximum: 3153600000
+              expectedWithinSeconds:
+                description: Set the condition Late if a run has not ended in this time.
+                type: integer
+                minimum: 1
+                maximum: 3153600000
               priority:
                 description: Order in the namespace's queue; higher starts first. Default 0.
                 type: integer
@@ -1140,6 +1145,9 @@ spec:
                     submissionID:
                       description: Its submission ID.
                       type: string
+                    sparkApplicationId:
+                      description: Spark's own ID of it.
+                      type: string
                     submissionTime:
                       description: When it was submitted.
                       type: string
@@ -1167,6 +1175,59 @@ spec:
                     logTail:
                       description: The last lines that a failed driver logged.
                       type: string
+                    cause:
+                      description: What made it fail, as `sparkwright why` names it. Absent unless it failed.
+                      type: string
+                    exception:
+                      description: The type of the exception that its driver ended with.
+                      type: string
+                    executorFailures:
+                      description: Its executors that failed, by reason.
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          reason:
+                            description: How they ended, such as OOMKilled, Evicted or Error.
+                            type: string
+                          count:
+                            description: How many ended so.
+                            type: integer
+                          exitCode:
+                            description: The exit code of the latest.
+                            type: integer
+                          limit:
+                            description: The memory limit of the latest.
+                            type: string
+                    usage:
+                      description: What its pods requested, over time.
+                      type: object
+                      properties:
+                        coreSeconds:
+                          description: Cores requested, times the seconds for which they were held.
+                          type: integer
+                        memoryGibSeconds:
+                          description: The same, of GiB of memory.
+                          type: integer
+                        gpuSeconds:
+                          description: The same, of GPUs.
+                          type: integer
+                    logUrl:
+                      description: Its log in the system that the value `logUrlFormat` names.
+                      type: string
+              earlierUsage:
+                description: Of the attempts that are no longer listed.
+                type: object
+                properties:
+                  coreSeconds:
+                    description: Cores requested, times the seconds for which they were held.
+                    type: integer
+                  memoryGibSeconds:
+                    description: The same, of GiB of memory.
+                    type: integer
+                  gpuSeconds:
+                    description: The same, of GPUs.
+                    type: integer
             description: What the operator last saw.
             default:
               observedGeneration: -1

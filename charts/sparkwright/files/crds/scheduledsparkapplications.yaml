@@ -33,6 +33,13 @@ spec:
     - name: Age
       jsonPath: .metadata.creationTimestamp
       type: date
+    - name: Last Result
+      jsonPath: .status.lastResult
+      type: string
+    - name: Last Success
+      jsonPath: .status.lastSuccessfulTime
+      type: date
+      priority: 1
     - name: Reason
       jsonPath: .status.conditions[?(@.type=="Ready")].reason
       type: string
@@ -915,6 +922,11 @@ spec:
                     type: integer
                     minimum: 1
                     maximum: 3153600000
+                  expectedWithinSeconds:
+                    description: Set the condition Late if a run has not ended in this time.
+                    type: integer
+                    minimum: 1
+                    maximum: 3153600000
                   priority:
                     description: Order in the namespace's queue; higher starts first. Default 0.
                     type: integer
@@ -972,6 +984,53 @@ spec:
               runNowToken:
                 description: Change it to any other non-empty value to start one extra run, under the concurrency policy.
                 type: string
+              expectedWithinSeconds:
+                description: Set the condition Late if a tick's run has not ended within this time of the tick.
+                type: integer
+                minimum: 1
+                maximum: 3162240000
+              recentRunsLimit:
+                description: Entries to keep in `status.recentRuns`.
+                type: integer
+                minimum: 1
+                maximum: 500
+              backfills:
+                description: Runs for ticks that have passed. A finished one never runs again.
+                type: array
+                maxItems: 20
+                items:
+                  type: object
+                  properties:
+                    name:
+                      description: A name runs once. By default it is made of the other fields; set it to do the same ticks again.
+                      type: string
+                      pattern: ^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$
+                    from:
+                      description: 'The first date, in the schedule''s zone: 2026-06-01.'
+                      type: string
+                      pattern: ^\d{4}-\d{2}-\d{2}(T00:00:00Z)?$
+                    to:
+                      description: The last date, which is included.
+                      type: string
+                      pattern: ^\d{4}-\d{2}-\d{2}(T00:00:00Z)?$
+                    tick:
+                      description: 'One tick, in place of `from` and `to`: 2026-06-01T07:00:00+02:00.'
+                      type: string
+                      maxLength: 40
+                    only:
+                      description: Only the ticks that have had no run, or only those whose latest run did not succeed.
+                      type: string
+                      enum:
+                      - missing
+                      - failed
+                    parallel:
+                      description: Its runs that may be live at once, under Allow.
+                      type: integer
+                      minimum: 1
+                      maximum: 20
+                    cancel:
+                      description: Start no more of its runs. Live ones go on.
+                      type: boolean
             description: What should run.
           status:
             type: object
@@ -1088,6 +1147,187 @@ spec:
                   pending:
                     description: Whether that run has yet to start.
                     type: boolean
+              recentRuns:
+                description: Its runs, pruned ones included. The newest tick comes first.
+                type: array
+                items:
+                  type: object
+                  required:
+                  - tick
+                  properties:
+                    tick:
+                      description: Its tick. For an extra run, the time of the request.
+                      type: string
+                      format: date-time
+                      nullable: true
+                    name:
+                      description: The SparkApplication, which may be gone.
+                      type: string
+                    trigger:
+                      description: 'What asked for it: schedule, run-now or backfill.'
+                      type: string
+                    state:
+                      description: ACTIVE, COMPLETED, FAILED, DELETED before its end, or UNKNOWN.
+                      type: string
+                    reruns:
+                      description: How often it was run again. The other fields are of the latest time.
+                      type: integer
+                    cause:
+                      description: Why it did not succeed, as `sparkwright why` names it.
+                      type: string
+                    exception:
+                      description: The type of the exception that its driver ended with.
+                      type: string
+                    startTime:
+                      description: When it was created.
+                      type: string
+                      format: date-time
+                      nullable: true
+                    endTime:
+                      description: When it ended.
+                      type: string
+                      format: date-time
+                      nullable: true
+                    usage:
+                      description: Of all its attempts, reruns included.
+                      type: object
+                      properties:
+                        coreSeconds:
+                          description: Cores requested, times the seconds for which they were held.
+                          type: integer
+                        memoryGibSeconds:
+                          description: The same, of GiB of memory.
+                          type: integer
+                        gpuSeconds:
+                          description: The same, of GPUs.
+                          type: integer
+                    sparkApplicationId:
+                      description: Spark's own ID of its last attempt.
+                      type: string
+                    logUrl:
+                      description: The log of its last attempt. Only the newest 30 entries have it.
+                      type: string
+              recordedAfter:
+                description: '`recentRuns` has every run for a tick after this time. Absent if it has every run.'
+                type: string
+                format: date-time
+                nullable: true
+              lastResult:
+                description: The state of the newest of `recentRuns` that has ended.
+                type: string
+              lastSuccessfulTime:
+                description: When a run last completed. A backfill counts only for the newest tick.
+                type: string
+                format: date-time
+                nullable: true
+              backfills:
+                description: Those that are asked for or running, and a few more. Oldest first.
+                type: array
+                items:
+                  type: object
+                  properties:
+                    name:
+                      description: The request's name.
+                      type: string
+                    number:
+                      description: Counts the schedule's backfills. It makes the names of its runs distinct.
+                      type: integer
+                    request:
+                      description: The dates or the tick that it was asked for.
+                      type: string
+                    declared:
+                      description: It comes from `spec.backfills`, and not from an annotation.
+                      type: boolean
+                    state:
+                      description: Running, Completed, Failed, Cancelled or Refused.
+                      type: string
+                    message:
+                      description: Why it was refused, or what of the request has no effect.
+                      type: string
+                    parallel:
+                      description: Its runs that may be live at once.
+                      type: integer
+                    startTime:
+                      description: When the operator took the request.
+                      type: string
+                      format: date-time
+                      nullable: true
+                    endTime:
+                      description: When it finished.
+                      type: string
+                      format: date-time
+                      nullable: true
+                    total:
+                      description: 'Its ticks: those pending and active, and the four counts below.'
+                      type: integer
+                    succeeded:
+                      description: Ticks whose run completed.
+                      type: integer
+                    failed:
+                      description: Ticks whose run failed, or was deleted first.
+                      type: integer
+                    skipped:
+                      description: Ticks that had a live run of another origin, and so got none.
+                      type: integer
+                    cancelled:
+                      description: Ticks that were pending when it was cancelled.
+                      type: integer
+                    pendingTicks:
+                      description: Ticks yet to start, oldest first.
+                      type: array
+                      items:
+                        type: string
+                        format: date-time
+                        nullable: true
+                    activeTicks:
+                      description: Ticks whose run has not ended.
+                      type: array
+                      items:
+                        type: string
+                        format: date-time
+                        nullable: true
+                    failures:
+                      description: The last few ticks that failed.
+                      type: array
+                      items:
+                        type: object
+                        required:
+                        - tick
+                        properties:
+                          tick:
+                            description: The tick.
+                            type: string
+                            format: date-time
+                            nullable: true
+                          name:
+                            description: Its run.
+                            type: string
+                          cause:
+                            description: Why the run failed, as `sparkwright why` names it.
+                            type: string
+                          endTime:
+                            description: When it ended.
+                            type: string
+                            format: date-time
+                            nullable: true
+                    usage:
+                      description: Of all its runs that have ended.
+                      type: object
+                      properties:
+                        coreSeconds:
+                          description: Cores requested, times the seconds for which they were held.
+                          type: integer
+                        memoryGibSeconds:
+                          description: The same, of GiB of memory.
+                          type: integer
+                        gpuSeconds:
+                          description: The same, of GPUs.
+                          type: integer
+              finishedBackfills:
+                description: Declared ones that are no longer listed, so that a revert runs none again.
+                type: array
+                items:
+                  type: string
             description: What the operator last saw.
             default:
               observedGeneration: -1

@@ -14,7 +14,8 @@ from sparkwright_sidecar.controllers.schedule.decide import decide
 from sparkwright_sidecar.controllers.schedule.events import announce
 from sparkwright_sidecar.controllers.schedule.execute import execute
 from sparkwright_sidecar.controllers.schedule.observed import Observed, newest_first, read_run
-from sparkwright_sidecar.controllers.schedule.observer import SCHEDULES, Observer, ScheduleRecord
+from sparkwright_sidecar.controllers.schedule.observer import Observer
+from sparkwright_sidecar.controllers.schedule.record import SCHEDULES, ScheduleRecord
 from sparkwright_sidecar.kube.cache import Change
 from sparkwright_sidecar.kube.index import OwnerIndex
 from sparkwright_sidecar.kube.resources import Key

@@ -10,7 +10,8 @@ from sparkwright_sidecar.api.kinds import owner_reference
 from sparkwright_sidecar.controllers.application.record import APPLICATIONS
 from sparkwright_sidecar.controllers.schedule.actions import Action, Adopt, Create, ReadRun, Release, Remove, Replace
 from sparkwright_sidecar.controllers.schedule.events import announce_release
-from sparkwright_sidecar.controllers.schedule.observer import SCHEDULES, Observer
+from sparkwright_sidecar.controllers.schedule.observer import Observer
+from sparkwright_sidecar.controllers.schedule.record import SCHEDULES
 from sparkwright_sidecar.controllers.setbacks import HeldUp
 from sparkwright_sidecar.kube.errors import AlreadyExists, ApiError, Conflict, Forbidden, Invalid
 from sparkwright_sidecar.kube.resources import Key, key_of

@@ -1,47 +1,14 @@
 """Keeps what is known of one schedule: the caches, corrected by what the reconcile has read and written."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
-from sparkwright_sidecar.api import labels
 from sparkwright_sidecar.api.base import Json
-from sparkwright_sidecar.api.kinds import SCHEDULE
 from sparkwright_sidecar.controllers.application.record import ApplicationRecord
-from sparkwright_sidecar.controllers.controller import Context, resource_for
+from sparkwright_sidecar.controllers.controller import Context
 from sparkwright_sidecar.controllers.schedule.observed import Observed, newest_first, read_run
-from sparkwright_sidecar.kube.cache import Cache, Source, identity
-from sparkwright_sidecar.kube.stored import Stored, pack
+from sparkwright_sidecar.controllers.schedule.record import ScheduleRecord
+from sparkwright_sidecar.kube.cache import Cache
 from sparkwright_sidecar.views.kinds import ScheduleView
-
-
-@dataclass(slots=True)
-class ScheduleRecord(Stored):
-    # Only as much of managedFields as dates an edit of the timing or of the run-now annotation.
-    managed_fields: list[Json]
-
-    def load(self) -> Json:
-        obj = Stored.load(self)
-        obj["metadata"]["managedFields"] = self.managed_fields
-        return obj
-
-
-def slim_schedule(obj: Json) -> ScheduleRecord:
-    entries = [entry for entry in obj["metadata"].get("managedFields") or () if not entry.get("subresource")]
-    return ScheduleRecord(*identity(obj), pack(obj), list(map(_slim_entry, entries)))
-
-
-def _slim_entry(entry: Json) -> Json:
-    fields = entry.get("fieldsV1") or {}
-    spec, annotations = fields.get("f:spec", {}), fields.get("f:metadata", {}).get("f:annotations", {})
-    return {
-        "time": entry.get("time"),
-        "fieldsV1": {
-            "f:spec": {key: {} for key in ("f:schedule", "f:timeZone") if key in spec},
-            "f:metadata": {"f:annotations": {key: {} for key in annotations if key == f"f:{labels.RUN_NOW}"}},
-        },
-    }
-
-
-SCHEDULES = Source(resource_for(SCHEDULE), slim_schedule)
 
 
 class Observer:

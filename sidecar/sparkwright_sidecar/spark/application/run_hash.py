@@ -23,6 +23,7 @@ NOT_SHAPING = frozenset(
     {
         "driverIngressOptions",
         "driverPodDisruptionBudget",
+        "expectedWithinSeconds",
         "failureRetries",
         "labels",
         "pendingDeadlineSeconds",

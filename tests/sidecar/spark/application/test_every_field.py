@@ -19,6 +19,7 @@ LIFE_CYCLE = {
     "rerunToken",
     "pendingDeadlineSeconds",
     "runningDeadlineSeconds",
+    "expectedWithinSeconds",
     "priority",
     "restartOnConfigChange",
 }

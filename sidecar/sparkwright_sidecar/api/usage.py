@@ -1,0 +1,23 @@
+"""What pods have requested, times how long they held it."""
+
+from collections.abc import Iterable
+from typing import Self
+
+from pydantic import Field
+
+from sparkwright_sidecar.api.status import StatusModel
+
+
+class Usage(StatusModel):
+    core_seconds: int = Field(0, description="Cores requested, times the seconds for which they were held.")
+    memory_gib_seconds: int = Field(0, description="The same, of GiB of memory.")
+    gpu_seconds: int = Field(0, description="The same, of GPUs.")
+
+    @classmethod
+    def total(cls, parts: Iterable["Usage"]) -> Self:
+        total = cls()
+        for part in parts:
+            total.core_seconds += part.core_seconds
+            total.memory_gib_seconds += part.memory_gib_seconds
+            total.gpu_seconds += part.gpu_seconds
+        return total
