@@ -8,6 +8,8 @@ from sparkwright.live.overview import shown_state
 from sparkwright.text import BOLD, Line, Styled
 from sparkwright_sidecar.views.base import AnyView
 
+FINE = "Fine"
+
 
 @dataclass(frozen=True)
 class Cause:

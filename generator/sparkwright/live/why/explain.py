@@ -5,12 +5,13 @@ from dataclasses import replace
 
 from sparkwright.live.objects import WORDS, command_for, title
 from sparkwright.live.pods import EXECUTOR, role_of
-from sparkwright.live.why.cause import Cause
+from sparkwright.live.why.cause import FINE, Cause
 from sparkwright.live.why.endings import ending_cause, permissions_cause
 from sparkwright.live.why.facts import Facts, is_ignored
 from sparkwright.live.why.log_causes import known_cause
 from sparkwright.live.why.pod_causes import pod_cause
 from sparkwright.live.why.queues import queue_cause
+from sparkwright.live.why.schedules import schedule_causes
 from sparkwright.live.why.waits import WAITS, executors_cause, quota_use, wait_cause
 from sparkwright.text import some
 from sparkwright_sidecar.api import labels
@@ -22,7 +23,6 @@ from sparkwright_sidecar.views.application import ApplicationView
 from sparkwright_sidecar.views.base import AnyView
 from sparkwright_sidecar.views.kinds import ScheduleView
 
-FINE = "Fine"
 _FAILURES = (State.FAILED, State.FAILING, State.SUBMISSION_FAILED)
 
 
@@ -62,9 +62,8 @@ def _causes(facts: Facts) -> Iterator[Cause | None]:
     yield from of_pods
     if wait and (wait.reason in WAITS or not of_pods):
         yield wait_cause(wait)
-    if run := facts.last_run:
-        faults = (cause for cause in explain(run) if cause.reason != FINE)
-        yield from (replace(cause, summary=f"Its last run, {run.obj.name}: {cause.summary}") for cause in faults)
+    if isinstance(obj, ScheduleView):
+        yield from schedule_causes(facts, explain)
 
 
 def _of_application(app: ApplicationView, wait: Condition | None, facts: Facts) -> Iterator[Cause | None]:
