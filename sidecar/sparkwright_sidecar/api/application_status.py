@@ -6,7 +6,7 @@ from pydantic import Field
 
 from sparkwright_sidecar.api.base import Json
 from sparkwright_sidecar.api.status import Count, Status, StatusModel, Timestamp
-from sparkwright_sidecar.api.usage import Usage
+from sparkwright_sidecar.api.usage import Requests, Usage
 
 # Conditions beside the standard ones, named as a Job's are.
 COMPLETE = "Complete"
@@ -59,6 +59,24 @@ class EndReason(StrEnum):
     CONFIG_CHANGED = "ConfigChanged"
 
 
+class FailureCause(StrEnum):
+    """What made an attempt fail, where more is known than its `EndReason`, which is the cause otherwise."""
+
+    OOM_KILLED = "OOMKilled"
+    EVICTED = "Evicted"
+    ACCOUNT_MISSING = "ServiceAccountMissing"
+    DRIVER_FORBIDDEN = "DriverForbidden"
+    QUOTA = "QuotaExceeded"
+    EXECUTOR_OOM_KILLED = "ExecutorOOMKilled"
+    EXECUTOR_EVICTED = "ExecutorEvicted"
+    EXECUTOR_FAILED = "ExecutorFailed"
+    OUT_OF_HEAP = "OutOfHeap"
+    MAIN_FILE_MISSING = "MainFileMissing"
+    CLASS_NOT_FOUND = "ClassNotFound"
+    PYTHON_EXCEPTION = "PythonException"
+    JAVA_EXCEPTION = "JavaException"
+
+
 class ApplicationState(StatusModel):
     state: str = Field("", description="Where the application is in its life. Absent before submission.")
     error_message: str = Field("", description="Why it failed.")
@@ -101,6 +119,10 @@ class Run(StatusModel):
     failures: Count = Field(0, description="Failed executions of this run, counted against the retries.")
     refusals: Count = Field(0, description="Refused submissions in a row, counted against the retries.")
     back_off_step: Count = Field(0, description="Quick ends in a row. The next wait grows with it.")
+    counted_from: Timestamp | None = Field(
+        None, description="Where `expectedWithinSeconds` counts from, if not from the object's creation."
+    )
+    suspended_since: Timestamp | None = Field(None, description="When its user suspended it, which stops that count.")
     retry_time: Timestamp | None = Field(None, description="When the next attempt is due.")
     pending_since: Timestamp | None = Field(None, description="Where the pending deadline counts from.")
     running_since: Timestamp | None = Field(None, description="When the driver started; the running deadline's zero.")
@@ -123,6 +145,18 @@ class ExecutorFailure(StatusModel):
     count: Count = Field(0, description="How many ended so.")
     exit_code: int | None = Field(None, description="The exit code of the latest.")
     limit: str = Field("", description="The memory limit of the latest.")
+    last_time: Timestamp | None = Field(None, description="When the latest ended.")
+
+
+class Tally(StatusModel):
+    time: Timestamp | None = Field(None, description="When it was taken. Time alone causes no write.")
+    usage: Usage = Field(default_factory=Usage, description="Of all its pods, until `time`.")
+    requests: Requests = Field(default_factory=Requests, description="What its pods held at `time`.")
+    settled_usage: Usage = Field(default_factory=Usage, description="The part of `usage` of executors that have ended.")
+    settled_version: int = Field(0, description="Executors that ended by this resourceVersion are counted.")
+    executor_failures: list[ExecutorFailure] = Field(
+        default_factory=list, description="Its executors that have failed, by reason."
+    )
 
 
 class Attempt(StatusModel):
@@ -164,6 +198,7 @@ class ApplicationStatus(Status):
     kueue: KueueAdmission = Field(
         default_factory=KueueAdmission, description="What is known of Kueue's last admission."
     )
+    tally: Tally = Field(default_factory=Tally, description="What the live attempt has used and lost so far.")
     attempts: list[Attempt] = Field(default_factory=list, description="The last few attempts that ended, oldest first.")
     earlier_usage: Usage = Field(default_factory=Usage, description="Of the attempts that are no longer listed.")
 

@@ -5,7 +5,7 @@ from typing import Self
 
 from pydantic import Field
 
-from sparkwright_sidecar.api.status import StatusModel
+from sparkwright_sidecar.api.status import Count, StatusModel
 
 
 class Usage(StatusModel):
@@ -21,3 +21,9 @@ class Usage(StatusModel):
             total.memory_gib_seconds += part.memory_gib_seconds
             total.gpu_seconds += part.gpu_seconds
         return total
+
+
+class Requests(StatusModel):
+    millicores: Count = Field(0, description="CPU, in thousandths of a core.")
+    memory_mib: Count = Field(0, description="Memory, in MiB.")
+    gpus: Count = Field(0, description="GPUs.")

@@ -1091,6 +1091,16 @@ spec:
                   backOffStep:
                     description: Quick ends in a row. The next wait grows with it.
                     type: integer
+                  countedFrom:
+                    description: Where `expectedWithinSeconds` counts from, if not from the object's creation.
+                    type: string
+                    format: date-time
+                    nullable: true
+                  suspendedSince:
+                    description: When its user suspended it, which stops that count.
+                    type: string
+                    format: date-time
+                    nullable: true
                   retryTime:
                     description: When the next attempt is due.
                     type: string
@@ -1133,6 +1143,80 @@ spec:
                       type: object
                       additionalProperties:
                         type: string
+              tally:
+                description: What the live attempt has used and lost so far.
+                type: object
+                properties:
+                  time:
+                    description: When it was taken. Time alone causes no write.
+                    type: string
+                    format: date-time
+                    nullable: true
+                  usage:
+                    description: Of all its pods, until `time`.
+                    type: object
+                    properties:
+                      coreSeconds:
+                        description: Cores requested, times the seconds for which they were held.
+                        type: integer
+                      memoryGibSeconds:
+                        description: The same, of GiB of memory.
+                        type: integer
+                      gpuSeconds:
+                        description: The same, of GPUs.
+                        type: integer
+                  requests:
+                    description: What its pods held at `time`.
+                    type: object
+                    properties:
+                      millicores:
+                        description: CPU, in thousandths of a core.
+                        type: integer
+                      memoryMib:
+                        description: Memory, in MiB.
+                        type: integer
+                      gpus:
+                        description: GPUs.
+                        type: integer
+                  settledUsage:
+                    description: The part of `usage` of executors that have ended.
+                    type: object
+                    properties:
+                      coreSeconds:
+                        description: Cores requested, times the seconds for which they were held.
+                        type: integer
+                      memoryGibSeconds:
+                        description: The same, of GiB of memory.
+                        type: integer
+                      gpuSeconds:
+                        description: The same, of GPUs.
+                        type: integer
+                  settledVersion:
+                    description: Executors that ended by this resourceVersion are counted.
+                    type: integer
+                  executorFailures:
+                    description: Its executors that have failed, by reason.
+                    type: array
+                    items:
+                      type: object
+                      properties:
+                        reason:
+                          description: How they ended, such as OOMKilled, Evicted or Error.
+                          type: string
+                        count:
+                          description: How many ended so.
+                          type: integer
+                        exitCode:
+                          description: The exit code of the latest.
+                          type: integer
+                        limit:
+                          description: The memory limit of the latest.
+                          type: string
+                        lastTime:
+                          description: When the latest ended.
+                          type: string
+                          format: date-time
+                          nullable: true
               attempts:
                 description: The last few attempts that ended, oldest first.
                 type: array
@@ -1199,6 +1283,11 @@ spec:
                           limit:
                             description: The memory limit of the latest.
                             type: string
+                          lastTime:
+                            description: When the latest ended.
+                            type: string
+                            format: date-time
+                            nullable: true
                     usage:
                       description: What its pods requested, over time.
                       type: object
