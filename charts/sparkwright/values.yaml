@@ -327,6 +327,10 @@ ui:
     # Ingress TLS entries for a job that sets none.
     tls: []
 
+# A link to a driver's log in your own log system, kept with each attempt that ends, such as
+# https://logs.example.com/?pod={{$driverPod}}&from={{$startTimeMs}}&to={{$endTimeMs}}. Empty keeps none.
+logUrlFormat: ""
+
 # Gang scheduling.
 batchSchedulers:
   # Allow `batchScheduler: volcano`. Adds permissions on its PodGroups.

@@ -138,6 +138,7 @@ ui:
     className: ""
     annotations: {}
     tls: []
+logUrlFormat: ""
 batchSchedulers:
   volcano: false
   yunikorn: false

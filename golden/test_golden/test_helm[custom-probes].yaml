@@ -136,6 +136,7 @@ ui:
     className: ""
     annotations: {}
     tls: []
+logUrlFormat: ""
 batchSchedulers:
   volcano: false
   yunikorn: false

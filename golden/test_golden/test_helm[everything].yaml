@@ -181,6 +181,7 @@ ui:
     className: ""
     annotations: {}
     tls: []
+logUrlFormat: https://logs.example.com/?q={pod="{{ $driverPod }}"}&to={{$endTimeMs}}
 batchSchedulers:
   volcano: true
   yunikorn: false
@@ -205,6 +206,7 @@ namespaceSettings:
         spark.hadoop.token: ${env:OWN} $(HOME) <é>
       alsoFor:
       - SparkCluster
+    logUrlFormat: http://{{$appNamespace}}.example.com/{{$appId}}
   "no": {}
   "y":
     serviceAccountAnnotations:

@@ -140,6 +140,7 @@ ui:
     className: ""
     annotations: {}
     tls: []
+logUrlFormat: ""
 batchSchedulers:
   volcano: false
   yunikorn: false

@@ -142,6 +142,7 @@ ui:
     className: nginx
     annotations: {}
     tls: []
+logUrlFormat: ""
 batchSchedulers:
   volcano: false
   yunikorn: false

@@ -137,6 +137,7 @@ ui:
     className: ""
     annotations: {}
     tls: []
+logUrlFormat: ""
 batchSchedulers:
   volcano: false
   yunikorn: false

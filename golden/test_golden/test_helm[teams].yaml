@@ -139,6 +139,7 @@ ui:
     className: ""
     annotations: {}
     tls: []
+logUrlFormat: ""
 batchSchedulers:
   volcano: false
   yunikorn: false

@@ -177,7 +177,7 @@ patches:
   value: 2
 - op: replace
   path: /spec/template/spec/containers/0/args/11
-  value: --settings={"batchSchedulers":{"default":"","kubeSchedulerNames":[],"volcano":false,"yunikorn":false},"configChanges":{"configMaps":false,"secrets":false},"defaultTimeZone":"UTC","driverPodDisruptionBudget":{"enabled":false},"ignoreEditsBy":[],"jobDefaults":{"alsoFor":[],"annotations":{},"image":"","imagePullPolicy":"","imagePullSecrets":[],"labels":{},"nodeSelector":{},"serviceAccount":"spark-operator-spark","sparkConf":{},"timeToLiveSeconds":604800,"tolerations":[]},"kueue":{"enabled":false},"maxRunningApplicationsPerNamespace":50,"maxTrackedExecutors":1000,"ui":{"ingress":{"annotations":{},"className":"nginx","tls":[],"urlFormat":"spark.example.com/{{\u0024appNamespace}}/{{\u0024appName}}"},"service":{"enabled":true}}}
+  value: --settings={"batchSchedulers":{"default":"","kubeSchedulerNames":[],"volcano":false,"yunikorn":false},"configChanges":{"configMaps":false,"secrets":false},"defaultTimeZone":"UTC","driverPodDisruptionBudget":{"enabled":false},"ignoreEditsBy":[],"jobDefaults":{"alsoFor":[],"annotations":{},"image":"","imagePullPolicy":"","imagePullSecrets":[],"labels":{},"nodeSelector":{},"serviceAccount":"spark-operator-spark","sparkConf":{},"timeToLiveSeconds":604800,"tolerations":[]},"kueue":{"enabled":false},"logUrlFormat":"","maxRunningApplicationsPerNamespace":50,"maxTrackedExecutors":1000,"ui":{"ingress":{"annotations":{},"className":"nginx","tls":[],"urlFormat":"spark.example.com/{{\u0024appNamespace}}/{{\u0024appName}}"},"service":{"enabled":true}}}
 - op: add
   path: /spec/template/spec/priorityClassName
   value: system-cluster-critical

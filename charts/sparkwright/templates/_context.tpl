@@ -3,7 +3,7 @@
 {{- $release := dict "name" $.Release.Name "namespace" $.Release.Namespace }}
 {{- $version := `"0.1.0"` | mustFromJson }}
 {{- $plurals := `{"application": "sparkapplications", "schedule": "scheduledsparkapplications", "cluster": "sparkclusters", "connect": "sparkconnects"}` | mustFromJson }}
-{{- $settingKeys := `["jobDefaults", "ui", "batchSchedulers", "driverPodDisruptionBudget", "configChanges", "kueue", "ignoreEditsBy", "maxRunningApplicationsPerNamespace", "defaultTimeZone", "maxTrackedExecutors"]` | mustFromJson }}
+{{- $settingKeys := `["jobDefaults", "ui", "logUrlFormat", "batchSchedulers", "driverPodDisruptionBudget", "configChanges", "kueue", "ignoreEditsBy", "maxRunningApplicationsPerNamespace", "defaultTimeZone", "maxTrackedExecutors"]` | mustFromJson }}
 {{- $largestArgument := `130048` | mustFromJson }}
 {{- $largestNamespaceSettings := `524288` | mustFromJson }}
 {{- $chartName := or $values.nameOverride "sparkwright" }}

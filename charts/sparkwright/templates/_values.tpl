@@ -181,6 +181,7 @@
       "tls": []
     }
   },
+  "logUrlFormat": "",
   "batchSchedulers": {
     "volcano": false,
     "yunikorn": false,

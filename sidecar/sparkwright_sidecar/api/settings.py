@@ -6,6 +6,7 @@ from typing import Literal
 from pydantic import Field
 
 from sparkwright_sidecar.api.base import Json, Model
+from sparkwright_sidecar.api.log_url import LogUrlFormat
 
 PullPolicy = Literal["", "Always", "IfNotPresent", "Never"]
 LongRunningKind = Literal["SparkCluster", "SparkConnect"]
@@ -83,6 +84,7 @@ class NamespaceSettings(Model):
     job_defaults: NamespaceJobDefaults = Field(
         default_factory=NamespaceJobDefaults, description="Merged over the operator's `jobDefaults`."
     )
+    log_url_format: LogUrlFormat | None = Field(None, description='Replaces the operator\'s; "" gives no link.')
 
 
 class UiService(Model):
@@ -141,6 +143,11 @@ class Settings(Model):
         description="Defaults for every SparkApplication. They are never written into a job, and a change reruns none.",
     )
     ui: Ui = Field(default_factory=Ui, description="How a running job's Spark UI is reached.")
+    log_url_format: LogUrlFormat = Field(
+        "",
+        description="A link to a driver's log in your own log system, kept with each attempt that ends, such as "
+        "https://logs.example.com/?pod={{$driverPod}}&from={{$startTimeMs}}&to={{$endTimeMs}}. Empty keeps none.",
+    )
     batch_schedulers: BatchSchedulers = Field(default_factory=BatchSchedulers, description="Gang scheduling.")
     driver_pod_disruption_budget: DriverPodDisruptionBudget = Field(
         default_factory=DriverPodDisruptionBudget, description="Protection of drivers from voluntary eviction."
@@ -180,4 +187,6 @@ class Settings(Model):
         fields["job_defaults"] = own.job_defaults.over(self.job_defaults)
         if own.max_running_applications is not None:
             fields["max_running_applications_per_namespace"] = own.max_running_applications
+        if own.log_url_format is not None:
+            fields["log_url_format"] = own.log_url_format
         return Settings(**fields)

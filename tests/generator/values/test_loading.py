@@ -55,6 +55,10 @@ WRONG = {
         "sparkJobNamespaces: a,,b\n",
         ":1: sparkJobNamespaces: 'a,,b' must be comma-separated",
     ),
+    "unknown placeholder": (
+        "\nlogUrlFormat: https://a/{{$driver}}\n",
+        """:2: logUrlFormat: '{{$driver}}' is no placeholder; did you mean "{{$driverPod}}"?""",
+    ),
     "bad selector": ("sparkJobNamespaceSelector: 'team: a'\n", "must be a label selector"),
     "tag in the repository": ("image: {repository: 'spark:1'}\n", "its tag goes in image.tag"),
     "unknown controller": ("controllers: [aplication]\n", ":1: controllers[0]: should be 'application', 'schedule'"),

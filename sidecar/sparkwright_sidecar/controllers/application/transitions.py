@@ -12,6 +12,7 @@ from sparkwright_sidecar.api.application_status import (
     State,
 )
 from sparkwright_sidecar.api.conditions import MESSAGE_LIMIT
+from sparkwright_sidecar.api.log_url import log_url
 from sparkwright_sidecar.api.status import LAST_TIME
 from sparkwright_sidecar.controllers.application import policy
 from sparkwright_sidecar.controllers.application.driver import Driver, Ending
@@ -99,6 +100,8 @@ def end_attempt(seen: Observed, status: ApplicationStatus, ending: Ending, at: d
     """The pod stays on record until it is gone, so that no second driver can overlap it."""
     count_executors(seen, status, attempt_ended=True)
     _close_attempt(status, ending, at)
+    url_format = seen.app.settings.for_namespace(seen.app.namespace).log_url_format
+    status.last_attempt.log_url = log_url(url_format, *seen.app.key, status)
 
 
 def apply_restart_policy(app: TrackedApplication, status: ApplicationStatus, ending: Ending, at: datetime) -> None:

@@ -41,10 +41,12 @@ jobDefaults:
 namespaceSettings:
   "123":
     maxRunningApplications: 1000000
+    logUrlFormat: http://{{$appNamespace}}.example.com/{{$appId}}
     jobDefaults: {image: "", sparkConf: {spark.hadoop.token: "${env:OWN} $(HOME) <é>"}, alsoFor: [SparkCluster]}
   "no": {}
   "y":
     serviceAccountAnnotations: {example.com/role: "", example.com/team: "{{ y }}"}
+logUrlFormat: 'https://logs.example.com/?q={pod="{{ $driverPod }}"}&to={{$endTimeMs}}'
 userRoles: {create: true}
 kueue: {enabled: true}
 batchSchedulers: {volcano: true, kubeSchedulerNames: [coscheduler], default: volcano}
