@@ -24,6 +24,10 @@ _SPELLINGS = {
 }
 
 
+class NotFound(InputError):
+    """No object has that name."""
+
+
 class Listing(NamedTuple):
     kind: Kind
     objects: list[Json]
@@ -76,7 +80,7 @@ def find_target(client: Client, target: str, namespace: str | None, kinds: Seque
     if not found:
         what = " or ".join(WORDS[kind] for kind in kinds) if len(kinds) < len(KINDS) else "Spark object"
         place = f"namespace {namespace}" if namespace else "any namespace"
-        raise InputError(f'no {what} named "{name}" in {place}{_hint(client, kinds, name, namespace)}')
+        raise NotFound(f'no {what} named "{name}" in {place}{_hint(client, kinds, name, namespace)}')
     return found[0]
 
 
@@ -87,7 +91,7 @@ def last_run_of(client: Client, obj: AnyView) -> AnyView:
     if not (name := obj.status.last_run_name):
         raise InputError(f"{title(obj)} has not started a run yet")
     if not (run := client.find(APPLICATION.name, name, obj.namespace)):
-        raise InputError(f"the last run of {title(obj)}, {name}, has been deleted")
+        raise NotFound(f"the last run of {title(obj)}, {name}, has been deleted")
     return ApplicationView(run)
 
 
