@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from datetime import datetime
 
+from sparkwright.lint.backfills import check_schedule
 from sparkwright.lint.findings import Rule
 from sparkwright.lint.metadata import as_stored, check_metadata, written_name
 from sparkwright.lint.nulls import find_nulls
@@ -23,7 +24,7 @@ from sparkwright_sidecar.spark.connect import offline as connect
 from sparkwright_sidecar.spark.schedule import offline as schedule
 
 # The reconciler's own code for each kind.
-_CHECKS = {APPLICATION: application.check, SCHEDULE: schedule.check, CLUSTER: cluster.check, CONNECT: connect.check}
+_CHECKS = {APPLICATION: application.check, SCHEDULE: check_schedule, CLUSTER: cluster.check, CONNECT: connect.check}
 _PREVIEWS = {APPLICATION: application.preview, CLUSTER: cluster.preview, CONNECT: connect.preview}
 
 

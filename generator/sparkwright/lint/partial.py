@@ -22,6 +22,7 @@ _FOLLOWS_FROM = [
         (r"no volume|no container mounts|volume also needs", "volume|sidecars|containers"),
         (r"dynamicAllocation|instances|every free core", "dynamicAllocation|instances"),
         (r"own namespace|metadata\.namespace: is replaced", "namespace"),
+        (r"^spec\.backfills", "schedule|timeZone|backfills"),
         (r"restartPolicy", "restartPolicy|concurrencyPolicy"),
         (r"monitoring: has no effect", "monitoring"),
         (r"batchScheduler", "batchScheduler"),

@@ -49,7 +49,7 @@ def creation(entry: Entry, now: datetime) -> Change:
     change.cause(Effect.CREATE, [], "It is suspended, so nothing starts" if entry.is_suspended else "")
     change.requests_after = _requests(entry, reading)
     if entry.kind is SCHEDULE:
-        change.runs_after = schedule.next_runs(reading, now)
+        schedule.judge_creation(entry, change, reading, now)
     return change
 
 

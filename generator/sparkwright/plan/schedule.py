@@ -3,6 +3,7 @@
 from datetime import datetime
 from itertools import islice
 
+from sparkwright.plan import backfills
 from sparkwright.plan.edit import Edit
 from sparkwright.plan.requests import Requests, job_requests
 from sparkwright.plan.result import Change, Effect
@@ -22,6 +23,10 @@ DEFAULT_ZONE = "values.defaultTimeZone"
 
 _TIMING = (("spec", "schedule"), ("spec", "timeZone"), ("spec", "jitterSeconds"))
 _TOKENS = (("spec", "runNowToken"), ("metadata", "annotations", labels.RUN_NOW))
+_HARMLESS = {
+    "expectedWithinSeconds": "expectedWithinSeconds only decides when it is Late; no run starts or stops",
+    "recentRunsLimit": "recentRunsLimit only decides how far its record reaches back; no run starts or is deleted",
+}
 
 
 def read(entry: Entry) -> Schedule:
@@ -55,6 +60,7 @@ def judge(edit: Edit, change: Change, old: Schedule | None, new: Schedule) -> No
     change.runs_after = next_runs(new, now, since if keeps_ticks else None)
     if _asks_for_a_run(edit, is_valid=old is not None):
         change.cause(Effect.RERUN, edit.fields(*_TOKENS), "One extra run starts now, under the concurrency policy")
+    _judge_backfills(edit, change, old, new, since if keeps_ticks else now)
     if new.spec.suspend and not edit.before.is_suspended:
         change.cause(Effect.SUSPEND, edit.fields(("spec", "suspend")), "No tick starts a run; live runs go on")
     elif edit.before.is_suspended and not new.spec.suspend:
@@ -68,8 +74,21 @@ def judge(edit: Edit, change: Change, old: Schedule | None, new: Schedule) -> No
         change.cause(Effect.RESCHEDULE, edit.fields(*_TIMING) + _moved_by_default_zone(edit, old, new))
     if edit.fields(("spec", "template")):
         change.notes.append("The new template applies from the next run; live runs go on as they are")
+    change.notes += (note for field, note in _HARMLESS.items() if edit.fields(("spec", field)))
     if not edit.old.is_live and old and isinstance(old.rule, Every) and change.effect is not Effect.IN_PLACE:
         change.notes.append("`@every` counts from when it was applied, here taken to be now; --live knows")
+
+
+def judge_creation(entry: Entry, change: Change, schedule: Schedule, now: datetime) -> None:
+    change.runs_after = next_runs(schedule, now)
+    backfills.judge(change, backfills.Past({}, ScheduleStatus()), backfills.asked_of(entry, schedule), schedule, now)
+
+
+def _judge_backfills(edit: Edit, change: Change, old: Schedule | None, new: Schedule, since: datetime) -> None:
+    was = ScheduleView(edit.stored_before())
+    before = backfills.asked_of(edit.before, old, was.uid)
+    past = backfills.Past(before, was.status, since) if edit.old.is_live else backfills.Past(before, None)
+    backfills.judge(change, past, backfills.asked_of(edit.after, new, was.uid), new, edit.now)
 
 
 def _asks_for_a_run(edit: Edit, *, is_valid: bool) -> bool:

@@ -8,6 +8,7 @@ from itertools import takewhile
 from typing import Any
 
 from sparkwright.documents import Document
+from sparkwright.lint.backfills import field_of_entry
 from sparkwright.lint.kustomize.built import BuiltDocument
 from sparkwright.lint.kustomize.references import (
     ANY_KEY,
@@ -21,6 +22,7 @@ from sparkwright.lint.kustomize.references import (
 from sparkwright.lint.metadata import written_name
 from sparkwright_sidecar.api.kinds import Kind
 from sparkwright_sidecar.api.problems import FieldPath, Problem
+from sparkwright_sidecar.api.status import usable_time
 
 _HASH = re.compile(r"-[2456789bcdfghkmt]{10}$")
 _SECRET_IN_KEY = re.compile(r"spark\.kubernetes\.(?:driver|executor)\.secrets\.(.+)")
@@ -110,7 +112,7 @@ def check_rewrites(document: BuiltDocument, kind: Kind, names: Names) -> Iterato
             yield Problem(path, message, "warning")
     for path, text in _timestamps(document.data):
         written = document.writer_of(path).text_of(())
-        if written and written != text and written[:4] == text[:4]:
+        if written and written != text and written[:4] == text[:4] and not _means_the_same(path, written, text):
             yield Problem(path, f'Kustomize turns {written} into {text}; write "{written}" in quotes', "warning")
 
 
@@ -157,6 +159,15 @@ def _check_image(document: BuiltDocument, path: FieldPath, image: str) -> Iterat
     if image != f"{entry.get(('newName',)) or name}{ending or image.removeprefix(name)}":
         fix = f"{_CONFIGURE} in that kustomization"
         yield Problem(path, f"the entry of `images` at {entry.where} does not reach this field; {fix}", "warning")
+
+
+def _means_the_same(path: FieldPath, written: str, built: str) -> bool:
+    """A backfill takes the timestamp of a date as that date, and a tick in any spelling that has an offset."""
+    field = field_of_entry(path)
+    try:
+        return field in ("from", "to") or (field == "tick" and usable_time(written) == usable_time(built))
+    except ValueError:
+        return False
 
 
 def _timestamps(data: Any, path: FieldPath = ()) -> Iterator[tuple[FieldPath, str]]:

@@ -93,6 +93,9 @@ def _check_restart_policy(job: ParsedJob, findings: Findings) -> None:
     if not (policy := spec.restart_policy):
         return
     at = ("spec", "restartPolicy")
+    if policy.type == "Always" and spec.expected_within_seconds is not None:
+        message = "cannot be met, since a job that always restarts never ends; remove it, or use OnFailure"
+        findings.warn(("spec", "expectedWithinSeconds"), message)
     if policy.type == "OnFailure":
         if policy.on_failure_retries is None and policy.on_submission_failure_retries is None:
             findings.warn((*at, "type"), "retries nothing until onFailureRetries says how often; add it")

@@ -43,7 +43,7 @@ def read_schedule(obj: Json, settings: Settings) -> Schedule:
     """Raises InvalidSpec with all that is wrong, warnings included."""
     spec = parse(ScheduleSpec, obj.get("spec") or {}, ("spec",))
     prefix, expression = split_zone(spec.schedule)
-    problems = [*_template_problems(obj, settings), *_reserved_variables(spec), *_surprises(spec)]
+    problems = [*_template_problems(obj, settings), *_reserved_variables(spec), *_surprises(spec), *_always_late(spec)]
     rule, zone = None, None
     try:
         zone = find_zone(zone_name_of(obj["spec"], settings.default_time_zone))
@@ -90,6 +90,18 @@ def _reserved_variables(spec: ScheduleSpec) -> Iterator[Problem]:
             if name in (TIME_VARIABLE, DATE_VARIABLE):
                 message = f"{name} is set for each run; use another name"
                 yield Problem((*_TEMPLATE, role_name, field, step), message, difference=Difference.STRICTER_VALUES)
+
+
+def _always_late(spec: ScheduleSpec) -> Iterator[Problem]:
+    path, policy = ("spec", "expectedWithinSeconds"), spec.template.restart_policy
+    if spec.expected_within_seconds is None:
+        return
+    if policy and policy.type == "Always":
+        message = "cannot be met, since a run that always restarts never ends by itself; remove it, or use OnFailure"
+        yield Problem(path, message, "warning")
+    elif spec.jitter_seconds >= spec.expected_within_seconds:
+        message = f"counts from the tick, and jitterSeconds may start a run {spec.jitter_seconds} s after that"
+        yield Problem(path, f"{message}, late already; raise it, or lower the jitter", "warning")
 
 
 def _surprises(spec: ScheduleSpec) -> Iterator[Problem]:
