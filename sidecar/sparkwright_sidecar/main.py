@@ -61,7 +61,9 @@ class Sidecar:
             unlimited, options.namespaces, options.namespace_selector, options.watch_timeout, health.spawn
         )
         metrics.registry.register(WatchCollector(watches))
-        self._context = Context(api, watches, events, metrics, health, options.settings, options.workers, shared)
+        self._context = Context(
+            api, watches, events, metrics, health, options.settings, options.workers, shared, options.controllers
+        )
         self._controllers = [CONTROLLERS[kind](self._context) for kind in options.controllers]
         self._leading: list[asyncio.Task[None]] = []
         lease = Key(options.lease_namespace or credentials.namespace, options.lease_name)

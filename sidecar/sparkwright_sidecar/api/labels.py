@@ -39,7 +39,7 @@ TRIGGER = f"{GROUP}/trigger"
 BACKFILL_REQUEST = f"backfill.{GROUP}/"
 # On a run: the number of the backfill that made it.
 BACKFILL = f"{GROUP}/backfill"
-# On a run: the highest `status.run.number` that its schedule lets start.
+# On a run: the `status.run.number` that its schedule has let start.
 RELEASED_RUN = f"{GROUP}/released-run"
 
 SUBMISSION_GATE = f"{GROUP}/submission"

@@ -1,7 +1,7 @@
 """ScheduledSparkApplication: Kubeflow's fields, a policy for missed ticks, and the record that fires each tick once."""
 
 from enum import StrEnum
-from typing import Literal
+from typing import Literal, Self
 
 from pydantic import Field
 
@@ -12,7 +12,7 @@ from sparkwright_sidecar.api.conditions import STALLED
 from sparkwright_sidecar.api.status import Condition, Count, Status, StatusModel, Timestamp
 from sparkwright_sidecar.api.usage import Usage
 
-_YEAR = 366 * 24 * 3600
+LONGEST_SECONDS = 100 * 366 * 24 * 3600
 RECENT_RUNS, MOST_RECENT_RUNS = 30, 500
 
 
@@ -52,6 +52,7 @@ class SkipReason(StrEnum):
     DEADLINE = "DeadlineExceeded"
     SCHEDULE_CHANGED = "ScheduleChanged"
     NAME_TAKEN = "NameTaken"
+    BACKFILLED = "Backfilled"
 
 
 class ScheduleSpec(Model):
@@ -74,7 +75,10 @@ class ScheduleSpec(Model):
     successful_run_history_limit: int = Field(1, ge=0, description="Completed runs to keep.")
     failed_run_history_limit: int = Field(1, ge=0, description="Failed runs to keep.")
     starting_deadline_seconds: int | None = Field(
-        None, ge=1, le=100 * _YEAR, description="Skip a tick whose run could not start within this time of being due."
+        None,
+        ge=1,
+        le=LONGEST_SECONDS,
+        description="Skip a tick whose run could not start within this time of being due.",
     )
     catch_up_limit: int = Field(
         1, ge=1, le=100, description="How many of the latest missed ticks still get a run, oldest first."
@@ -91,7 +95,7 @@ class ScheduleSpec(Model):
     expected_within_seconds: int | None = Field(
         None,
         ge=1,
-        le=100 * _YEAR,
+        le=LONGEST_SECONDS,
         description="Set the condition Late if a tick's run has not ended within this time of the tick.",
     )
     recent_runs_limit: int = Field(
@@ -107,6 +111,9 @@ class TimingStatus(StatusModel):
     time_zone: str | None = Field(None, description="The zone last seen.")
     since: Timestamp | None = Field(None, description="When these took effect. `@every` counts from here.")
     settled_through: Timestamp | None = Field(None, description="No tick at or before this time starts a run any more.")
+    excused_through: Timestamp | None = Field(
+        None, description="Ticks up to this time fell due behind a backfill's run, and are not skipped for that."
+    )
 
 
 class RunNow(StatusModel):
@@ -154,12 +161,17 @@ class ScheduleStatus(Status):
     last_successful_time: Timestamp | None = Field(
         None, description="When a run last completed. A backfill counts only for the newest tick."
     )
+    resume_time: Timestamp | None = Field(None, description="When it was last resumed. No earlier tick is awaited.")
     backfills: list[BackfillStatus] = Field(
         default_factory=list, description="Those that are asked for or running, and a few more. Oldest first."
     )
     finished_backfills: list[str] = Field(
         default_factory=list, description="Declared ones that are no longer listed, so that a revert runs none again."
     )
+
+    def draft(self) -> Self:
+        """Only backfills are edited in place. To copy the record of runs too would double the cost of a tick."""
+        return self.model_copy(update={"backfills": [each.model_copy(deep=True) for each in self.backfills]})
 
     def set_conditions(self, conditions: list[Condition]) -> None:
         """Kubeflow's `reason` repeats the one that holds the schedule up."""

@@ -4,7 +4,7 @@ import asyncio
 import logging
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any, ClassVar, Generic
@@ -45,6 +45,8 @@ class Context:
     workers: int
     """Of each controller."""
     is_shared: bool
+    kinds: Collection[Kind]
+    """Those that this operator has controllers for."""
     clock: Callable[[], datetime] = lambda: datetime.now(UTC)
 
 

@@ -1129,6 +1129,11 @@ spec:
                     type: string
                     format: date-time
                     nullable: true
+                  excusedThrough:
+                    description: Ticks up to this time fell due behind a backfill's run, and are not skipped for that.
+                    type: string
+                    format: date-time
+                    nullable: true
               runNow:
                 description: The last request for an extra run.
                 type: object
@@ -1217,6 +1222,11 @@ spec:
                 type: string
               lastSuccessfulTime:
                 description: When a run last completed. A backfill counts only for the newest tick.
+                type: string
+                format: date-time
+                nullable: true
+              resumeTime:
+                description: When it was last resumed. No earlier tick is awaited.
                 type: string
                 format: date-time
                 nullable: true

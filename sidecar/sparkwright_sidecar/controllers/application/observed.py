@@ -29,6 +29,8 @@ class Observed:
     services: Sequence[Service] = ()
     admitted: bool = True
     """Whether the namespace's limit lets it start."""
+    runs_schedules: bool = False
+    """Whether this operator has the controller that releases the rerun of a schedule's run."""
     executors_due: datetime | None = None
     """Until then, a change of executors alone is not written."""
     kueues_answer_due: datetime | None = None

@@ -8,6 +8,7 @@ from typing import assert_never
 
 from sparkwright_sidecar.api.application_status import LIVE_STATES
 from sparkwright_sidecar.api.base import Json
+from sparkwright_sidecar.api.kinds import SCHEDULE
 from sparkwright_sidecar.controllers.application import actions
 from sparkwright_sidecar.controllers.application.admission import Admission
 from sparkwright_sidecar.controllers.application.config_changes import ConfigWatch
@@ -91,6 +92,7 @@ class Observer:
             executors=[each for each in executors if each.uid not in self.deleted_executors],
             services=caches.services_by_app.of(app.key),
             admitted=self.holds_a_place or caches.admission.admits(app.record),
+            runs_schedules=SCHEDULE in self.context.kinds,
             executors_due=self._executors_due(),
             kueues_answer_due=self._kueues_answer_due(now),
             pods_read={name: driver.uid if driver else None for name, driver in self._pods_read.items()},

@@ -34,6 +34,10 @@ class Release(OnRun):
     purpose = "release the run {run.name}"
 
 
+class ReleaseRerun(OnRun):
+    purpose = "let the run {run.name} start again"
+
+
 class Adopt(OnRun):
     """So that a restored run goes when the schedule does."""
 
@@ -52,7 +56,7 @@ class Replace(OnRun):
     purpose = "stop the run {run.name} for the next one"
 
 
-Action = ReadRun | Create | Release | Adopt | Remove | Replace
+Action = ReadRun | Create | Release | ReleaseRerun | Adopt | Remove | Replace
 
 
 @dataclass(frozen=True)

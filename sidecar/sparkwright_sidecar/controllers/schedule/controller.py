@@ -1,5 +1,6 @@
 """What wakes a schedule: a change of itself, the start or the end of one of its runs, and a tick."""
 
+from dataclasses import replace
 from datetime import datetime
 
 import orjson
@@ -13,7 +14,7 @@ from sparkwright_sidecar.controllers.loop import Reconcile, Steps
 from sparkwright_sidecar.controllers.schedule.decide import decide
 from sparkwright_sidecar.controllers.schedule.events import announce
 from sparkwright_sidecar.controllers.schedule.execute import execute
-from sparkwright_sidecar.controllers.schedule.observed import Observed, newest_first, read_run
+from sparkwright_sidecar.controllers.schedule.observed import Observed, Run, newest_first, read_run
 from sparkwright_sidecar.controllers.schedule.observer import Observer
 from sparkwright_sidecar.controllers.schedule.record import SCHEDULES, ScheduleRecord
 from sparkwright_sidecar.kube.cache import Change
@@ -38,6 +39,8 @@ class ScheduleController(Controller[ScheduleRecord]):
         self.objects.subscribe(self._on_schedule)
         self._applications = self.watch(APPLICATIONS, self._on_application)
         self._runs = OwnerIndex[ApplicationRecord](lambda app: app.schedule)
+        # By schedule: its deleted runs whose end may not be on record yet.
+        self._departed: dict[Key, list[Run]] = {}
         # Validating the template costs more than the rest of a reconcile, so it is done once for each spec.
         self._validated: dict[Key, tuple[tuple[int, int], Schedule | InvalidSpec]] = {}
 
@@ -51,9 +54,15 @@ class ScheduleController(Controller[ScheduleRecord]):
             self._validate(record, view),
             zone_name_of(view.spec, context.settings.default_time_zone),
             newest_first([run for run in labelled if run.belongs_to(view)]),
+            tuple(run for run in self._departed.get(record.key, ()) if run.belongs_to(view)),
         )
         observer = Observer(context, self.objects, self._applications, seen, self.author(record.key))
-        return await Reconcile(self, _STEPS, observer).run()
+        try:
+            return await Reconcile(self, _STEPS, observer).run()
+        finally:
+            active = observer.view.status.active_run_names
+            if unrecorded := [run for run in self._departed.pop(record.key, ()) if run.name in active]:
+                self._departed[record.key] = unrecorded
 
     def _validate(self, record: ScheduleRecord, view: ScheduleView) -> Schedule | InvalidSpec:
         if view.excess:
@@ -74,9 +83,15 @@ class ScheduleController(Controller[ScheduleRecord]):
     def _on_schedule(self, change: Change[ScheduleRecord]) -> None:
         if change.deleted:
             self._validated.pop(change.record.key, None)
+            self._departed.pop(change.record.key, None)
 
     def _on_application(self, change: Change[ApplicationRecord]) -> None:
         for key in self._runs.apply(change):
+            if change.deleted and self.leading and self.objects.get(key):
+                run = read_run(change.record.load())
+                # If the deletion was missed, a run that was live may have ended since.
+                if run.outcome or not change.missed:
+                    self._departed.setdefault(key, []).append(replace(run, deleting=True))
             if not _is_progress(change) and change.author != self.author(key):
                 self.wake(key)
 

@@ -8,8 +8,17 @@ from sparkwright_sidecar.api.base import Json
 from sparkwright_sidecar.api.conditions import WaitReason
 from sparkwright_sidecar.api.kinds import owner_reference
 from sparkwright_sidecar.controllers.application.record import APPLICATIONS
-from sparkwright_sidecar.controllers.schedule.actions import Action, Adopt, Create, ReadRun, Release, Remove, Replace
-from sparkwright_sidecar.controllers.schedule.events import announce_release
+from sparkwright_sidecar.controllers.schedule.actions import (
+    Action,
+    Adopt,
+    Create,
+    ReadRun,
+    Release,
+    ReleaseRerun,
+    Remove,
+    Replace,
+)
+from sparkwright_sidecar.controllers.schedule.events import announce_release, announce_rerun
 from sparkwright_sidecar.controllers.schedule.observer import Observer
 from sparkwright_sidecar.controllers.schedule.record import SCHEDULES
 from sparkwright_sidecar.controllers.setbacks import HeldUp
@@ -33,6 +42,13 @@ async def execute(observer: Observer, action: Action) -> None:
             patch: Json = {"metadata": {"uid": run.uid, "annotations": {labels.HELD: None}}}
             observer.take_run(run.name, await api.patch(_RUNS, Key(view.namespace, run.name), patch))
             announce_release(observer, run)
+        case ReleaseRerun(run):
+            # A stale view may still name it as active from its last run.
+            await _require_current(observer)
+            patch = {"metadata": {"uid": run.uid, "annotations": {labels.RELEASED_RUN: str(run.status.run.number)}}}
+            released = await api.patch(_RUNS, Key(view.namespace, run.name), patch)
+            observer.take_run(run.name, released)
+            announce_rerun(observer, run, released)
         case Adopt(run):
             # If the schedule is gone, the garbage collector would delete the run at once.
             await _require_current(observer)

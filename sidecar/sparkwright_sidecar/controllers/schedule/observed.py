@@ -5,16 +5,17 @@ from datetime import datetime
 from enum import Enum, auto
 
 from sparkwright_sidecar.api import labels
-from sparkwright_sidecar.api.application_status import FINAL_STATES, ApplicationStatus, State
-from sparkwright_sidecar.api.base import Json, parse_time
+from sparkwright_sidecar.api.application_status import ApplicationStatus, State
+from sparkwright_sidecar.api.base import Json
 from sparkwright_sidecar.api.labels import is_restored
 from sparkwright_sidecar.api.problems import InvalidSpec
-from sparkwright_sidecar.api.schedule import Trigger
 from sparkwright_sidecar.controllers.restore import came_from_a_backup, has_status, may_have_run
 from sparkwright_sidecar.spark.names import derived_name
-from sparkwright_sidecar.spark.schedule.runs import Occasion
+from sparkwright_sidecar.spark.schedule.runs import Occasion, occasion_of
 from sparkwright_sidecar.spark.schedule.validation import Schedule
+from sparkwright_sidecar.views.application import ApplicationView
 from sparkwright_sidecar.views.kinds import ScheduleView
+from sparkwright_sidecar.views.scheduled_run import is_unreleased_rerun
 
 
 class Restored(Enum):
@@ -35,13 +36,23 @@ class Run:
     uid: str
     resource_version: str = field(compare=False)
     occasion: Occasion
+    created: datetime
+    status: ApplicationStatus = field(compare=False)
     held_for: int | None = None
     outcome: State | None = None
+    # It has finished, and an edit or a token that has yet to be acted on may run it again.
+    may_return: bool = False
+    # It is to run again, once the schedule lets it.
+    awaits_release: bool = False
     deleting: bool = False
     owners: tuple[str, ...] = ()
     restored: Restored | None = None
     # The name of the schedule that it belonged to before a restore stripped its owner.
     orphan_of: str = ""
+
+    @property
+    def reruns(self) -> int:
+        return max(self.status.run.number - 1, 0)
 
     def belongs_to(self, schedule: ScheduleView) -> bool:
         return schedule.uid in self.owners or schedule.name == self.orphan_of
@@ -55,32 +66,37 @@ class Observed:
     zone_name: str
     runs: tuple[Run, ...] = ()
     """The schedule's own, newest first."""
+    departed: tuple[Run, ...] = ()
+    """Those that were seen to be deleted, as they were then. A TTL can take a run before its end is on record."""
     unconfirmed: tuple[str, ...] = ()
-    """Named as active, not in the cache, and not yet read live."""
+    """Named as active, not in the cache or outdated there, and not yet read live."""
     taken_names: frozenset[str] = frozenset()
     """Where this reconcile has found an application that is not the schedule's."""
 
 
-def read_run(app: Json) -> Run:
-    metadata, status = app["metadata"], ApplicationStatus.read(app.get("status"))
-    annotations = metadata.get("annotations") or {}
-    held = annotations.get(labels.HELD, "")
+def read_run(obj: Json) -> Run:
+    app = ApplicationView(obj)
+    held, status = app.annotations.get(labels.HELD, ""), app.status
+    # An edit that the application controller has yet to see may run it again. Deletion raises the generation too.
+    # A restored status may be ahead, since generations start again.
+    is_asked_again = 0 <= status.observed_generation < app.generation or app.has_rerun_request
+    may_return = app.has_finished and is_asked_again and not (app.is_deleting or app.refused_edit)
     return Run(
-        name=metadata["name"],
-        uid=metadata["uid"],
-        resource_version=metadata["resourceVersion"],
-        occasion=Occasion(
-            # Kubeflow's runs do not say which tick they are for.
-            _time_or_none(annotations.get(labels.SCHEDULED_TIME, "")) or parse_time(metadata["creationTimestamp"]),
-            Trigger.RUN_NOW if annotations.get(labels.TRIGGER) == Trigger.RUN_NOW else Trigger.SCHEDULE,
-        ),
+        name=app.name,
+        uid=app.uid,
+        resource_version=app.metadata["resourceVersion"],
+        occasion=occasion_of(obj),
+        created=app.creation_time,
+        status=status,
         # A run that a person holds, with any other value or after it started, is an ordinary live one.
         held_for=int(held) if held.isdecimal() and status.observed_generation <= 0 else None,
-        outcome=_outcome(metadata, status),
-        deleting="deletionTimestamp" in metadata,
-        owners=tuple(reference["uid"] for reference in metadata.get("ownerReferences") or ()),
-        restored=_restored(app, status),
-        orphan_of=_orphan_of(app),
+        outcome=State(status.state) if app.has_finished and not may_return else None,
+        may_return=may_return,
+        awaits_release=is_unreleased_rerun(app),
+        deleting=app.is_deleting,
+        owners=tuple(reference["uid"] for reference in app.metadata.get("ownerReferences") or ()),
+        restored=_restored(obj, status),
+        orphan_of=_orphan_of(obj),
     )
 
 
@@ -107,26 +123,18 @@ def _orphan_of(app: Json) -> str:
     return schedule if time.isdecimal() and metadata["name"] == derived_name(schedule, time) else ""
 
 
-def _outcome(metadata: Json, status: ApplicationStatus) -> State | None:
-    # An edit that the application controller has yet to see may run it again. Deletion raises the generation too.
-    # A restored status may be ahead, since generations start again.
-    edited = 0 <= status.observed_generation < metadata["generation"] and "deletionTimestamp" not in metadata
-    return State(status.state) if status.state in FINAL_STATES and not edited else None
-
-
-def _time_or_none(text: str) -> datetime | None:
-    try:
-        time = parse_time(text)
-    except ValueError:
-        return None
-    return time if time.tzinfo else None
+def is_active(seen: Observed, run: Run) -> bool:
+    """Not a held run until it is recorded, a finished one until it is readmitted, or one that a restore holds."""
+    stored = seen.view.status
+    if run.outcome is not None or run.restored not in (None, Restored.WITH_STATUS):
+        return False
+    if run.may_return or run.awaits_release:
+        return run.name in stored.active_run_names
+    return run.held_for is None or run.uid == stored.last_run_uid
 
 
 def active_runs(seen: Observed) -> list[Run]:
-    """A held run is not one until it is recorded, nor a restored one that nothing will start."""
-    recorded = seen.view.status.last_run_uid
-    unfinished = (run for run in seen.runs if run.outcome is None and run.restored in (None, Restored.WITH_STATUS))
-    return [run for run in unfinished if run.held_for is None or run.uid == recorded]
+    return [run for run in seen.runs if is_active(seen, run)]
 
 
 def kept_runs(seen: Observed, outcome: State) -> list[Run]:
@@ -134,7 +142,10 @@ def kept_runs(seen: Observed, outcome: State) -> list[Run]:
     if isinstance(seen.schedule, InvalidSpec):
         return runs  # The limits may be what is wrong.
     spec = seen.schedule.spec
-    return runs[: spec.successful_run_history_limit if outcome is State.COMPLETED else spec.failed_run_history_limit]
+    limit = spec.successful_run_history_limit if outcome is State.COMPLETED else spec.failed_run_history_limit
+    # By their ends: by their ticks, the repair of an old tick would be pruned the moment it ended.
+    latest = sorted(runs, key=lambda run: run.status.termination_time or run.occasion.time, reverse=True)[:limit]
+    return list(newest_first(latest))
 
 
 def surplus_runs(seen: Observed) -> list[Run]:

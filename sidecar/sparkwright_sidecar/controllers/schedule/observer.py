@@ -51,4 +51,8 @@ def _missing_runs(seen: Observed) -> tuple[str, ...]:
     status, uids = seen.view.status, {run.name: run.uid for run in seen.runs}
     if status.last_run_uid and uids.get(status.last_run_name) != status.last_run_uid:
         uids.pop(status.last_run_name, None)  # An earlier one of that name.
+    reruns = {entry.name: entry.reruns for entry in status.recent_runs}
+    for run in seen.runs:
+        if run.reruns < reruns.get(run.name, 0):
+            uids.pop(run.name, None)  # As it was before a rerun.
     return tuple(name for name in status.active_run_names if name not in uids)

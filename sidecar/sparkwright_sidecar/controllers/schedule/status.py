@@ -11,7 +11,10 @@ from sparkwright_sidecar.api.problems import InvalidSpec
 from sparkwright_sidecar.api.schedule import RunNow, ScheduleState, ScheduleStatus, Trigger
 from sparkwright_sidecar.api.status import LAST_TIME
 from sparkwright_sidecar.controllers.decision import earliest
+from sparkwright_sidecar.controllers.schedule import backfills
 from sparkwright_sidecar.controllers.schedule.actions import Action, Decision, Skip
+from sparkwright_sidecar.controllers.schedule.history import known_runs, note_runs
+from sparkwright_sidecar.controllers.schedule.lateness import lateness
 from sparkwright_sidecar.controllers.schedule.observed import Observed, Run, active_runs, kept_runs
 from sparkwright_sidecar.controllers.schedule.timing import Timing
 from sparkwright_sidecar.spark.schedule.runs import Occasion
@@ -30,6 +33,10 @@ class Progress:
     expiry: datetime | None = None
     waiting: Waiting | None = None
     started: Run | None = None
+    readmitted: Run | None = None
+    """A finished run that may run again."""
+    dealt_with: Occasion | None = None
+    """A tick of a backfill."""
 
     def settled(self, through: datetime, skips: tuple[Skip, ...]) -> Self:
         return replace(self, timing=replace(self.timing, settled_through=through), skips=self.skips + skips)
@@ -38,6 +45,8 @@ class Progress:
         """With that tick or request dealt with."""
         if occasion.trigger is Trigger.SCHEDULE:
             return self.settled(occasion.time, skips)
+        if occasion.trigger is Trigger.BACKFILL:
+            return replace(self, dealt_with=occasion, skips=self.skips + skips)
         run_now = self.run_now.model_copy()
         run_now.pending = False
         return replace(self, run_now=run_now, skips=self.skips + skips)
@@ -45,6 +54,21 @@ class Progress:
 
 def report(seen: Observed, situation: str, progress: Progress, action: Action | None = None) -> Decision:
     view, status = seen.view, seen.view.status.draft()
+    status.observed_generation = view.generation
+    status.timing, status.run_now = progress.timing.to_status(), progress.run_now
+    status.next_run = progress.next_run and min(progress.next_run, LAST_TIME)
+    if _was_suspended(view.status) and not view.is_suspended:
+        status.resume_time = seen.now
+    _name_runs(seen, progress, status)
+
+    entries = known_runs(seen, progress.started or progress.readmitted)
+    note_runs(seen, entries, status)
+    if progress.started:
+        backfills.note_start(status, progress.started.occasion)
+    elif progress.dealt_with:
+        backfills.note_no_run(status, progress.dealt_with)
+    backfills.note_backfills(seen, progress.timing, entries, status)
+
     if isinstance(seen.schedule, InvalidSpec):
         status.schedule_state = ScheduleState.FAILED_VALIDATION.value
         reports = conditions.stalled(conditions.INVALID_SPEC, seen.schedule.errors)
@@ -54,12 +78,15 @@ def report(seen: Observed, situation: str, progress: Progress, action: Action | 
         reports = conditions.ready(SUSPENDED if seen.schedule.spec.suspend else status.schedule_state)
     if progress.waiting:
         reports.append(conditions.Report(conditions.WAITING, True, *progress.waiting))
+    late = lateness(seen, progress.timing, entries, status)
+    reports += [late.report] if late.report else []
     status.set_conditions(conditions.stamp(reports, view.status, view.generation, seen.now))
-    status.observed_generation = view.generation
-    status.timing, status.run_now = progress.timing.to_status(), progress.run_now
-    status.next_run = progress.next_run and min(progress.next_run, LAST_TIME)
+    return Decision(situation, action, status, earliest(progress.next_run, progress.expiry, late.until), progress.skips)
 
-    active = {run.uid for run in (*active_runs(seen), progress.started) if run and run.outcome is None}
+
+def _name_runs(seen: Observed, progress: Progress, status: ScheduleStatus) -> None:
+    live = (*active_runs(seen), progress.started, progress.readmitted)
+    active = {run.uid for run in live if run and run.outcome is None}
     status.active_run_names = [run.name for run in seen.runs if run.uid in active]
     status.past_successful_run_names = [run.name for run in kept_runs(seen, State.COMPLETED)]
     status.past_failed_run_names = [run.name for run in kept_runs(seen, State.FAILED)]
@@ -67,7 +94,11 @@ def report(seen: Observed, situation: str, progress: Progress, action: Action | 
         status.last_run, status.last_run_name, status.last_run_uid = seen.now, run.name, run.uid
         if run.occasion.trigger is Trigger.SCHEDULE:
             status.last_tick = run.occasion.time
-    return Decision(situation, action, status, earliest(progress.next_run, progress.expiry), progress.skips)
+
+
+def _was_suspended(status: ScheduleStatus) -> bool:
+    ready = status.true_condition(conditions.READY)
+    return ready is not None and ready.reason == SUSPENDED
 
 
 def cause_of_delay(status: ScheduleStatus) -> str:
@@ -78,6 +109,4 @@ def cause_of_delay(status: ScheduleStatus) -> str:
         return "the API server refused the run"
     if status.schedule_state == ScheduleState.FAILED_VALIDATION:
         return "the spec was invalid"
-    if (ready := status.true_condition(conditions.READY)) and ready.reason == SUSPENDED:
-        return "the schedule was suspended"
-    return "the operator was down or behind"
+    return "the schedule was suspended" if _was_suspended(status) else "the operator was down or behind"

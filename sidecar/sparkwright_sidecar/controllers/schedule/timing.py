@@ -1,14 +1,15 @@
 """What is owed a run: the ticks since the schedule took effect, within the policy for missed ones."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
+from itertools import islice, takewhile
 from typing import NamedTuple
 
 from sparkwright_sidecar.api.base import format_time, parse_time
 from sparkwright_sidecar.api.schedule import ScheduleStatus, SkipReason, TimingStatus
 from sparkwright_sidecar.controllers.schedule.actions import Skip
-from sparkwright_sidecar.controllers.schedule.observed import Run
+from sparkwright_sidecar.controllers.schedule.observed import Observed, Run
 from sparkwright_sidecar.edits.fields import field_owners
 from sparkwright_sidecar.spark.schedule.grammar import InvalidSchedule, split_zone
 from sparkwright_sidecar.spark.schedule.runs import run_name
@@ -25,11 +26,19 @@ class Timing:
     zone_name: str
     since: datetime
     settled_through: datetime
+    excused_through: datetime | None = None
 
     def to_status(self) -> TimingStatus:
         return TimingStatus(
-            schedule=self.schedule, time_zone=self.zone_name, since=self.since, settled_through=self.settled_through
+            schedule=self.schedule,
+            time_zone=self.zone_name,
+            since=self.since,
+            settled_through=self.settled_through,
+            excused_through=self.excused_through,
         )
+
+    def excuses(self, tick: datetime) -> bool:
+        return self.excused_through is not None and tick <= self.excused_through
 
     def timetable(self) -> Timetable | None:
         try:
@@ -42,7 +51,7 @@ def stored_timing(status: ScheduleStatus) -> Timing | None:
     timing = status.timing or TimingStatus()
     if timing.schedule is None or timing.time_zone is None or not (timing.since and timing.settled_through):
         return None
-    return Timing(timing.schedule, timing.time_zone, timing.since, timing.settled_through)
+    return Timing(timing.schedule, timing.time_zone, timing.since, timing.settled_through, timing.excused_through)
 
 
 def current_timing(
@@ -63,7 +72,7 @@ def current_timing(
     if (schedule, zone_name) == (stored.schedule, stored.zone_name):
         return stored, ()
 
-    respelt = Timing(schedule, zone_name, stored.since, stored.settled_through)
+    respelt = replace(stored, schedule=schedule, zone_name=zone_name)
     old, new = stored.timetable(), respelt.timetable()
     if old and new and new.has_ticks_of(old):
         return respelt, ()
@@ -116,9 +125,29 @@ class Due(NamedTuple):
     skips: tuple[Skip, ...]
 
 
-def due_ticks(schedule: Schedule, timetable: Timetable, settled_through: datetime, now: datetime, cause: str) -> Due:
+def with_excuses(seen: Observed, schedule: Schedule, timetable: Timetable, timing: Timing) -> Timing:
+    """A backfill must not cost a tick its run. So ticks that fall due while its run is in the way are all kept."""
+    stored = seen.view.status
+    if not (schedule.is_exclusive and stored.last_run and any(each.active_ticks for each in stored.backfills)):
+        return timing
+    if timetable.after(timing.settled_through) + schedule.delay < stored.last_run:
+        return timing  # It was missed before that run started, while the schedule was suspended.
+    ends = [run.status.termination_time for run in seen.runs if run.uid == stored.last_run_uid and run.outcome]
+    horizon = min([seen.now, *filter(None, ends)]) - schedule.delay
+    ticks = list(takewhile(horizon.__ge__, islice(timetable.upcoming(timing.settled_through), COUNT_LIMIT)))
+    return replace(timing, excused_through=ticks[-1]) if ticks else timing
+
+
+def due_ticks(schedule: Schedule, timetable: Timetable, timing: Timing, now: datetime, cause: str) -> Due:
     """`cause` tells, for the Event, why the ticks did not start on time."""
     horizon, deadline = now - schedule.delay, schedule.spec.starting_deadline_seconds
+    settled_through = timing.settled_through
+    if timing.excuses(first := timetable.after(settled_through)) and first <= horizon:
+        if schedule.spec.concurrency_policy != "Replace":
+            return Due([first], settled_through, ())
+        # Each would replace the one before, so only the latest counts.
+        if timing.excuses(*timetable.latest(1, after=settled_through, through=horizon)):
+            deadline = None
     skips: tuple[Skip, ...] = ()
     if deadline is not None:
         too_old = horizon - timedelta(seconds=deadline) - SECOND
@@ -136,7 +165,9 @@ def due_ticks(schedule: Schedule, timetable: Timetable, settled_through: datetim
     return Due(ticks, settled_through, skips)
 
 
-def expiry(schedule: Schedule, tick: datetime) -> datetime | None:
+def expiry(schedule: Schedule, timing: Timing, tick: datetime) -> datetime | None:
     """When a tick that still waits is skipped."""
     deadline = schedule.spec.starting_deadline_seconds
-    return None if deadline is None else tick + schedule.delay + timedelta(seconds=deadline) + SECOND
+    if deadline is None or timing.excuses(tick):
+        return None
+    return tick + schedule.delay + timedelta(seconds=deadline) + SECOND

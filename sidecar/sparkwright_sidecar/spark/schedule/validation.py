@@ -35,6 +35,11 @@ class Schedule:
     warnings: tuple[Problem, ...]
 
     @property
+    def is_exclusive(self) -> bool:
+        """Whether only one run may be live."""
+        return self.spec.concurrency_policy in ("Forbid", "Replace")
+
+    @property
     def catch_up_limit(self) -> int:
         return 1 if self.spec.concurrency_policy == "Replace" else self.spec.catch_up_limit
 

@@ -233,7 +233,7 @@ OUTCOMES = {
 
 @pytest.mark.parametrize(("state", "status", "outcome"), OUTCOMES.values(), ids=OUTCOMES)
 def test_when_a_run_counts_as_finished(state, status, outcome):
-    metadata = {"name": "a", "uid": "a", "resourceVersion": "1", "generation": 2}
+    metadata = {"namespace": "jobs", "name": "a", "uid": "a", "resourceVersion": "1", "generation": 2}
     metadata |= {"creationTimestamp": "2026-06-01T05:00:00Z", "annotations": {labels.SCHEDULED_TIME: "garbled"}}
     run = read_run({"metadata": metadata, "status": {"applicationState": {"state": state}, **status}})
     assert (run.outcome, run.occasion.time) == (outcome, at("05:00"))

@@ -81,7 +81,7 @@ def test_a_year_of_edits_outages_and_clock_steps_starts_what_the_oracle_starts(s
 
     assert world.started == sorted(set(world.started))
     assert len(world.started) > 200
-    assert {skip.reason for skip in world.skips} == set(SkipReason) - {SkipReason.NAME_TAKEN}
+    assert {skip.reason for skip in world.skips} == set(SkipReason) - {SkipReason.NAME_TAKEN, SkipReason.BACKFILLED}
     told = sum(skip.count for skip in world.skips if skip.reason is not SkipReason.SCHEDULE_CHANGED)
     assert told == oracle.skipped
 

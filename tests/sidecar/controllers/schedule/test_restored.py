@@ -17,6 +17,7 @@ HELD = {"run": {"number": 1}}
 
 def restored_run(status, annotations=None):
     metadata = {"name": "etl-1", "uid": "old", "resourceVersion": "1", "generation": 1, "labels": RESTORED}
+    metadata |= {"namespace": "jobs", "creationTimestamp": "2026-06-01T04:30:00Z"}
     marks = {labels.SCHEDULED_TIME: "2026-06-01T01:00:00Z", **(annotations or {})}
     return read_run({"metadata": metadata | {"annotations": marks}, "status": status})
 
@@ -61,7 +62,10 @@ def test_a_missed_tick_waits_for_the_run_that_was_active(status, started):
 def test_a_run_that_was_released_before_its_adoption_is_still_the_schedules():
     marks = {labels.SCHEDULED_APP_NAME: "etl", "velero.io/backup-name": "nightly"}
     metadata = {"name": "etl-1", "uid": "old", "resourceVersion": "1", "generation": 1, "labels": marks}
-    assert read_run({"metadata": metadata | {"creationTimestamp": "2026-06-01T04:30:00Z"}}).orphan_of == "etl"
+    assert (
+        read_run({"metadata": metadata | {"namespace": "jobs", "creationTimestamp": "2026-06-01T04:30:00Z"}}).orphan_of
+        == "etl"
+    )
 
 
 def test_a_run_that_was_backed_up_before_its_release_is_removed():

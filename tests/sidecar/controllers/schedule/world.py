@@ -1,14 +1,18 @@
 """One schedule and its runs as plain data, with the effect that each action of `decide` has on them."""
 
+from collections import deque
 from dataclasses import replace
 from itertools import count
 
 from sparkwright_sidecar.api import labels
-from sparkwright_sidecar.api.application_status import State
+from sparkwright_sidecar.api.application_status import Attempt, State
+from sparkwright_sidecar.api.application_status import Run as RunRecord
 from sparkwright_sidecar.api.base import format_time
 from sparkwright_sidecar.api.problems import InvalidSpec
+from sparkwright_sidecar.api.schedule import Trigger
 from sparkwright_sidecar.api.settings import Settings
-from sparkwright_sidecar.controllers.schedule.actions import Create, Release, Remove, Replace
+from sparkwright_sidecar.api.usage import Usage
+from sparkwright_sidecar.controllers.schedule.actions import Create, Release, ReleaseRerun, Remove, Replace
 from sparkwright_sidecar.controllers.schedule.decide import decide
 from sparkwright_sidecar.controllers.schedule.observed import Observed, Restored, newest_first, read_run
 from sparkwright_sidecar.spark.schedule.validation import read_schedule
@@ -26,6 +30,7 @@ class World:
 
     def __init__(self, now, schedule, *, status=None, metadata=None, **spec):
         self.now, self.runs, self.started, self.skips = now, {}, [], []
+        self.departed = deque(maxlen=20)
         self._numbers = count(1)
         metadata = {"uid": "parent", "generation": 0, "creationTimestamp": format_time(now), **(metadata or {})}
         self.obj = scheduled("etl", "jobs", schedule, metadata=metadata, **spec)
@@ -48,8 +53,8 @@ class World:
         except InvalidSpec as invalid:
             self.schedule = invalid
 
-    def annotate(self, token):
-        self.obj = self.obj | {"metadata": self.obj["metadata"] | {"annotations": {labels.RUN_NOW: token}}}
+    def annotate(self, token, key=labels.RUN_NOW):
+        self.obj = self.obj | {"metadata": self.obj["metadata"] | {"annotations": {key: token}}}
 
     def observe(self, now=None):
         zone_name = zone_name_of(self.obj["spec"], "UTC")
@@ -59,17 +64,30 @@ class World:
             self.schedule,
             zone_name,
             newest_first(list(self.runs.values())),
+            tuple(self.departed),
         )
 
     def live_runs(self):
         released = (run for run in self.runs.values() if run.restored is not Restored.WITHOUT_STATUS)
-        return [run for run in released if run.held_for is None and run.outcome is None]
+        return [run for run in released if run.held_for is None and run.outcome is None and not run.awaits_release]
 
-    def finish(self, run, outcome=State.COMPLETED):
+    def finish(self, run, outcome=State.COMPLETED, cause=""):
+        """Each attempt uses one core-second."""
         if run.deleting:
-            del self.runs[run.name]
-        else:
-            self._change(run, outcome=outcome)
+            self.delete(run)
+            return
+        attempt = Attempt(cause=cause, usage=Usage(core_seconds=1), log_url=f"https://logs.example.com/{run.name}")
+        ended = {"termination_time": self.now.replace(microsecond=0), "attempts": [*run.status.attempts, attempt]}
+        self._change(run, outcome=outcome, status=run.status.model_copy(update=ended))
+
+    def delete(self, run):
+        """In sight of the operator."""
+        self.departed.append(replace(self.runs.pop(run.name), deleting=True))
+
+    def rerun(self, run):
+        """As the application controller leaves it, once it has acted on a new token."""
+        status = run.status.model_copy(update={"run": RunRecord(number=run.reruns + 2), "termination_time": None})
+        self._change(run, outcome=None, awaits_release=True, status=status)
 
     def settle(self, now=None):
         """Decide and act until there is nothing to do. Returns when to look again."""
@@ -87,20 +105,33 @@ class World:
         match decision.action:
             case Create(app):
                 made = {"uid": f"uid-{next(self._numbers)}", "resourceVersion": "0", "generation": 1}
+                made["creationTimestamp"] = format_time(self.now)
                 self.runs.setdefault(app["metadata"]["name"], read_run(app | {"metadata": app["metadata"] | made}))
             case None if seen.view.obj is self.obj and not is_rest(decision, seen):
                 self.obj = self.obj | {"status": decision.status.to_json()}
                 self.skips += decision.skips
             case Release(run) if (current := self._current(run)) and current.held_for is not None:
-                if seen.view.obj["spec"].get("concurrencyPolicy") in ("Forbid", "Replace"):
-                    assert self.live_runs() == [], "runs overlap"
+                self._require_no_overlap(seen, run)
                 self._change(current, held_for=None)
                 self.started.append(run.occasion)
+            case ReleaseRerun(run) if seen.view.obj is self.obj and (current := self._current(run)):
+                if current.awaits_release and current.reruns == run.reruns:
+                    self._require_no_overlap(seen, run)
+                    self._change(current, awaits_release=False)
             case Remove(run) if self._current(run) == run:
                 assert run not in self.live_runs(), "a live run was pruned"
                 del self.runs[run.name]
             case Replace(run) if seen.view.obj is self.obj and (current := self._current(run)):
+                assert run.occasion.trigger is not Trigger.BACKFILL, "a backfill's run was replaced"
                 self._change(current, deleting=True)
+
+    def _require_no_overlap(self, seen, run):
+        if seen.view.obj["spec"].get("concurrencyPolicy") in ("Forbid", "Replace"):
+            assert self.live_runs() == [], "runs overlap"
+        ticks = [
+            each.occasion.time for each in (*self.live_runs(), run) if each.occasion.trigger is not Trigger.RUN_NOW
+        ]
+        assert len(ticks) == len(set(ticks)), "a tick has two live runs"
 
     def _current(self, run):
         current = self.runs.get(run.name)

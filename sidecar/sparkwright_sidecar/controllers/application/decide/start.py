@@ -15,6 +15,7 @@ from sparkwright_sidecar.controllers.application.status import report
 from sparkwright_sidecar.controllers.application.tracked import TrackedApplication
 from sparkwright_sidecar.controllers.decision import earliest
 from sparkwright_sidecar.controllers.restore import may_have_run
+from sparkwright_sidecar.views.scheduled_run import is_unreleased_rerun, schedule_of
 
 UNWATCHED_POD_CHECK = timedelta(seconds=5)
 """No event tells of a pod that lacks our labels."""
@@ -46,6 +47,9 @@ def start(seen: Observed) -> Decision:
         return _idle(seen, "Suspended")
     if may_have_run(app.obj, app.run):
         return _idle(seen, "Restored", waiting=_RESTORED)
+    if seen.runs_schedules and is_unreleased_rerun(app) and (schedule := schedule_of(app)):
+        message = f"the schedule {schedule} starts it again once its concurrencyPolicy and its other runs allow"
+        return _idle(seen, "AwaitingSchedule", waiting=Waiting(WaitReason.RUN_ACTIVE, message))
     if app.state == State.SUBMISSION_FAILED:
         if decision := await_retry(seen, app.status.draft()):
             return decision
