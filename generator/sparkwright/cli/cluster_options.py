@@ -38,7 +38,12 @@ class Place:
     @property
     def namespace(self) -> str | None:
         """None with -A."""
-        return None if self.all_namespaces else self.chosen_namespace or self.client.namespace
+        return None if self.all_namespaces else self.home
+
+    @property
+    def home(self) -> str:
+        """The namespace that it would be without -A."""
+        return self.chosen_namespace or self.client.namespace
 
 
 def in_cluster(namespace_help: str = "The namespace. Default: the context's.") -> Callable[[Command], Command]:

@@ -6,12 +6,17 @@ from sparkwright.cli.cluster_options import Place, in_cluster, tell
 from sparkwright.cli.completion import complete_targets
 from sparkwright.cli.output import say, show
 from sparkwright.errors import InputError
+from sparkwright.live.client import Client
 from sparkwright.live.following import Deadline, follow_run
-from sparkwright.live.logs import LogOptions, follow_log, read_log
-from sparkwright.live.lookup import find_target, last_run_of
+from sparkwright.live.history import find_target_or_pruned
+from sparkwright.live.logs import LogOptions, follow_log, log_link, read_log
+from sparkwright.live.lookup import NotFound, last_run_of
 from sparkwright.live.objects import command_for, name_of, title
-from sparkwright.live.pods import find_executor, main_pod, no_main_pod
+from sparkwright.live.pods import find_executor, main_pod, no_main_pod, pods_of
+from sparkwright.live.record import PrunedRun, Record
 from sparkwright_sidecar.views.application import ApplicationView
+from sparkwright_sidecar.views.base import AnyView
+from sparkwright_sidecar.views.kinds import ScheduleView
 
 
 @click.command("logs")
@@ -29,12 +34,20 @@ def command(place: Place, name: str, follow: bool, tail: int, executor: str | No
     For a schedule, that of its last run; for a cluster, the master's; for a Connect server, the server's.
     """
     client, options = place.client, LogOptions(container, None if tail < 0 else tail)
-    obj = last_run_of(client, find_target(client, name, place.namespace))
+    obj = _last_run(client, find_target_or_pruned(client, name, place.namespace))
+    if isinstance(obj, PrunedRun):
+        if not obj.entry.log_url:
+            why = f"`sparkwright why {obj.title} -n {obj.schedule.namespace}`"
+            raise InputError(f"{obj.title} has been deleted, and its log with it; see {why}")
+        _show_link(f"{obj.title} is gone", obj.entry.log_url)
+        return
     app = obj if isinstance(obj, ApplicationView) else None
     # Another operator's status has no runs to follow.
     if follow and not executor and app and (app.has_run_record or not app.state) and not app.is_over:
         _, verdict = follow_run(client, app, tell, Deadline(None), logs=options, since=None)
         say(f"{title(obj)} {verdict.words}")
+    elif app and executor and log_link(app) and not pods_of(client, app):
+        _show_link("Its pods are gone", log_link(app))
     elif pod := find_executor(client, obj, executor) if executor else main_pod(client, obj):
         if not (follow or pod["spec"].get("nodeName")):
             # The API server answers with an empty log.
@@ -45,5 +58,25 @@ def command(place: Place, name: str, follow: bool, tail: int, executor: str | No
         say("The driver pod is gone. These lines of its log were kept:")
         lines = kept.split("\n")
         show(lines if tail < 0 else lines[max(len(lines) - tail, 0) :])
+        if link := log_link(app):
+            say(f"The whole log is at {link}")
+    elif link := log_link(obj):
+        _show_link("The driver pod is gone", link)
     else:
         raise InputError(f"{no_main_pod(obj)}; see {command_for('why', obj)}")
+
+
+def _last_run(client: Client, target: AnyView | PrunedRun) -> AnyView | PrunedRun:
+    if not isinstance(target, ScheduleView):
+        return target
+    try:
+        return last_run_of(client, target)
+    except NotFound:
+        if entry := Record(target).entries.get(target.status.last_run_name):
+            return PrunedRun(target, entry)
+        raise
+
+
+def _show_link(absence: str, link: str) -> None:
+    say(f"{absence}. The log is at:")
+    show([link])

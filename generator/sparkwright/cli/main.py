@@ -21,6 +21,7 @@ COMMANDS = {
     "sandbox": "sparkwright.cli.sandbox:command",
     "status": "sparkwright.cli.status:command",
     "why": "sparkwright.cli.why:command",
+    "usage": "sparkwright.cli.usage:command",
     "submit": "sparkwright.cli.submit:submit",
     "logs": "sparkwright.cli.logs:command",
     "rerun": "sparkwright.cli.submit:rerun",

@@ -1,43 +1,48 @@
 """What `status NAME` shows."""
 
 from collections import Counter
-from collections.abc import Sequence
 from datetime import datetime, timedelta
 from itertools import islice
 
 from sparkwright.live.objects import name_of, title
-from sparkwright.live.overview import coloured, heading, row, shown_state, summary
+from sparkwright.live.overview import coloured, shown_state, summary
+from sparkwright.live.past import attempt_sections, record_sections, usage_in_words
 from sparkwright.live.pods import pod_state, role_of
+from sparkwright.live.record import Record, last_result
 from sparkwright.live.related import Related, event_time
-from sparkwright.text import BOLD, YELLOW, Line, Styled, Table, between, section, shorten
+from sparkwright.live.sections import CELL_LIMIT, ROWS, fact_lines, table, when
+from sparkwright.live.standing import cause_of, lateness
+from sparkwright.text import YELLOW, Line, Styled, between, shorten
 from sparkwright_sidecar.api.application_status import ApplicationStatus
 from sparkwright_sidecar.api.base import Json, format_time, parse_time
 from sparkwright_sidecar.api.conditions import MESSAGE_LIMIT
+from sparkwright_sidecar.api.usage import Usage
 from sparkwright_sidecar.spark.schedule.grammar import InvalidSchedule, split_zone
 from sparkwright_sidecar.spark.schedule.ticks import read_timetable
 from sparkwright_sidecar.spark.schedule.validation import jitter_delay
 from sparkwright_sidecar.views.application import ApplicationView
 from sparkwright_sidecar.views.base import AnyView
 from sparkwright_sidecar.views.kinds import ClusterView, ConnectView, ScheduleView
+from sparkwright_sidecar.views.usage import running_usage
 
-_ROWS = 20
 _NEXT_RUNS = 5
-_CELL_LIMIT = 160
-_INDENT = "  "
 
 
 def details(obj: AnyView, related: Related, now: datetime) -> list[Line]:
     facts: dict[str, str | None] = {"Namespace": obj.namespace, "State": shown_state(obj)}
     facts["Summary"] = shorten(summary(obj, now), MESSAGE_LIMIT)
+    facts["Cause"] = cause_of(obj)
+    facts["Late"] = late.message if (late := lateness(obj)) else ""
     match obj:
         case ApplicationView():
-            facts |= _application_facts(obj.status)
-            body = [*_attempts(obj.status), *_executors(obj.status, related.pods, now)]
+            facts |= _application_facts(obj.status, now)
+            body = [*attempt_sections(obj.status, related.pods), *_executors(obj.status, related.pods, now)]
         case ScheduleView():
             facts["Time zone"] = (obj.status.timing and obj.status.timing.time_zone) or obj.spec.get("timeZone")
             facts["Concurrency"] = obj.spec.get("concurrencyPolicy") or "Allow"
-            runs = [row(run, now, with_namespace=False) for run in related.runs or ()]
-            body = [*_table("Recent runs", heading(with_namespace=False), runs), *_next_runs(obj, now)]
+            facts["Last result"] = coloured(last_result(obj))
+            facts["Last success"] = when(obj.status.last_successful_time, now)
+            body = [*record_sections(Record(obj, related.runs or ()), now), *_next_runs(obj, now)]
         case ClusterView():
             facts |= {"Master": obj.status.master_url, "UI": obj.status.ui_address}
             body = [*_worker_groups(obj), *_pods(related.pods, now)]
@@ -46,8 +51,7 @@ def details(obj: AnyView, related: Related, now: datetime) -> list[Line]:
             body = _pods(related.pods, now)
     hidden = [name for name, read in vars(related).items() if read is None]
     return [
-        Styled(title(obj), BOLD),
-        *Table(_INDENT).lines([[f"{name}:", value] for name, value in facts.items() if value]),
+        *fact_lines(title(obj), facts),
         *_timeline(obj, related.events or [], now),
         *body,
         *(["", f"Not shown, as you may not list them: {', '.join(hidden)}."] if hidden else []),
@@ -72,18 +76,14 @@ def _upcoming_runs(schedule: ScheduleView) -> list[datetime]:
         return [first]
 
 
-def _application_facts(status: ApplicationStatus) -> dict[str, str]:
+def _application_facts(status: ApplicationStatus, now: datetime) -> dict[str, str]:
     return {
         "Run": f"{status.run.number}, attempt {status.submission_attempts}" if status.run.number else "",
         "Driver": status.driver_info.pod_name,
         "Spark ID": status.spark_application_id,
         "UI": status.driver_info.web_ui_ingress_address or status.driver_info.web_ui_address,
+        "Usage": usage_in_words(Usage.total([status.total_usage, running_usage(status, now)])),
     }
-
-
-def _table(name: str, columns: Sequence[str], rows: Sequence[Sequence[str]]) -> list[Line]:
-    more = [f"{_INDENT}and {len(rows) - _ROWS} more"] if len(rows) > _ROWS else []
-    return section(name, [*Table(_INDENT).lines([columns, *rows[:_ROWS]]), *more] if rows else [])
 
 
 def _timeline(obj: AnyView, events: list[Json], now: datetime) -> list[Line]:
@@ -95,24 +95,9 @@ def _timeline(obj: AnyView, events: list[Json], now: datetime) -> list[Line]:
         entries += [(at, what, "") for at, what in remembered if at and not (events and event_time(events[0]) <= at)]
     for event in events:
         reason = Styled(event.get("reason", ""), YELLOW if event.get("type") == "Warning" else "")
-        entries.append((event_time(event), reason, shorten(event.get("message", ""), _CELL_LIMIT)))
-    rows = [[format_time(time), between(time, now), what, message] for time, what, message in entries[-_ROWS:]]
-    return _table("Timeline", ["TIME", "AGO", "EVENT", "MESSAGE"], rows)
-
-
-def _attempts(status: ApplicationStatus) -> list[Line]:
-    rows = [
-        [
-            str(attempt.run or ""),
-            format_time(attempt.submission_time) if attempt.submission_time else "",
-            between(attempt.start_time, attempt.end_time) or "-",
-            coloured(attempt.reason),
-            "-" if attempt.exit_code is None else str(attempt.exit_code),
-            shorten(attempt.message, _CELL_LIMIT),
-        ]
-        for attempt in status.attempts
-    ]
-    return _table("Attempts", ["RUN", "SUBMITTED", "RAN", "RESULT", "EXIT", "MESSAGE"], rows)
+        entries.append((event_time(event), reason, shorten(event.get("message", ""), CELL_LIMIT)))
+    rows = [[format_time(time), between(time, now), what, message] for time, what, message in entries[-ROWS:]]
+    return table("Timeline", ["TIME", "AGO", "EVENT", "MESSAGE"], rows)
 
 
 def _executors(status: ApplicationStatus, pods: list[Json] | None, now: datetime) -> list[Line]:
@@ -123,11 +108,11 @@ def _executors(status: ApplicationStatus, pods: list[Json] | None, now: datetime
     by_interest = sorted(gone, key=lambda name: (gone[name] == "COMPLETED", len(name), name))
     rows += [[name, coloured(gone[name].title()), "", ""] for name in by_interest]
     counts = ", ".join(f"{count} {state}" for state, count in Counter(str(each[1]) for each in rows).items())
-    return _table(f"Executors ({counts})", ["POD", "STATE", "AGE", "NODE"], rows)
+    return table(f"Executors ({counts})", ["POD", "STATE", "AGE", "NODE"], rows)
 
 
 def _pods(pods: list[Json] | None, now: datetime) -> list[Line]:
-    return _table("Pods", ["POD", "STATE", "AGE", "NODE"], [_pod_row(pod, now) for pod in pods or ()])
+    return table("Pods", ["POD", "STATE", "AGE", "NODE"], [_pod_row(pod, now) for pod in pods or ()])
 
 
 def _pod_row(pod: Json, now: datetime) -> list[str]:
@@ -137,7 +122,7 @@ def _pod_row(pod: Json, now: datetime) -> list[str]:
 
 def _next_runs(schedule: ScheduleView, now: datetime) -> list[Line]:
     rows = [[f"{moment:%a} {moment.isoformat()}", between(now, moment)] for moment in _upcoming_runs(schedule)]
-    return _table("Next runs", ["TIME", "IN"], rows)
+    return table("Next runs", ["TIME", "IN"], rows)
 
 
 def _worker_groups(cluster: ClusterView) -> list[Line]:
@@ -145,4 +130,4 @@ def _worker_groups(cluster: ClusterView) -> list[Line]:
         [group.name, f"{group.ready}/{group.desired}", str(group.updated), str(group.cores), group.memory]
         for group in cluster.status.worker_groups
     ]
-    return _table("Worker groups", ["NAME", "READY", "UP-TO-DATE", "CORES", "MEMORY"], rows)
+    return table("Worker groups", ["NAME", "READY", "UP-TO-DATE", "CORES", "MEMORY"], rows)

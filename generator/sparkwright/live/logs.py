@@ -10,8 +10,10 @@ from sparkwright.live.failures import describe_failure
 from sparkwright.live.feed import LogLine, Note, Outage
 from sparkwright.live.objects import name_of, namespace_of, part
 from sparkwright.live.pods import container_state, main_pod, spark_container
+from sparkwright_sidecar.api.application_status import LIVE_STATES
 from sparkwright_sidecar.api.base import Json
 from sparkwright_sidecar.views.application import ApplicationView
+from sparkwright_sidecar.views.base import AnyView
 
 _POLL_SECONDS = 1
 
@@ -47,6 +49,11 @@ class Position:
             self._with_stamp = self._with_stamp + 1 if stamp == self._stamp else 1
             self._stamp = stamp
         return True
+
+
+def log_link(obj: AnyView) -> str:
+    """To the user's own log system, for a job's last attempt. Empty while a later one is live."""
+    return obj.status.last_attempt.log_url if isinstance(obj, ApplicationView) and obj.state not in LIVE_STATES else ""
 
 
 def read_log(client: Client, pod: Json, options: LogOptions) -> Iterator[LogLine]:

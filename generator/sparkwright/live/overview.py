@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from datetime import datetime
 
 from sparkwright.live.objects import title
+from sparkwright.live.record import last_result
+from sparkwright.live.standing import cause_of, lateness, state_word
 from sparkwright.text import GREEN, RED, YELLOW, Styled, between, counted, shorten
 from sparkwright_sidecar.api.application_status import ApplicationStatus, State
-from sparkwright_sidecar.api.kinds import SCHEDULE
-from sparkwright_sidecar.api.schedule import ScheduleStatus
+from sparkwright_sidecar.api.schedule import RunState, ScheduleStatus
 from sparkwright_sidecar.views.application import ApplicationView
 from sparkwright_sidecar.views.base import AnyView
 from sparkwright_sidecar.views.kinds import ClusterView, ConnectView, ScheduleView
@@ -18,13 +19,16 @@ _SUMMARY_LIMIT = 110
 
 
 def heading(*, with_namespace: bool) -> list[str]:
-    return [*(["NAMESPACE"] if with_namespace else []), "NAME", "STATE", "AGE", "SUMMARY"]
+    return [*(["NAMESPACE"] if with_namespace else []), "NAME", "STATE", "AGE", "SUMMARY", "CAUSE", "LAST-RESULT"]
 
 
 def row(obj: AnyView, now: datetime, *, with_namespace: bool, deleted: bool = False) -> list[str]:
     age = between(obj.creation_time, now)
-    standing = ["Deleted", age, ""] if deleted else [shown_state(obj), age, shorten(summary(obj, now), _SUMMARY_LIMIT)]
-    return [*([obj.namespace] if with_namespace else []), title(obj), *standing]
+    identity = [*([obj.namespace] if with_namespace else []), title(obj)]
+    if deleted:
+        return [*identity, "Deleted", age, "", "", ""]
+    result = coloured(last_result(obj)) if isinstance(obj, ScheduleView) else ""
+    return [*identity, shown_state(obj), age, shorten(summary(obj, now), _SUMMARY_LIMIT), cause_of(obj), result]
 
 
 def coloured(state: str) -> Styled:
@@ -32,18 +36,18 @@ def coloured(state: str) -> Styled:
 
 
 def shown_state(obj: AnyView) -> Styled:
-    if obj.kind is SCHEDULE and obj.is_suspended and not obj.stalled:
-        return coloured("Suspended")
-    return coloured(obj.state or ("Waiting" if obj.waiting else "New"))
+    return coloured(state_word(obj))
 
 
 def summary(obj: AnyView, now: datetime) -> str:
     """What is wrong, if anything is; else how far it has come."""
     if not (obj.is_answered or obj.failed_request):
         return "no operator has acted on " + ("the last edit" if obj.state else "it yet")
-    if trouble := obj.waiting or obj.stalled:
-        return f"{trouble.reason}: {trouble.message}"
-    return ", ".join(filter(None, _progress(obj, now)))
+    late = lateness(obj)
+    how_late = "" if late is None else "late" if late.status == "True" else "ended late"
+    trouble = obj.waiting or obj.stalled
+    parts = [f"{trouble.reason}: {trouble.message}"] if trouble else _progress(obj, now)
+    return ", ".join(filter(None, [how_late, *parts]))
 
 
 def _progress(obj: AnyView, now: datetime) -> Iterator[str | None]:
@@ -76,7 +80,9 @@ def _schedule(status: ScheduleStatus, now: datetime) -> Iterator[str]:
     if status.next_run:
         yield f"next in {between(now, status.next_run)}"
     if status.last_run:
-        outcomes = dict.fromkeys(status.past_successful_run_names, " (completed)")
+        ended = (run for run in status.recent_runs if run.state != RunState.ACTIVE)
+        outcomes = {run.name: f" ({run.state.lower()})" for run in ended}
+        outcomes |= dict.fromkeys(status.past_successful_run_names, " (completed)")
         outcomes |= dict.fromkeys(status.past_failed_run_names, " (failed)")
         yield f"last {between(status.last_run, now)} ago{outcomes.get(status.last_run_name, '')}"
     if status.active_run_names:

@@ -18,7 +18,15 @@ from tests.support.commands import CHECKOUT, run
 from tests.support.objects import application
 
 WITH_A_NAME = ["status", "why", "logs", "rerun", "run-now", "suspend", "resume", "ui"]
-COMMANDS = [["status"], ["doctor"], ["submit", "-"], *([command, "pi"] for command in WITH_A_NAME)]
+COMMANDS = [
+    ["status"],
+    ["why"],
+    ["why", "-A"],
+    ["usage"],
+    ["doctor"],
+    ["submit", "-"],
+    *([command, "pi"] for command in WITH_A_NAME),
+]
 MANIFEST = dump_yaml(application("pi", None, metadata={"namespace": None}))
 
 

@@ -37,7 +37,7 @@ def test_every_kind_at_a_glance_and_one_by_one(cluster, client, cli, jobs, names
         cluster.wait_for(client.create(obj), lambda live: live["status"]["observedGeneration"] == 1)
 
     table = cli.out("status")
-    assert re.match(r"NAME +STATE +AGE +SUMMARY\n", table)
+    assert re.match(r"NAME +STATE +AGE +SUMMARY +CAUSE +LAST-RESULT\n", table)
     assert re.search(rf"app/{name} +RUNNING +\w+ +for \w+, 1 executor\n", table)
     assert re.search(rf'schedule/{name} +Scheduled +\w+ +"0 3 1 1 \*", next in \w+', table)
     assert re.search(rf"cluster/{name} +Provisioning +\w+ +0/2 workers", table)

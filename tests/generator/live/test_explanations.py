@@ -1,5 +1,6 @@
 """What `why` and `status` make of an object, with no cluster."""
 
+import json
 from datetime import UTC, datetime
 
 import pytest
@@ -7,13 +8,19 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sparkwright.live.details import details
+from sparkwright.live.history import History
 from sparkwright.live.overview import row
+from sparkwright.live.past import pruned_details
 from sparkwright.live.related import Related
 from sparkwright.live.runs import latest_run
 from sparkwright.live.tunnel import public_address
-from sparkwright.live.why.cause import cause_lines
+from sparkwright.live.usage import Hours, usage_by
+from sparkwright.live.usage_report import UsageReport
+from sparkwright.live.why.cause import cause_lines, paragraphs
+from sparkwright.live.why.digest import Digest
 from sparkwright.live.why.explain import explain
 from sparkwright.live.why.facts import Facts
+from sparkwright.live.why.schedules import explain_pruned
 from sparkwright.live.why.waits import WAITS
 from sparkwright.text import render
 from sparkwright_sidecar.api import labels
@@ -80,7 +87,7 @@ def test_a_failed_request_is_explained_and_shown(kind, status, reason, word):
     assert (first.reason, list(first.evidence)) == (reason, [MESSAGE])
     assert word in first.summary + first.advice
     assert [cause.reason for cause in others] == (["Error"] if obj.state == "FAILED" else [])
-    assert row(obj, NOW, with_namespace=False)[-1] == f"{reason}: {MESSAGE}"
+    assert row(obj, NOW, with_namespace=False)[3] == f"{reason}: {MESSAGE}"
     assert f"{reason}: {MESSAGE}" in text(details(obj, Related([], [], []), NOW))
 
 
@@ -146,6 +153,13 @@ def show_in_every_way(obj):
     text([row(obj, NOW, with_namespace=True), *details(obj, Related([], [], []), NOW)])
     text(cause_lines(obj, explain(Facts(obj))))
     public_address(obj)
+    history, since = History([obj]), datetime(1970, 1, 1, tzinfo=UTC)
+    digest = Digest.of(history, since, NOW)
+    report = UsageReport(usage_by(history, "team", since, NOW), "team", since, NOW, Hours(1, 1, 1))
+    text([*digest.lines(with_namespace=True), *report.lines(), report.to_csv()])
+    json.dumps([digest.to_json(), report.to_json()], allow_nan=False)
+    for run in (run for record in history.records.values() for run in record.pruned()):
+        text([*pruned_details(run, NOW), *paragraphs(explain_pruned(run)), json.dumps(run.to_json())])
     if obj.kind is APPLICATION:
         latest_run(obj)._replace(number=1).verdict(obj)
 

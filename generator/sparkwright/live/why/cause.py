@@ -22,7 +22,11 @@ class Cause:
 
 
 def cause_lines(obj: AnyView, causes: Sequence[Cause]) -> list[Line]:
-    lines: list[Line] = [[Styled(title(obj), BOLD), ": ", shown_state(obj)]]
+    return [[Styled(title(obj), BOLD), ": ", shown_state(obj)], *paragraphs(causes)]
+
+
+def paragraphs(causes: Sequence[Cause]) -> list[Line]:
+    lines: list[Line] = []
     for cause in causes:
         lines += ["", Styled(cause.summary, BOLD)]
         lines += [f"  | {line}" for quote in cause.evidence for line in quote.split("\n") if line.strip()]

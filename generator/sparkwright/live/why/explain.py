@@ -63,7 +63,7 @@ def _causes(facts: Facts) -> Iterator[Cause | None]:
     if wait and (wait.reason in WAITS or not of_pods):
         yield wait_cause(wait)
     if isinstance(obj, ScheduleView):
-        yield from schedule_causes(facts, explain)
+        yield from schedule_causes(obj, facts, explain)
 
 
 def _of_application(app: ApplicationView, wait: Condition | None, facts: Facts) -> Iterator[Cause | None]:

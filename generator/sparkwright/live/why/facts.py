@@ -10,7 +10,7 @@ from sparkwright.live.kueue import find_workload
 from sparkwright.live.logs import LogOptions, read_log
 from sparkwright.live.permissions import DRIVER_PERMISSIONS, Account, Permission, missing_permissions
 from sparkwright.live.pods import EXECUTOR, main_pod, pods_of, role_of
-from sparkwright.live.related import events_of
+from sparkwright.live.related import events_of, runs_of
 from sparkwright_sidecar.api.application_status import State
 from sparkwright_sidecar.api.base import Json
 from sparkwright_sidecar.api.conditions import WaitReason
@@ -46,6 +46,7 @@ class Facts:
     # The operator's last word on a status that it could not write.
     blocked: str = ""
     last_run: "Facts | None" = None
+    runs: list[ApplicationView] = field(default_factory=list)
 
 
 def is_ignored(obj: AnyView) -> bool:
@@ -67,6 +68,7 @@ def gather(client: Client, obj: AnyView) -> Facts:
     if isinstance(obj, ScheduleView):
         run = if_possible(lambda: client.find(APPLICATION.name, obj.status.last_run_name, obj.namespace))
         facts.last_run = gather(client, ApplicationView(run)) if run else None
+        facts.runs = if_possible(lambda: runs_of(client, obj)) or []
         return facts
     facts.pods = if_possible(lambda: pods_of(client, obj)) or []
     facts.main_pod = if_possible(lambda: main_pod(client, obj))
