@@ -163,6 +163,12 @@ metrics:
   enabled: true
   # Port of /metrics.
   port: 8080
+  # Labels of jobs and schedules to carry onto their metrics and alerts, such as `team`.
+  labels: []
+  # Series that jobs' names and labels may give a metric. The rest are folded together.
+  maxSeries: 1000
+  # How long a failed job has a series of its own, and so its alert.
+  failureSeconds: 3600
 
 # Scraping by the Prometheus operator.
 podMonitor:

@@ -1,6 +1,8 @@
 # To go over teams.yaml: a standby replica, monitoring, and limits on what jobs take.
 replicas: 2
 priorityClassName: system-cluster-critical
+metrics:
+  labels: [team]
 podMonitor:
   enabled: true
   labels: {release: prometheus}

@@ -58,6 +58,8 @@ replacements:
     - --controllers=cluster
     - --health-port=18081
     - --metrics-port=18080
+    - --metrics-max-series=1000
+    - --metrics-failure-seconds=3600
     - --lease-name=sparkwright
     - --lease-duration=15
     - --workers=32

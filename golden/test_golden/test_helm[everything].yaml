@@ -74,6 +74,12 @@ health:
 metrics:
   enabled: true
   port: 9000
+  labels:
+  - example.com/cost-center
+  - "no"
+  - namespace
+  maxSeries: 2000000
+  failureSeconds: 60
 podMonitor:
   enabled: false
   interval: 30s

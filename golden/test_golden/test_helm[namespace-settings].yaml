@@ -67,6 +67,9 @@ health:
 metrics:
   enabled: true
   port: 8080
+  labels: []
+  maxSeries: 1000
+  failureSeconds: 3600
 podMonitor:
   enabled: false
   interval: 30s

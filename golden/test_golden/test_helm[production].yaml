@@ -67,6 +67,10 @@ health:
 metrics:
   enabled: true
   port: 8080
+  labels:
+  - team
+  maxSeries: 1000
+  failureSeconds: 3600
 podMonitor:
   enabled: true
   interval: 30s

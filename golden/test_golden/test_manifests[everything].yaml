@@ -998,6 +998,9 @@ spec:
         - --controllers=application,schedule,cluster,connect
         - --health-port=9001
         - --metrics-port=9000
+        - --metrics-labels=example.com/cost-center,no,namespace
+        - --metrics-max-series=2000000
+        - --metrics-failure-seconds=60
         - --lease-name=sparkwright-operator
         - --lease-duration=30
         - --workers=8

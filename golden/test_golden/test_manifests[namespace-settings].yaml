@@ -1150,6 +1150,8 @@ spec:
         - --controllers=application,schedule,cluster,connect
         - --health-port=8081
         - --metrics-port=8080
+        - --metrics-max-series=1000
+        - --metrics-failure-seconds=3600
         - --lease-name=sparkwright
         - --lease-duration=15
         - --workers=32

@@ -824,6 +824,9 @@ spec:
         - --controllers=application,schedule,cluster,connect
         - --health-port=8081
         - --metrics-port=8080
+        - --metrics-labels=team
+        - --metrics-max-series=1000
+        - --metrics-failure-seconds=3600
         - --lease-name=sparkwright
         - --lease-duration=15
         - --workers=32
@@ -947,14 +950,87 @@ data:
           ]
         },
         {
-          "id": 5, "type": "timeseries", "title": "Applications by state", "gridPos": {"x": 0, "y": 4, "w": 12, "h": 8},
+          "id": 17, "type": "stat", "title": "Jobs that have lately failed", "gridPos": {"x": 0, "y": 4, "w": 6, "h": 4},
+          "datasource": {"type": "prometheus", "uid": "$datasource"}, "fieldConfig": {"defaults": {"unit": "none"}},
+          "targets": [
+            {"refId": "A", "instant": true, "legendFormat": "", "expr": "sum(sparkwright_application_failed{job=~\"$job\"}) or vector(0)"}
+          ]
+        },
+        {
+          "id": 18, "type": "stat", "title": "Late", "gridPos": {"x": 6, "y": 4, "w": 6, "h": 4},
+          "datasource": {"type": "prometheus", "uid": "$datasource"}, "fieldConfig": {"defaults": {"unit": "none"}},
+          "targets": [
+            {"refId": "A", "instant": true, "legendFormat": "jobs", "expr": "sum(sparkwright_application_late{job=~\"$job\"}) or vector(0)"},
+            {"refId": "B", "instant": true, "legendFormat": "schedules", "expr": "sum(sparkwright_schedule_late{job=~\"$job\"}) or vector(0)"}
+          ]
+        },
+        {
+          "id": 19, "type": "stat", "title": "Crash loops", "gridPos": {"x": 12, "y": 4, "w": 6, "h": 4},
+          "datasource": {"type": "prometheus", "uid": "$datasource"}, "fieldConfig": {"defaults": {"unit": "none"}},
+          "targets": [
+            {"refId": "A", "instant": true, "legendFormat": "", "expr": "sum(sparkwright_application_crash_looping{job=~\"$job\"}) or vector(0)"}
+          ]
+        },
+        {
+          "id": 20, "type": "stat", "title": "Schedules whose last run failed", "gridPos": {"x": 18, "y": 4, "w": 6, "h": 4},
+          "datasource": {"type": "prometheus", "uid": "$datasource"}, "fieldConfig": {"defaults": {"unit": "none"}},
+          "targets": [
+            {"refId": "A", "instant": true, "legendFormat": "", "expr": "sum(sparkwright_schedule_last_result{job=~\"$job\", result=\"FAILED\", suspended=\"false\"}) or vector(0)"}
+          ]
+        },
+        {
+          "id": 21, "type": "table", "title": "In trouble now", "gridPos": {"x": 0, "y": 8, "w": 24, "h": 8},
+          "datasource": {"type": "prometheus", "uid": "$datasource"}, "fieldConfig": {"defaults": {"unit": "none"}},
+          "transformations": [{"id": "organize", "options": {"excludeByName": {"Time": true, "Value": true}}}],
+          "targets": [
+            {"refId": "A", "instant": true, "format": "table", "legendFormat": "", "expr": "label_replace(max by (job_namespace, job_name, schedule_name, cause) (sparkwright_application_failed{job=~\"$job\"}), \"trouble\", \"failed\", \"\", \"\") or label_replace(max by (job_namespace, job_name, schedule_name, cause) (sparkwright_application_late{job=~\"$job\"}), \"trouble\", \"late\", \"\", \"\") or label_replace(max by (job_namespace, job_name, schedule_name, cause) (sparkwright_application_crash_looping{job=~\"$job\"}), \"trouble\", \"crash loop\", \"\", \"\") or label_replace(max by (job_namespace, job_name, schedule_name, cause) (sparkwright_schedule_last_result{job=~\"$job\", result=\"FAILED\", suspended=\"false\"}), \"trouble\", \"last run failed\", \"\", \"\") or label_replace(max by (job_namespace, job_name, schedule_name, cause) (sparkwright_schedule_late{job=~\"$job\"}), \"trouble\", \"late\", \"\", \"\")"}
+          ]
+        },
+        {
+          "id": 22, "type": "timeseries", "title": "Failed attempts an hour, by cause", "gridPos": {"x": 0, "y": 16, "w": 12, "h": 8},
+          "datasource": {"type": "prometheus", "uid": "$datasource"}, "fieldConfig": {"defaults": {"unit": "none"}},
+          "targets": [
+            {"refId": "A", "legendFormat": "{{job_namespace}} {{cause}}", "expr": "sum by (job_namespace, cause) (increase(sparkwright_failed_attempts_total{job=~\"$job\"}[1h]))"}
+          ]
+        },
+        {
+          "id": 23, "type": "table", "title": "Time since each schedule's last success", "gridPos": {"x": 12, "y": 16, "w": 12, "h": 8},
+          "datasource": {"type": "prometheus", "uid": "$datasource"}, "fieldConfig": {"defaults": {"unit": "s"}},
+          "transformations": [{"id": "organize", "options": {"excludeByName": {"Time": true}}}],
+          "targets": [
+            {"refId": "A", "instant": true, "format": "table", "legendFormat": "", "expr": "time() - max by (job_namespace, schedule_name) (sparkwright_schedule_last_success_timestamp_seconds{job=~\"$job\"})"}
+          ]
+        },
+        {
+          "id": 24, "type": "bargauge", "title": "Core-hours of ended attempts", "gridPos": {"x": 0, "y": 24, "w": 8, "h": 8},
+          "datasource": {"type": "prometheus", "uid": "$datasource"}, "fieldConfig": {"defaults": {"unit": "none"}},
+          "targets": [
+            {"refId": "A", "instant": true, "legendFormat": "{{job_namespace}}", "expr": "sum by (job_namespace) (increase(sparkwright_usage_core_seconds_total{job=~\"$job\"}[$__range])) / 3600"}
+          ]
+        },
+        {
+          "id": 25, "type": "bargauge", "title": "GiB-hours of ended attempts", "gridPos": {"x": 8, "y": 24, "w": 8, "h": 8},
+          "datasource": {"type": "prometheus", "uid": "$datasource"}, "fieldConfig": {"defaults": {"unit": "none"}},
+          "targets": [
+            {"refId": "A", "instant": true, "legendFormat": "{{job_namespace}}", "expr": "sum by (job_namespace) (increase(sparkwright_usage_memory_gib_seconds_total{job=~\"$job\"}[$__range])) / 3600"}
+          ]
+        },
+        {
+          "id": 26, "type": "bargauge", "title": "GPU-hours of ended attempts", "gridPos": {"x": 16, "y": 24, "w": 8, "h": 8},
+          "datasource": {"type": "prometheus", "uid": "$datasource"}, "fieldConfig": {"defaults": {"unit": "none"}},
+          "targets": [
+            {"refId": "A", "instant": true, "legendFormat": "{{job_namespace}}", "expr": "sum by (job_namespace) (increase(sparkwright_usage_gpu_seconds_total{job=~\"$job\"}[$__range])) / 3600"}
+          ]
+        },
+        {
+          "id": 5, "type": "timeseries", "title": "Applications by state", "gridPos": {"x": 0, "y": 32, "w": 12, "h": 8},
           "datasource": {"type": "prometheus", "uid": "$datasource"}, "fieldConfig": {"defaults": {"unit": "none"}},
           "targets": [
             {"refId": "A", "legendFormat": "{{state}}", "expr": "sum by (state) (max by (job_namespace, state) (sparkwright_applications{job=~\"$job\"}))"}
           ]
         },
         {
-          "id": 6, "type": "timeseries", "title": "Applications a minute", "gridPos": {"x": 12, "y": 4, "w": 12, "h": 8},
+          "id": 6, "type": "timeseries", "title": "Applications a minute", "gridPos": {"x": 12, "y": 32, "w": 12, "h": 8},
           "datasource": {"type": "prometheus", "uid": "$datasource"}, "fieldConfig": {"defaults": {"unit": "none"}},
           "targets": [
             {"refId": "A", "legendFormat": "submitted", "expr": "60 * sum(rate(spark_application_submit_count{job=~\"$job\"}[$__rate_interval]))"},
@@ -964,7 +1040,7 @@ data:
           ]
         },
         {
-          "id": 7, "type": "timeseries", "title": "Creation to submission", "gridPos": {"x": 0, "y": 12, "w": 12, "h": 8},
+          "id": 7, "type": "timeseries", "title": "Creation to submission", "gridPos": {"x": 0, "y": 40, "w": 12, "h": 8},
           "datasource": {"type": "prometheus", "uid": "$datasource"}, "fieldConfig": {"defaults": {"unit": "s"}},
           "targets": [
             {"refId": "A", "legendFormat": "median", "expr": "histogram_quantile(0.5, sum by (le) (rate(spark_application_submit_latency_seconds_histogram_bucket{job=~\"$job\"}[$__rate_interval])))"},
@@ -972,7 +1048,7 @@ data:
           ]
         },
         {
-          "id": 8, "type": "timeseries", "title": "Creation to a running driver", "gridPos": {"x": 12, "y": 12, "w": 12, "h": 8},
+          "id": 8, "type": "timeseries", "title": "Creation to a running driver", "gridPos": {"x": 12, "y": 40, "w": 12, "h": 8},
           "datasource": {"type": "prometheus", "uid": "$datasource"}, "fieldConfig": {"defaults": {"unit": "s"}},
           "targets": [
             {"refId": "A", "legendFormat": "median", "expr": "histogram_quantile(0.5, sum by (le) (rate(spark_application_start_latency_seconds_histogram_bucket{job=~\"$job\"}[$__rate_interval])))"},
@@ -980,56 +1056,56 @@ data:
           ]
         },
         {
-          "id": 9, "type": "timeseries", "title": "Schedule lateness", "gridPos": {"x": 0, "y": 20, "w": 12, "h": 8},
+          "id": 9, "type": "timeseries", "title": "Schedule lateness", "gridPos": {"x": 0, "y": 48, "w": 12, "h": 8},
           "datasource": {"type": "prometheus", "uid": "$datasource"}, "fieldConfig": {"defaults": {"unit": "s"}},
           "targets": [
             {"refId": "A", "legendFormat": "p99", "expr": "histogram_quantile(0.99, sum by (le) (rate(sparkwright_schedule_lateness_seconds_bucket{job=~\"$job\"}[$__rate_interval])))"}
           ]
         },
         {
-          "id": 10, "type": "timeseries", "title": "Missed ticks an hour", "gridPos": {"x": 12, "y": 20, "w": 12, "h": 8},
+          "id": 10, "type": "timeseries", "title": "Missed ticks an hour", "gridPos": {"x": 12, "y": 48, "w": 12, "h": 8},
           "datasource": {"type": "prometheus", "uid": "$datasource"}, "fieldConfig": {"defaults": {"unit": "none"}},
           "targets": [
             {"refId": "A", "legendFormat": "missed", "expr": "sum(increase(sparkwright_schedule_missed_ticks_total{job=~\"$job\"}[1h]))"}
           ]
         },
         {
-          "id": 11, "type": "timeseries", "title": "Queue depth", "gridPos": {"x": 0, "y": 28, "w": 12, "h": 8},
+          "id": 11, "type": "timeseries", "title": "Queue depth", "gridPos": {"x": 0, "y": 56, "w": 12, "h": 8},
           "datasource": {"type": "prometheus", "uid": "$datasource"}, "fieldConfig": {"defaults": {"unit": "none"}},
           "targets": [
             {"refId": "A", "legendFormat": "{{controller}}", "expr": "sum by (controller) (sparkwright_queue_depth{job=~\"$job\"})"}
           ]
         },
         {
-          "id": 12, "type": "timeseries", "title": "Watch staleness", "gridPos": {"x": 12, "y": 28, "w": 12, "h": 8},
+          "id": 12, "type": "timeseries", "title": "Watch staleness", "gridPos": {"x": 12, "y": 56, "w": 12, "h": 8},
           "datasource": {"type": "prometheus", "uid": "$datasource"}, "fieldConfig": {"defaults": {"unit": "s"}},
           "targets": [
             {"refId": "A", "legendFormat": "{{resource}}", "expr": "max by (resource) (sparkwright_watch_staleness_seconds{job=~\"$job\"})"}
           ]
         },
         {
-          "id": 13, "type": "timeseries", "title": "API requests by status", "gridPos": {"x": 0, "y": 36, "w": 12, "h": 8},
+          "id": 13, "type": "timeseries", "title": "API requests by status", "gridPos": {"x": 0, "y": 64, "w": 12, "h": 8},
           "datasource": {"type": "prometheus", "uid": "$datasource"}, "fieldConfig": {"defaults": {"unit": "reqps"}},
           "targets": [
             {"refId": "A", "legendFormat": "{{code}}", "expr": "sum by (code) (rate(sparkwright_api_requests_total{job=~\"$job\"}[$__rate_interval]))"}
           ]
         },
         {
-          "id": 14, "type": "timeseries", "title": "Reconciles by result", "gridPos": {"x": 12, "y": 36, "w": 12, "h": 8},
+          "id": 14, "type": "timeseries", "title": "Reconciles by result", "gridPos": {"x": 12, "y": 64, "w": 12, "h": 8},
           "datasource": {"type": "prometheus", "uid": "$datasource"}, "fieldConfig": {"defaults": {"unit": "ops"}},
           "targets": [
             {"refId": "A", "legendFormat": "{{result}}", "expr": "sum by (result) (rate(sparkwright_reconciles_total{job=~\"$job\"}[$__rate_interval]))"}
           ]
         },
         {
-          "id": 15, "type": "timeseries", "title": "Operator CPU", "gridPos": {"x": 0, "y": 44, "w": 12, "h": 8},
+          "id": 15, "type": "timeseries", "title": "Operator CPU", "gridPos": {"x": 0, "y": 72, "w": 12, "h": 8},
           "datasource": {"type": "prometheus", "uid": "$datasource"}, "fieldConfig": {"defaults": {"unit": "percentunit"}},
           "targets": [
             {"refId": "A", "legendFormat": "{{pod}}", "expr": "rate(process_cpu_seconds_total{job=~\"$job\"}[$__rate_interval])"}
           ]
         },
         {
-          "id": 16, "type": "timeseries", "title": "Operator memory", "gridPos": {"x": 12, "y": 44, "w": 12, "h": 8},
+          "id": 16, "type": "timeseries", "title": "Operator memory", "gridPos": {"x": 12, "y": 72, "w": 12, "h": 8},
           "datasource": {"type": "prometheus", "uid": "$datasource"}, "fieldConfig": {"defaults": {"unit": "bytes"}},
           "targets": [
             {"refId": "A", "legendFormat": "{{pod}}", "expr": "process_resident_memory_bytes{job=~\"$job\"}"}
@@ -1159,3 +1235,53 @@ spec:
       annotations:
         summary: A schedule's tick started no run in the last hour.
         description: The events of the ScheduledSparkApplications say which, and why.
+    - alert: SparkwrightJobFailed
+      expr: max by (job_namespace, job_name, schedule_name, cause, team) (sparkwright_application_failed{job="spark-operator/sparkwright"}) or on (job_namespace, job_name) (max by (job_namespace, job_name, schedule_name, cause, team) (ALERTS{alertname='SparkwrightJobFailed', alertstate='firing', job="spark-operator/sparkwright"}) unless on () sparkwright_controller_ready{job="spark-operator/sparkwright", controller='application'} == 1)
+      labels:
+        job: spark-operator/sparkwright
+        namespace: '{{ $labels.job_namespace }}'
+        severity: warning
+        team: '{{ with $labels.team }}{{ . }}{{ else }}data-platform{{ end }}'
+      annotations:
+        summary: 'Job {{ $labels.job_namespace }}/{{ $labels.job_name }} has failed{{ with $labels.cause }}: {{ . }}{{ end }}.'
+        description: 'Run: sparkwright why -n {{ $labels.job_namespace }}{{ if ne $labels.job_name "_overflow" }} {{ $labels.job_name }}{{ end }}'
+    - alert: SparkwrightJobLate
+      expr: max by (job_namespace, job_name, schedule_name, team) (sparkwright_application_late{job="spark-operator/sparkwright"}) or on (job_namespace, job_name) (max by (job_namespace, job_name, schedule_name, team) (ALERTS{alertname='SparkwrightJobLate', alertstate='firing', job="spark-operator/sparkwright"}) unless on () sparkwright_controller_ready{job="spark-operator/sparkwright", controller='application'} == 1)
+      labels:
+        job: spark-operator/sparkwright
+        namespace: '{{ $labels.job_namespace }}'
+        severity: warning
+        team: '{{ with $labels.team }}{{ . }}{{ else }}data-platform{{ end }}'
+      annotations:
+        summary: Job {{ $labels.job_namespace }}/{{ $labels.job_name }} has not ended within its expectedWithinSeconds.
+        description: 'Run: sparkwright why -n {{ $labels.job_namespace }}{{ if ne $labels.job_name "_overflow" }} {{ $labels.job_name }}{{ end }}'
+    - alert: SparkwrightJobCrashLooping
+      expr: max by (job_namespace, job_name, schedule_name, team) (sparkwright_application_crash_looping{job="spark-operator/sparkwright"}) or on (job_namespace, job_name) (max by (job_namespace, job_name, schedule_name, team) (ALERTS{alertname='SparkwrightJobCrashLooping', alertstate='firing', job="spark-operator/sparkwright"}) unless on () sparkwright_controller_ready{job="spark-operator/sparkwright", controller='application'} == 1)
+      labels:
+        job: spark-operator/sparkwright
+        namespace: '{{ $labels.job_namespace }}'
+        severity: warning
+        team: '{{ with $labels.team }}{{ . }}{{ else }}data-platform{{ end }}'
+      annotations:
+        summary: Job {{ $labels.job_namespace }}/{{ $labels.job_name }} keeps failing soon after it starts.
+        description: 'Run: sparkwright why -n {{ $labels.job_namespace }}{{ if ne $labels.job_name "_overflow" }} {{ $labels.job_name }}{{ end }}'
+    - alert: SparkwrightScheduleFailed
+      expr: max by (job_namespace, schedule_name, cause, team) (sparkwright_schedule_last_result{job="spark-operator/sparkwright", result='FAILED', suspended='false'}) or on (job_namespace, schedule_name) (max by (job_namespace, schedule_name, cause, team) (ALERTS{alertname='SparkwrightScheduleFailed', alertstate='firing', job="spark-operator/sparkwright"}) unless on () sparkwright_controller_ready{job="spark-operator/sparkwright", controller='schedule'} == 1)
+      labels:
+        job: spark-operator/sparkwright
+        namespace: '{{ $labels.job_namespace }}'
+        severity: warning
+        team: '{{ with $labels.team }}{{ . }}{{ else }}data-platform{{ end }}'
+      annotations:
+        summary: 'The last run of {{ $labels.job_namespace }}/{{ $labels.schedule_name }} has failed{{ with $labels.cause }}: {{ . }}{{ end }}.'
+        description: 'Run: sparkwright why -n {{ $labels.job_namespace }}{{ if ne $labels.schedule_name "_overflow" }} {{ $labels.schedule_name }}{{ end }}'
+    - alert: SparkwrightScheduleLate
+      expr: max by (job_namespace, schedule_name, team) (sparkwright_schedule_late{job="spark-operator/sparkwright"}) or on (job_namespace, schedule_name) (max by (job_namespace, schedule_name, team) (ALERTS{alertname='SparkwrightScheduleLate', alertstate='firing', job="spark-operator/sparkwright"}) unless on () sparkwright_controller_ready{job="spark-operator/sparkwright", controller='schedule'} == 1)
+      labels:
+        job: spark-operator/sparkwright
+        namespace: '{{ $labels.job_namespace }}'
+        severity: warning
+        team: '{{ with $labels.team }}{{ . }}{{ else }}data-platform{{ end }}'
+      annotations:
+        summary: A tick of {{ $labels.job_namespace }}/{{ $labels.schedule_name }} has no ended run within its expectedWithinSeconds.
+        description: 'Run: sparkwright why -n {{ $labels.job_namespace }}{{ if ne $labels.schedule_name "_overflow" }} {{ $labels.schedule_name }}{{ end }}'

@@ -37,6 +37,8 @@ spec:
         - --controllers=application,schedule,cluster,connect
         - --health-port=8081
         - --metrics-port=0
+        - --metrics-max-series=1000
+        - --metrics-failure-seconds=3600
         - --no-leader-election
         - --workers=32
         - --qps=200

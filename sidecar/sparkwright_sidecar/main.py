@@ -28,6 +28,7 @@ from sparkwright_sidecar.kube.resources import Key
 from sparkwright_sidecar.kube.watches import Watches
 from sparkwright_sidecar.metrics import Metrics, WatchCollector
 from sparkwright_sidecar.options import Options, read_options
+from sparkwright_sidecar.series import Cap
 
 log = logging.getLogger(__name__)
 
@@ -44,7 +45,8 @@ class Sidecar:
     def __init__(self, options: Options, credentials: Credentials, session: ClientSession) -> None:
         self._options = options
         self._credentials = credentials
-        metrics, health = Metrics(), Health()
+        cap = Cap(options.metrics_max_series, shared=options.is_shared)
+        metrics, health = Metrics(cap, options.metrics_labels, options.metrics_failure_seconds), Health()
 
         def on_reply(method: str, code: int) -> None:
             metrics.requests.labels(method, code).inc()

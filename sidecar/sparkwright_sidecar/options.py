@@ -3,6 +3,7 @@
 import json
 import math
 import os
+import re
 import socket
 from collections import ChainMap
 from collections.abc import Callable, Mapping, Sequence
@@ -14,6 +15,7 @@ import click
 
 from sparkwright_sidecar import __version__
 from sparkwright_sidecar.api.kinds import KINDS, Kind
+from sparkwright_sidecar.api.metric_labels import FAILURE_SECONDS, MAX_SERIES, clashes, label_name
 from sparkwright_sidecar.api.problems import InvalidSpec, parse, suggest
 from sparkwright_sidecar.api.settings import NamespaceSettings, Settings
 from sparkwright_sidecar.spark.names import DNS_LABEL_RULE, DNS_SUBDOMAIN_RULE, is_dns_label, is_dns_subdomain
@@ -29,6 +31,9 @@ class Options:
     bind_address: str
     health_port: int
     metrics_port: int
+    metrics_labels: list[str]
+    metrics_max_series: int
+    metrics_failure_seconds: int
     no_leader_election: bool
     lease_name: str
     lease_namespace: str
@@ -102,6 +107,9 @@ def _command(environment: Mapping[str, str]) -> click.Command:
         flag("bind-address", "", str, "address of the health and metrics ports (default: every interface)"),
         flag("health-port", "8081", _number(0, 65535), "serves /healthz and /readyz; 0 turns it off"),
         flag("metrics-port", "8080", _number(0, 65535), "serves /metrics; 0 turns it off"),
+        flag("metrics-labels", "", _metrics_labels, "comma-separated labels of jobs, to carry onto metrics"),
+        flag("metrics-max-series", str(MAX_SERIES), _number(1), "of a metric, from jobs' names and labels"),
+        flag("metrics-failure-seconds", str(FAILURE_SECONDS), _number(1), "for which a failed job has its series"),
         flag("no-leader-election", "false", _switch, "act without a Lease", is_flag=False, flag_value="true"),
         flag("lease-name", "sparkwright", _object_name, "the Lease that replicas compete for"),
         flag("lease-namespace", environment.get("POD_NAMESPACE", ""), _namespace, "where it is; else the credentials'"),
@@ -140,6 +148,16 @@ _identity = _checked(bool, "marks a free Lease; give each replica a name of its 
 
 def _namespaces(text: str) -> list[str]:
     return list(map(_checked(is_dns_label, "is no namespace name; separate names with commas"), _items(text)))
+
+
+def _metrics_labels(text: str) -> list[str]:
+    keys = _items(text)
+    for key in keys:
+        if not re.fullmatch(r"[A-Za-z]\w*", label_name(key), re.ASCII):
+            raise ValueError(f"{key!r} is no label's key that begins with a letter; separate keys with commas")
+    if clash := next(clashes(keys), None):
+        raise ValueError(f"{clash[1]}; remove it")
+    return keys
 
 
 def _controllers(text: str) -> list[Kind]:

@@ -4,6 +4,7 @@
 {{- $version := `"0.1.0"` | mustFromJson }}
 {{- $plurals := `{"application": "sparkapplications", "schedule": "scheduledsparkapplications", "cluster": "sparkclusters", "connect": "sparkconnects"}` | mustFromJson }}
 {{- $settingKeys := `["jobDefaults", "ui", "logUrlFormat", "batchSchedulers", "driverPodDisruptionBudget", "configChanges", "kueue", "ignoreEditsBy", "maxRunningApplicationsPerNamespace", "defaultTimeZone", "maxTrackedExecutors"]` | mustFromJson }}
+{{- $reservedMetricLabels := `["job_namespace", "job_name", "schedule_name", "cause", "result", "suspended", "le", "quantile", "job", "instance", "pod", "container", "endpoint", "alertname", "alertstate"]` | mustFromJson }}
 {{- $largestArgument := `130048` | mustFromJson }}
 {{- $largestNamespaceSettings := `524288` | mustFromJson }}
 {{- $chartName := or $values.nameOverride "sparkwright" }}
@@ -27,10 +28,12 @@
 {{- $jobNamespaces := uniq (compact $listed) }}
 {{- $clusterWide := or (not $jobNamespaces) (ne $values.sparkJobNamespaceSelector "") }}
 {{- $controllers := uniq $values.controllers }}
+{{- $metricLabels := compact (splitList "," (replace "/" "_" (replace "." "_" (replace "-" "_" (join "," $values.metrics.labels))))) }}
 {{- dict "values" $values "release" $release "version" $version "plurals" $plurals "settingKeys" $settingKeys
-    "largestArgument" $largestArgument "largestNamespaceSettings" $largestNamespaceSettings "chartName"
-    $chartName "fullname" $fullname "globalName" $globalName "serviceAccountName" $serviceAccountName
-    "subjects" $subjects "selectorLabels" $selectorLabels "labels" $labels "noSubstitution" $noSubstitution
-    "hasVariables" $hasVariables "annotations" $annotations "kept" $kept "listed" $listed "jobNamespaces"
-    $jobNamespaces "clusterWide" $clusterWide "controllers" $controllers | toJson }}
+    "reservedMetricLabels" $reservedMetricLabels "largestArgument" $largestArgument "largestNamespaceSettings"
+    $largestNamespaceSettings "chartName" $chartName "fullname" $fullname "globalName" $globalName
+    "serviceAccountName" $serviceAccountName "subjects" $subjects "selectorLabels" $selectorLabels "labels"
+    $labels "noSubstitution" $noSubstitution "hasVariables" $hasVariables "annotations" $annotations "kept"
+    $kept "listed" $listed "jobNamespaces" $jobNamespaces "clusterWide" $clusterWide "controllers"
+    $controllers "metricLabels" $metricLabels | toJson }}
 {{- end }}

@@ -65,6 +65,26 @@ spec:
           annotations:
             summary: A schedule's tick started no run in the last hour.
             description: The events of the ScheduledSparkApplications say which, and why.
+{{- $teams := mergeOverwrite (dict) $warning (dict "namespace" "{{ $labels.job_namespace }}") }}
+{{- $theJob := "{{ $labels.job_namespace }}/{{ $labels.job_name }}" }}
+{{- $theSchedule := "{{ $labels.job_namespace }}/{{ $labels.schedule_name }}" }}
+{{- range $rule := list (dict "alert" "SparkwrightJobFailed" "of" "application" "series" "sparkwright_application_failed{JOB}" "name" "job_name" "by" (list "schedule_name" "cause") "summary" (print "Job " $theJob " has failed{{ with $labels.cause }}: {{ . }}{{ end }}.")) (dict "alert" "SparkwrightJobLate" "of" "application" "series" "sparkwright_application_late{JOB}" "name" "job_name" "by" (list "schedule_name") "summary" (print "Job " $theJob " has not ended within its expectedWithinSeconds.")) (dict "alert" "SparkwrightJobCrashLooping" "of" "application" "series" "sparkwright_application_crash_looping{JOB}" "name" "job_name" "by" (list "schedule_name") "summary" (print "Job " $theJob " keeps failing soon after it starts.")) (dict "alert" "SparkwrightScheduleFailed" "of" "schedule" "series" "sparkwright_schedule_last_result{JOB, result='FAILED', suspended='false'}" "name" "schedule_name" "by" (list "cause") "summary" (print "The last run of " $theSchedule " has failed{{ with $labels.cause }}: {{ . }}{{ end }}.")) (dict "alert" "SparkwrightScheduleLate" "of" "schedule" "series" "sparkwright_schedule_late{JOB}" "name" "schedule_name" "by" (list) "summary" (print "A tick of " $theSchedule " has no ended run within its expectedWithinSeconds.")) }}
+{{- $by := print "max by (" (join ", " (concat (concat (list "job_namespace" $rule.name) $rule.by) $ctx.metricLabels)) ")" }}
+{{- $firing := print "ALERTS{alertname='" $rule.alert "', alertstate='firing', job=" (toJson $warning.job) "}" }}
+        - alert: {{ toJson $rule.alert }}
+          expr: {{ toJson (replace "{JOB" (print "{" $job) (print $by " (" $rule.series ") or on (job_namespace, " $rule.name ") (" $by " (" $firing ") unless on () sparkwright_controller_ready{JOB, controller='" $rule.of "'} == 1)")) }}
+          labels:
+{{- range $key := sortAlpha (keys $teams) }}
+{{- if and (has $key $ctx.metricLabels) (ne $key "namespace") }}
+            {{ toJson $key }}: {{ toJson (print "{{ with $labels." $key " }}{{ . }}{{ else }}" (index $teams $key) "{{ end }}") }}
+{{- else }}
+            {{ toJson $key }}: {{ toJson (index $teams $key) }}
+{{- end }}
+{{- end }}
+          annotations:
+            summary: {{ toJson $rule.summary }}
+            description: {{ toJson (print "Run: sparkwright why -n {{ $labels.job_namespace }}{{ if ne $labels." $rule.name " \"_overflow\" }} {{ $labels." $rule.name " }}{{ end }}") }}
+{{- end }}
 {{- end }}
 
 {{- define "sparkwright.partials.rbac-metadata" }}

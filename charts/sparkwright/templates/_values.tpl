@@ -114,7 +114,10 @@
   },
   "metrics": {
     "enabled": true,
-    "port": 8080
+    "port": 8080,
+    "labels": [],
+    "maxSeries": 1000,
+    "failureSeconds": 3600
   },
   "podMonitor": {
     "enabled": false,

@@ -5,6 +5,14 @@
 {{- if and $ctx.values.metrics.enabled (eq $ctx.values.metrics.port $ctx.values.health.port) }}
 {{ fail "metrics.port and health.port are the same; give each its own" }}
 {{- end }}
+{{- range $name := $ctx.metricLabels }}
+{{- if has $name $ctx.reservedMetricLabels }}
+{{ fail (print "metrics.labels: one would be the label " $name ", which the metrics or alerts have already; remove it") }}
+{{- end }}
+{{- end }}
+{{- if ne (join "," (uniq $ctx.metricLabels)) (join "," $ctx.metricLabels) }}
+{{ fail (print "metrics.labels: two would be the same label, of " (join ", " $ctx.metricLabels) "; remove one") }}
+{{- end }}
 {{- if and $ctx.values.podMonitor.enabled (not $ctx.values.metrics.enabled) }}
 {{ fail "podMonitor.enabled: needs metrics; set metrics.enabled to true" }}
 {{- end }}

@@ -63,6 +63,11 @@ spec:
             - {{ toJson (print "--controllers=" (join "," $ctx.controllers)) }}
             - {{ toJson (print "--health-port=" (toJson $ctx.values.health.port)) }}
             - {{ toJson (print "--metrics-port=" (toJson (ternary $ctx.values.metrics.port 0 (not (empty $ctx.values.metrics.enabled))))) }}
+{{- if $ctx.values.metrics.labels }}
+            - {{ toJson (print "--metrics-labels=" (join "," $ctx.values.metrics.labels)) }}
+{{- end }}
+            - {{ toJson (print "--metrics-max-series=" (toJson $ctx.values.metrics.maxSeries)) }}
+            - {{ toJson (print "--metrics-failure-seconds=" (toJson $ctx.values.metrics.failureSeconds)) }}
 {{- if $ctx.values.leaderElection.enabled }}
             - {{ toJson (print "--lease-name=" $ctx.fullname) }}
             - {{ toJson (print "--lease-duration=" (toJson $ctx.values.leaderElection.leaseDurationSeconds)) }}

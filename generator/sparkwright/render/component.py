@@ -77,7 +77,7 @@ def _for_guest(values: Values) -> Values:
     if health.port == Health().port:
         health = Health(port=HEALTH_PORT)
     if metrics.port == Metrics().port:
-        metrics = Metrics(enabled=metrics.enabled, port=METRICS_PORT)
+        metrics = metrics.model_copy(update={"port": METRICS_PORT})
     account = ServiceAccount(create=False, name=_HOST_ACCOUNT)
     guest = values.model_copy(update={"health": health, "metrics": metrics, "service_account": account})
     if conflict := next(guest.conflicts(), None):

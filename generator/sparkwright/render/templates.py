@@ -13,6 +13,7 @@ from sparkwright.values.helm_json import to_json
 from sparkwright_sidecar import __version__
 from sparkwright_sidecar.api.base import Json
 from sparkwright_sidecar.api.kinds import KINDS
+from sparkwright_sidecar.api.metric_labels import RESERVED
 
 _PACKAGE = Path(__file__).parent.parent
 # A wheel holds them in the package; a checkout has them at its top.
@@ -30,6 +31,7 @@ def constants() -> Json:
         "version": __version__,
         "plurals": {kind.controller: kind.plural for kind in KINDS},
         "settingKeys": SETTING_KEYS,
+        "reservedMetricLabels": RESERVED,
         "largestArgument": LARGEST_ARGUMENT,
         "largestNamespaceSettings": LARGEST_NAMESPACE_SETTINGS,
     }

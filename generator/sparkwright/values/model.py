@@ -9,6 +9,7 @@ from sparkwright.values import types
 from sparkwright.values.arguments import size_problems
 from sparkwright.values.shape import with_defaults
 from sparkwright_sidecar.api.base import Json, Model
+from sparkwright_sidecar.api.metric_labels import FAILURE_SECONDS, MAX_SERIES, clashes
 from sparkwright_sidecar.api.problems import Problem, suggest
 from sparkwright_sidecar.api.settings import NamespaceSettings, Settings
 
@@ -149,6 +150,15 @@ class Health(Model):
 class Metrics(Model):
     enabled: bool = Field(True, description="Serve Prometheus metrics.")
     port: types.Port = Field(8080, description="Port of /metrics.")
+    labels: list[types.MetricLabel] = Field(
+        [], description="Labels of jobs and schedules to carry onto their metrics and alerts, such as `team`."
+    )
+    max_series: types.Positive = Field(
+        MAX_SERIES, description="Series that jobs' names and labels may give a metric. The rest are folded together."
+    )
+    failure_seconds: types.Positive = Field(
+        FAILURE_SECONDS, description="How long a failed job has a series of its own, and so its alert."
+    )
 
 
 class PodMonitor(Model):
@@ -290,6 +300,8 @@ class Values(Subchart, Settings, Install):
         if self.metrics.enabled and self.metrics.port == self.health.port:
             moved = "health" if self.metrics.port == Metrics().port else "metrics"
             yield Problem((moved, "port"), "metrics.port and health.port are the same; give each its own")
+        for _, why in clashes(self.metrics.labels):
+            yield Problem(("metrics", "labels"), f"{why}; remove it")
         if self.pod_monitor.enabled and not self.metrics.enabled:
             yield Problem(("podMonitor", "enabled"), "needs metrics; set metrics.enabled to true")
         if self.prometheus_rule.enabled and not self.pod_monitor.enabled:

@@ -104,6 +104,16 @@ def _mapping(value_rule: Matches | None, forbidden_keys: str, why: str) -> tuple
 
 
 _Key = Annotated[str, _KEY_RULE]
+# The name of a metric's label cannot begin with a digit.
+_LETTER_FIRST = r"[A-Za-z](?:[-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?"
+MetricLabel = Annotated[
+    str,
+    Field(max_length=317),
+    Matches(
+        rf"[a-z](?:[-a-z0-9.]*[a-z0-9])?/{_WORD}|{_LETTER_FIRST}",
+        "a label's key that begins with a letter, such as team or example.com/team",
+    ),
+]
 _Labels = dict[_Key, Annotated[str, _VALUE_RULE]]
 Labels = Annotated[_Labels, *_mapping(_VALUE_RULE, "", "is empty")]
 OwnLabels = Annotated[

@@ -69,6 +69,9 @@ class Controller(ABC, Generic[StoredT]):
             for result in ("ok", "conflict", "error")
         }
         context.metrics.queue_depth.labels(self.kind.controller).set_function(lambda: len(self.queue))
+        context.metrics.ready.labels(self.kind.controller).set_function(
+            lambda: self.leading and all(each.reported.is_set() for each in context.watches.informers)
+        )
         context.watches.on_synced(self._wake_all)
 
     @abstractmethod

@@ -16,7 +16,7 @@ KUBEFLOW_COUNTERS = (
 )
 
 
-def test_counters_start_at_zero_gauges_survive_a_restart_and_no_label_names_a_job(cluster, start_operator, kubelet):
+def test_counters_start_at_zero_gauges_survive_a_restart_and_only_a_job_in_trouble_is_named(cluster, start_operator, kubelet):
     operator = start_operator()
     jobs = Jobs(cluster, operator.job_namespaces[0], "counted")
     at_start = {sample.name: sample.value for sample in operator.metrics()}
@@ -35,7 +35,8 @@ def test_counters_start_at_zero_gauges_survive_a_restart_and_no_label_names_a_jo
     )
     for name in ("submit_latency_seconds", "submit_latency_seconds_histogram", "start_latency_seconds"):
         assert operator.metric(f"spark_application_{name}_count") == 2
-    assert not [sample for sample in operator.metrics() if "counted" in str(sample.labels)]
+    named = [(sample.name, sample.labels["job_name"]) for sample in operator.metrics() if "counted" in str(sample)]
+    assert named == [("sparkwright_application_failed", "counted-refused")]
 
     operator.start()
     eventually(lambda: operator.metric("spark_application_running_count") == 1)

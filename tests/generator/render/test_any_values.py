@@ -95,6 +95,8 @@ SPANNING_RULES = {
     "all namespaces beside a name": {"sparkJobNamespaces": ["", "a"]},
     "one port for two": {"metrics": {"port": 8081}},
     "the other port for two": {"health": {"port": 8080}},
+    "a carried label that is ours": {"metrics": {"labels": ["team", "job-name"]}},
+    "two carried labels of one name": {"metrics": {"labels": ["a.b/c", "team", "a-b_c"]}},
     "a monitor without metrics": {"podMonitor": {"enabled": True}, "metrics": {"enabled": False}},
     "alerts without a monitor": {"prometheusRule": {"enabled": True}},
     "an Ingress without a Service": {"ui": {"ingress": {"urlFormat": "a"}, "service": {"enabled": False}}},

@@ -1,23 +1,18 @@
 """The alerts and the dashboard, on a real Prometheus that scrapes the reconciler's own metric objects."""
 
 import json
-import subprocess
 import time
 from contextlib import ExitStack
 from types import SimpleNamespace
-from urllib.parse import urlencode
-from urllib.request import urlopen
 
-import psutil
 import pytest
 from prometheus_client import start_http_server
 
-from sparkwright.documents.writing import dump_yaml
-from sparkwright.sandbox.toolchain import tool
-from sparkwright_sidecar.controllers.application.gauges import ApplicationGauges
-from sparkwright_sidecar.kube.resources import Key
-from sparkwright_sidecar.metrics import Metrics, WatchCollector
+from sparkwright_sidecar.api.usage import Usage
+from sparkwright_sidecar.metrics import WatchCollector
 from tests.generator.render.cases import flags_of
+from tests.support.metrics import Exporter
+from tests.support.prometheus import running_prometheus
 from tests.support.rendering import objects_in, only, render
 from tests.support.waiting import eventually
 
@@ -27,7 +22,8 @@ RELEASES = ("sparkwright-healthy", "sparkwright-sick", "sparkwright-standby")
 def metrics_of(release):
     """A healthy release has a little of each trouble, and a sick one enough to alert."""
     sick = release.endswith("sick")
-    metrics = Metrics()
+    exporter = Exporter(["team"])
+    metrics = exporter.metrics
     informer = SimpleNamespace(
         cache=SimpleNamespace(source=SimpleNamespace(resource=SimpleNamespace(plural="pods"))),
         has_listed=True,
@@ -38,16 +34,19 @@ def metrics_of(release):
     )
     metrics.leader.set(not release.endswith("standby"))
     metrics.queue_depth.labels("application").set(50 if release.endswith("healthy") else 500)
-    job = SimpleNamespace(key=Key("team-a", "job"), app_type="Scala", state="RUNNING")
-    caches = SimpleNamespace(records=lambda: [job]), SimpleNamespace(records=list)
-    metrics.registry.register(ApplicationGauges(*caches, lambda: True))
+    exporter.job("team-a/running", holds=["Late", "CrashLooping"] * sick)
+    exporter.job("team-a/ended", "FAILED" if sick else "COMPLETED", cause="Evicted", labels={"team": "ml"})
+    exporter.schedule("team-a/daily", "FAILED" if sick else "COMPLETED", holds=["Late"] * sick, succeeded_ago=5)
+    exporter.schedule("team-a/paused", "FAILED", suspend=True)
+    metrics.count_failed_attempt("team-a", {}, "Error")
+    metrics.count_usage("team-a", {}, Usage())
     metrics.reconciles.labels("application", "done").inc()
 
     class Traffic:
         def collect(self):
             metrics.requests.labels("GET", "200").inc(50)
             metrics.requests.labels("GET", "503").inc(50 if sick else 1)
-            metrics.refusals.labels("Scala").inc(10 * sick)
+            metrics.refusals.labels("Scala", "Unknown").inc(10 * sick)
             metrics.missed_ticks.inc(sick)
             return []
 
@@ -59,40 +58,14 @@ def metrics_of(release):
 def prometheus(tmp_path_factory):
     folder = tmp_path_factory.mktemp("prometheus")
     with ExitStack() as stack:
-        jobs = []
+        releases = []
         for release in (*RELEASES, "sparkwright-absent"):
-            objects = objects_in(render(*flags_of("production"), "--name", release).stdout)
-            (folder / f"{release}.rules").write_text(dump_yaml(only(objects, "PrometheusRule")["spec"]))
+            releases.append((objects_in(render(*flags_of("production"), "--name", release).stdout), addresses := []))
             if release in RELEASES:
                 server, _ = start_http_server(0, "127.0.0.1", metrics_of(release).registry)
                 stack.callback(server.shutdown)
-                job = "{namespace}/{name}".format_map(only(objects, "PodMonitor")["metadata"])
-                jobs.append({"job_name": job, "static_configs": [{"targets": [f"127.0.0.1:{server.server_port}"]}]})
-        intervals = {"scrape_interval": "500ms", "evaluation_interval": "500ms"}
-        (folder / "config").write_text(
-            dump_yaml({"global": intervals, "rule_files": ["*.rules"], "scrape_configs": jobs})
-        )
-        flags = ["--config.file=config", "--web.listen-address=127.0.0.1:0"]
-        log = stack.enter_context((folder / "log").open("w"))
-        process = stack.enter_context(subprocess.Popen([tool("prometheus"), *flags], cwd=folder, stderr=log))
-        stack.callback(process.kill)
-
-        def address():
-            text = (folder / "log").read_text()
-            assert "ready to receive web requests" in text, text
-            return next(
-                f"127.0.0.1:{each.laddr.port}"
-                for each in psutil.Process(process.pid).net_connections()
-                if each.status == psutil.CONN_LISTEN
-            )
-
-        server_address = eventually(address)
-
-        def ask(path, **query):
-            with urlopen(f"http://{server_address}/api/v1/{path}?{urlencode(query)}") as reply:
-                return json.load(reply)["data"]
-
-        yield ask
+                addresses.append(f"127.0.0.1:{server.server_port}")
+        yield stack.enter_context(running_prometheus(folder, releases))
 
 
 def test_each_alert_is_raised_for_the_release_that_is_in_trouble_and_no_other(prometheus):
@@ -106,8 +79,15 @@ def test_each_alert_is_raised_for_the_release_that_is_in_trouble_and_no_other(pr
         return alerts
 
     alerts = eventually(raised)
-    assert len(names) == 7
-    assert {alert["labels"]["team"] for alert in alerts} == {"data-platform"}
+    assert len(names) == 12
+    by_name = {alert["labels"]["alertname"]: alert for alert in alerts}
+    failed = by_name.pop("SparkwrightJobFailed")
+    assert (failed["labels"]["namespace"], failed["labels"]["team"]) == ("team-a", "ml")
+    assert failed["annotations"] == {
+        "summary": "Job team-a/ended has failed: Evicted.",
+        "description": "Run: sparkwright why -n team-a ended",
+    }
+    assert {alert["labels"]["team"] for alert in by_name.values()} == {"data-platform"}
     assert "Jobs in namespace team-a are not being run." in {alert["annotations"]["summary"] for alert in alerts}
 
 
@@ -115,7 +95,7 @@ def test_every_query_of_the_dashboard_finds_data(prometheus):
     config_map = only(objects_in(render(*flags_of("production")).stdout), "ConfigMap")
     panels = json.loads(config_map["data"]["sparkwright.json"])["panels"]
     queries = [
-        target["expr"].replace("$job", ".*").replace("$__rate_interval", "1m")
+        target["expr"].replace("$job", ".*").replace("$__rate_interval", "1m").replace("$__range", "1h")
         for panel in panels
         for target in panel["targets"]
     ]

@@ -165,7 +165,7 @@ def other_values(path):
         "boolean": [True, False],
         "integer": [1, 7],
         "number": [7],
-        "string": ["x", "a:1", "1s", "yunikorn", "Europe/Oslo"],
+        "string": ["x", "a:1", "1s", "yunikorn", "Europe/Oslo", "https://a"],
         "array": [["cluster"], ["SparkCluster"], [{"name": "x"}], [{"key": "x"}]],
         "object": [{"x": "y"}, {"default": {"maxRunningApplications": 1}}],
     }

@@ -59,6 +59,7 @@ WRONG = {
         "\nlogUrlFormat: https://a/{{$driver}}\n",
         """:2: logUrlFormat: '{{$driver}}' is no placeholder; did you mean "{{$driverPod}}"?""",
     ),
+    "a metric's own label": ("metrics:\n  labels: [cause]\n", ":2: metrics.labels: cause would be the label cause"),
     "bad selector": ("sparkJobNamespaceSelector: 'team: a'\n", "must be a label selector"),
     "tag in the repository": ("image: {repository: 'spark:1'}\n", "its tag goes in image.tag"),
     "unknown controller": ("controllers: [aplication]\n", ":1: controllers[0]: should be 'application', 'schedule'"),

@@ -8,7 +8,7 @@ from sparkwright_sidecar.controllers.application.admission import Admission
 from sparkwright_sidecar.controllers.application.config_changes import ConfigWatch
 from sparkwright_sidecar.controllers.application.decide import decide
 from sparkwright_sidecar.controllers.application.driver import Driver
-from sparkwright_sidecar.controllers.application.events import announce, app_type
+from sparkwright_sidecar.controllers.application.events import announce
 from sparkwright_sidecar.controllers.application.execute import execute
 from sparkwright_sidecar.controllers.application.executors import ENDED, FAILED, Executor
 from sparkwright_sidecar.controllers.application.gauges import ApplicationGauges
@@ -18,6 +18,7 @@ from sparkwright_sidecar.controllers.application.quota import QuotaLine
 from sparkwright_sidecar.controllers.application.record import APPLICATIONS, ApplicationRecord
 from sparkwright_sidecar.controllers.application.services import DRIVER_SERVICES, Service
 from sparkwright_sidecar.controllers.application.submit import withdraw
+from sparkwright_sidecar.controllers.application.troubles import Troubles
 from sparkwright_sidecar.controllers.controller import Context, Controller
 from sparkwright_sidecar.controllers.loop import Reconcile, Steps
 from sparkwright_sidecar.kube.cache import Change
@@ -49,7 +50,11 @@ class ApplicationController(Controller[ApplicationRecord]):
             quota=QuotaLine(self),
             config=ConfigWatch(self),
         )
-        context.metrics.registry.register(ApplicationGauges(self.objects, self._caches.pods, lambda: self.leading))
+        metrics = context.metrics
+        self._gauges = ApplicationGauges(metrics.kubeflow_labels, self.objects, self._caches.pods, lambda: self.leading)
+        for collector in (self._gauges, Troubles(metrics, lambda: self.leading)):
+            self.objects.subscribe(collector.apply)
+            metrics.registry.register(collector)
 
     async def reconcile(self, record: ApplicationRecord) -> datetime | None:
         observer = Observer(self.context, self._caches, record, self.author(record.key))
@@ -113,7 +118,7 @@ class ApplicationController(Controller[ApplicationRecord]):
             self._caches.quota.note_freed(key.namespace)
             metrics = self.context.metrics
             counter = metrics.executor_failures if pod.state == FAILED else metrics.executor_successes
-            counter.labels(app_type(app.app_type)).inc()
+            counter.labels(*self._gauges.labels_of(app)).inc()
 
     def _on_service(self, change: Change[Service]) -> None:
         self._caches.services_by_app.apply(change)

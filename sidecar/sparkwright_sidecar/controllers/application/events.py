@@ -14,7 +14,7 @@ from sparkwright_sidecar.controllers.application.observer import Observer
 from sparkwright_sidecar.controllers.application.tracked import TrackedApplication
 from sparkwright_sidecar.edits import kueue
 from sparkwright_sidecar.kube.events import Recorder
-from sparkwright_sidecar.metrics import APP_TYPES, Metrics
+from sparkwright_sidecar.metrics import Metrics
 
 _ROUTINE_WAITS = (
     WaitReason.QUEUED,
@@ -24,10 +24,6 @@ _ROUTINE_WAITS = (
     WaitReason.RETRY,
 )
 _EXECUTORS_NAMED = 5
-
-
-def app_type(written: str) -> str:
-    return written if written in APP_TYPES else "Unknown"
 
 
 def announce(observer: Observer, seen: Observed, decision: Decision) -> None:
@@ -106,25 +102,31 @@ def _count(metrics: Metrics, before: TrackedApplication, after: TrackedApplicati
     def since(time: datetime | None) -> float:
         return max((now - time).total_seconds(), 0.0) if time else 0.0
 
-    label, age = app_type(after.record.app_type), since(parse_time(after.record.created))
+    kubeflow, age = metrics.kubeflow_labels, since(parse_time(after.record.created))
+    labels = kubeflow.of(after.namespace, after.record.app_type, kubeflow.carried(after.labels))
     is_first = after.run.number == after.status.submission_attempts == 1
     if after.has_run_record and not before.has_run_record:
-        metrics.applications_seen.labels(label).inc()
+        metrics.applications_seen.labels(*labels).inc()
     if after.status.execution_attempts > before.status.execution_attempts:
-        metrics.submissions.labels(label).inc()
+        metrics.submissions.labels(*labels).inc()
         if is_first:
-            metrics.submit_latency.labels(label).observe(age)
-            metrics.submit_latencies.labels(label).observe(age)
+            metrics.submit_latency.labels(*labels).observe(age)
+            metrics.submit_latencies.labels(*labels).observe(age)
     elif after.status.submission_attempts > before.status.submission_attempts:
-        metrics.refusals.labels(label).inc()
+        metrics.refusals.labels(*labels).inc()
+    attempt = after.status.last_attempt
+    if after.status.attempts and not before.has_ended(attempt.submission_id):
+        metrics.count_usage(after.namespace, after.labels, attempt.usage)
+        if attempt.cause:
+            metrics.count_failed_attempt(after.namespace, after.labels, attempt.cause)
     if after.state == before.state:
         return
     if after.state == State.RUNNING and is_first:
-        metrics.start_latency.labels(label).observe(age)
-        metrics.start_latencies.labels(label).observe(age)
+        metrics.start_latency.labels(*labels).observe(age)
+        metrics.start_latencies.labels(*labels).observe(age)
     elif after.state == State.COMPLETED:
-        metrics.successes.labels(label).inc()
-        metrics.success_time.labels(label).observe(since(after.status.last_submission_attempt_time))
+        metrics.successes.labels(*labels).inc()
+        metrics.success_time.labels(*labels).observe(since(after.status.last_submission_attempt_time))
     elif after.state == State.FAILED:
-        metrics.failures.labels(label).inc()
-        metrics.failure_time.labels(label).observe(since(after.status.last_submission_attempt_time))
+        metrics.failures.labels(*labels).inc()
+        metrics.failure_time.labels(*labels).observe(since(after.status.last_submission_attempt_time))

@@ -4,7 +4,9 @@ import sys
 from dataclasses import dataclass
 
 from sparkwright_sidecar.api import labels
+from sparkwright_sidecar.api.application_status import CRASH_LOOPING, State
 from sparkwright_sidecar.api.base import Json
+from sparkwright_sidecar.api.conditions import LATE
 from sparkwright_sidecar.api.kinds import APPLICATION
 from sparkwright_sidecar.controllers.controller import resource_for
 from sparkwright_sidecar.edits.fields import pack_writers
@@ -32,12 +34,17 @@ class ApplicationRecord(Stored):
     git_managed: bool
     # The label that names the schedule of a run, or empty.
     schedule: str
+    # For alerts. When it became FAILED, in Unix seconds, or 0.
+    failed_at: float
+    late: bool
+    crash_looping: bool
     # For `Writers`; the packed object has no managedFields.
     writers: bytes
 
 
 def slim_application(obj: Json) -> ApplicationRecord:
     app = ApplicationView(obj)
+    ended = app.status.termination_time
     return ApplicationRecord(
         *identity(obj),
         pack(obj),
@@ -52,6 +59,9 @@ def slim_application(obj: Json) -> ApplicationRecord:
         deleting=app.is_deleting,
         git_managed=labels.is_git_managed(app.metadata),
         schedule=app.labels.get(labels.SCHEDULED_APP_NAME, ""),
+        failed_at=ended.timestamp() if ended and app.state == State.FAILED else 0,
+        late=app.status.true_condition(LATE) is not None,
+        crash_looping=app.status.true_condition(CRASH_LOOPING) is not None,
         writers=pack_writers(app.metadata),
     )
 

@@ -14,6 +14,7 @@ from sparkwright_sidecar.controllers.loop import Reconcile, Steps
 from sparkwright_sidecar.controllers.schedule.decide import decide
 from sparkwright_sidecar.controllers.schedule.events import announce
 from sparkwright_sidecar.controllers.schedule.execute import execute
+from sparkwright_sidecar.controllers.schedule.gauges import ScheduleGauges
 from sparkwright_sidecar.controllers.schedule.observed import Observed, Run, newest_first, read_run
 from sparkwright_sidecar.controllers.schedule.observer import Observer
 from sparkwright_sidecar.controllers.schedule.record import SCHEDULES, ScheduleRecord
@@ -36,6 +37,9 @@ class ScheduleController(Controller[ScheduleRecord]):
 
     def __init__(self, context: Context) -> None:
         super().__init__(context, SCHEDULES)
+        gauges = ScheduleGauges(context.metrics, lambda: self.leading)
+        context.metrics.registry.register(gauges)
+        self.objects.subscribe(gauges.apply)
         self.objects.subscribe(self._on_schedule)
         self._applications = self.watch(APPLICATIONS, self._on_application)
         self._runs = OwnerIndex[ApplicationRecord](lambda app: app.schedule)

@@ -15,7 +15,7 @@ kubeApi: {qps: 12.5, burst: 25}
 logging: {level: debug, format: text}
 leaderElection: {leaseDurationSeconds: 30}
 health: {port: 9001}
-metrics: {port: 9000}
+metrics: {port: 9000, labels: [example.com/cost-center, "no", namespace], maxSeries: 2000000, failureSeconds: 60}
 commonLabels: {commit: "123456e7", empty: ""}
 commonAnnotations: {example.com/owner: "<no value> & {{ .Values }}"}
 deploymentAnnotations: {example.com/lines: "one\n---\ntwo\n"}
