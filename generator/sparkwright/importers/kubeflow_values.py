@@ -8,6 +8,7 @@ from sparkwright.importers.environment import carry_time_zone
 from sparkwright.importers.source import Source
 from sparkwright.importers.target import Target
 from sparkwright.importers.values import Reader, Renames, carry, same_name, under
+from sparkwright_sidecar.api.metric_labels import APP_TYPE, clashes, label_name
 
 _CHART = "spark-operator"
 _SECONDS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600}
@@ -51,6 +52,21 @@ def _log_level(source: Source, key: str) -> str | None:
 def _log_format(source: Source, key: str) -> str | None:
     text = _lower_case(source, key)
     return {"console": "text", "": None}.get(text, text)
+
+
+def _metric_labels(source: Source, key: str) -> list[str] | None:
+    """The chart puts the text into a flag as it is."""
+    text = source.text(key) or ""
+    if source.is_template(text):
+        source.refuse_value(key, "labels' keys, separated by commas")
+        return None
+    keys = list(dict.fromkeys(filter(None, map(str.strip, text.split(",")))))
+    for clash, why in list(clashes(keys)):
+        keys.remove(clash)
+        source.lose(key, f"{why}, so {clash} is left out; change the queries that use it")
+    if APP_TYPE in map(label_name, keys):
+        source.remark(key, f"keeps {APP_TYPE} as the job's label of that name; remove it to get the job's spec.type")
+    return keys or None
 
 
 def _account(ours: str) -> Renames:
@@ -104,6 +120,7 @@ _V2: Renames = {
     **same_name(Source.flag, "spark.serviceAccount.automountServiceAccountToken spark.rbac.create"),
     "spark.rbac.annotations": ("spark.rbac.annotations", Source.text_map),
     "spark.jobNamespaceSelector": ("sparkJobNamespaceSelector", Source.text),
+    "prometheus.metrics.labels": ("metrics.labels", _metric_labels),
     "prometheus.podMonitor.create": ("podMonitor.enabled", Source.flag),
     "commonLabels": ("commonLabels", values.own_labels),
     "image.pullPolicy": ("image.pullPolicy", Source.text),
@@ -133,7 +150,6 @@ _BUDGET = "the budget counts the other way; set podDisruptionBudget.maxUnavailab
 _METRICS_REASONS = {
     "metrics.portName metrics.endpoint": "metrics are always at /metrics, on the port named metrics",
     "metrics.prefix": "metric names take no prefix; change the queries that use it",
-    "metrics.labels": "the labels of the metrics are fixed",
     "metrics.jobSubmitLatencyBuckets metrics.jobStartLatencyBuckets": "the histograms' buckets are fixed",
     "podMonitor": "of the PodMonitor, only its labels and interval can be set",
 }
@@ -146,6 +162,7 @@ _SHARED_REASONS = {
 _V1_REASONS = {
     **_SHARED_REASONS,
     **_METRICS_REASONS,
+    "metrics.labels": "had no effect, since chart 1.x always asked for app_type; this operator's metrics.labels works",
     "resourceQuotaEnforcement": _QUOTA,
     "podDisruptionBudget": _BUDGET,
     "env": "had no effect, since chart 1.x has only envFrom; so a TZ here moved no schedule",

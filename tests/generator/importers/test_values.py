@@ -45,6 +45,10 @@ V2 = {
         {"jobDefaults.timeToLiveSeconds": 60},
     ),
     "metrics on the health port": ({"prometheus.metrics.port": 8081}, {"metrics.port": 8081, "health.port": 8082}),
+    "labels of metrics": (
+        {"prometheus.metrics.labels": "app_type, cost-center,namespace,namespace"},
+        {"metrics.labels": ["app_type", "cost-center", "namespace"]},
+    ),
     "a sidecar": ({"controller.sidecars": [{"name": "a"}]}, {"extraContainers": [{"name": "a"}]}),
 }
 V1 = {
@@ -93,6 +97,7 @@ NOT_CARRIED = {
     "controller.podDisruptionBudget.minAvailable": (1, "maxUnavailable"),
     "controller.replica": (2, 'did you mean "replicas"'),
     "prometheus.metrics.prefix": ("x", "no prefix"),
+    "prometheus.metrics.labels": ("instance", "instance is left out"),
     "replicaCount": (2, "chart 1.x"),
     "somethingElse.deep": (0, "not a key"),
 }
@@ -104,6 +109,16 @@ def test_each_key_that_is_not_carried_is_listed_with_its_reason():
     assert result.not_carried.keys() == NOT_CARRIED.keys()
     for key, (_, words) in NOT_CARRIED.items():
         assert words in result.not_carried[key]
+
+
+def test_a_label_of_metrics_that_clashes_costs_no_other():
+    result = imported(nested({"prometheus.metrics.labels": "job,a-b,a_b,team"}))
+    assert result.data["metrics"] == {"labels": ["a-b", "team"]}
+
+
+def test_chart_1_never_read_labels_of_metrics():
+    result = imported(nested({"metrics.labels": "team"}), "--from", "kubeflow-v1")
+    assert "had no effect" in result.not_carried["metrics.labels"]
 
 
 def test_what_the_old_chart_let_pass_is_dropped_and_listed():
