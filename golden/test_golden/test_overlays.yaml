@@ -441,14 +441,14 @@ spec:
         summary: Job {{ $labels.job_namespace }}/{{ $labels.job_name }} keeps failing soon after it starts.
         description: 'Run: sparkwright why -n {{ $labels.job_namespace }}{{ if ne $labels.job_name "_overflow" }} {{ $labels.job_name }}{{ end }}'
     - alert: SparkwrightScheduleFailed
-      expr: max by (job_namespace, schedule_name, cause, team) (sparkwright_schedule_last_result{job="spark-operator/sparkwright", result='FAILED', suspended='false'}) or on (job_namespace, schedule_name) (max by (job_namespace, schedule_name, cause, team) (ALERTS{alertname='SparkwrightScheduleFailed', alertstate='firing', job="spark-operator/sparkwright"}) unless on () sparkwright_controller_ready{job="spark-operator/sparkwright", controller='schedule'} == 1)
+      expr: max by (job_namespace, schedule_name, team) (sparkwright_schedule_last_result{job="spark-operator/sparkwright", result='FAILED', suspended='false'}) or on (job_namespace, schedule_name) (max by (job_namespace, schedule_name, team) (ALERTS{alertname='SparkwrightScheduleFailed', alertstate='firing', job="spark-operator/sparkwright"}) unless on () sparkwright_controller_ready{job="spark-operator/sparkwright", controller='schedule'} == 1)
       labels:
         job: spark-operator/sparkwright
         namespace: '{{ $labels.job_namespace }}'
         severity: warning
         team: '{{ with $labels.team }}{{ . }}{{ else }}data-platform{{ end }}'
       annotations:
-        summary: 'The last run of {{ $labels.job_namespace }}/{{ $labels.schedule_name }} has failed{{ with $labels.cause }}: {{ . }}{{ end }}.'
+        summary: The last run of {{ $labels.job_namespace }}/{{ $labels.schedule_name }} has failed.
         description: 'Run: sparkwright why -n {{ $labels.job_namespace }}{{ if ne $labels.schedule_name "_overflow" }} {{ $labels.schedule_name }}{{ end }}'
     - alert: SparkwrightScheduleLate
       expr: max by (job_namespace, schedule_name, team) (sparkwright_schedule_late{job="spark-operator/sparkwright"}) or on (job_namespace, schedule_name) (max by (job_namespace, schedule_name, team) (ALERTS{alertname='SparkwrightScheduleLate', alertstate='firing', job="spark-operator/sparkwright"}) unless on () sparkwright_controller_ready{job="spark-operator/sparkwright", controller='schedule'} == 1)

@@ -58,12 +58,10 @@ def test_a_job_is_named_while_its_condition_holds(condition, metric):
 def test_a_schedule_shows_its_last_result_success_and_lateness_until_it_is_deleted():
     exporter = Exporter(["team"])
     exporter.schedule("a/new")
-    failing = exporter.schedule(
-        "a/daily", "FAILED", cause="Evicted", succeeded_ago=90, holds=["Late"], labels={"team": "ml"}
-    )
+    failing = exporter.schedule("a/daily", "FAILED", succeeded_ago=90, holds=["Late"], labels={"team": "ml"})
 
-    assert exporter.series(RESULT, "schedule_name", "team", "result", "cause", "suspended") == {
-        ("daily", "ml", "FAILED", "Evicted", "false"): 1
+    assert exporter.series(RESULT, "schedule_name", "team", "result", "suspended") == {
+        ("daily", "ml", "FAILED", "false"): 1
     }
     assert exporter.series(SUCCESS) == {("a", "daily", "ml"): exporter.now - 90}
     assert exporter.series("sparkwright_schedule_late") == {("a", "daily", "ml"): 1}

@@ -40,9 +40,8 @@ class Exporter:
             status |= {"terminationTime": self._time(ago), "attempts": [{"cause": cause}]}
         return self._put(self.apps, application(*reversed(key.split("/"))), status, metadata)
 
-    def schedule(self, key, result="", *, holds=(), cause="", succeeded_ago=None, suspend=False, **metadata):
-        runs = [{"tick": self._time(0), "state": "ACTIVE"}, {"tick": self._time(60), "state": result, "cause": cause}]
-        status = {"lastResult": result, "recentRuns": runs, "conditions": _true(holds)}
+    def schedule(self, key, result="", *, holds=(), succeeded_ago=None, suspend=False, **metadata):
+        status = {"lastResult": result, "conditions": _true(holds)}
         if succeeded_ago is not None:
             status["lastSuccessfulTime"] = self._time(succeeded_ago)
         obj = scheduled(*reversed(key.split("/")), "@daily", suspend=suspend)

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from sparkwright_sidecar.api.application_status import EndReason, FailureCause
-from sparkwright_sidecar.api.schedule import RUN_DELETED
 
 MAX_SERIES = 1000
 FAILURE_SECONDS = 3600
@@ -17,7 +16,7 @@ RESERVED = [
 ]
 
 # A kubelet, or whoever writes a status, may give any other reason, and each would be a series.
-_CAUSES = frozenset({"", *EndReason, *FailureCause, RUN_DELETED, "ContainerCannotRun", "StartError", "Terminated"})
+_CAUSES = frozenset({"", *EndReason, *FailureCause, "ContainerCannotRun", "StartError", "Terminated"})
 
 
 def cause_label(cause: str) -> str:

@@ -80,7 +80,7 @@ def _play(cluster, operator, ask):
     schedules.finish(run, succeed=False)
     of_run = {
         f"SparkwrightJobFailed {run['metadata']['name']} daily Error ml",
-        "SparkwrightScheduleFailed daily Error ml",
+        "SparkwrightScheduleFailed daily ml",
     }
     began = expect({*of_jobs, gone, *of_run})
     eventually(lambda: total("increase(sparkwright_failed_attempts_total{cause='OOMKilled', team='ml'}[5m])") >= 1)

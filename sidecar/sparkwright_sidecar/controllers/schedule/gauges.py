@@ -6,9 +6,7 @@ from typing import NamedTuple
 from prometheus_client.core import Metric
 from prometheus_client.registry import Collector
 
-from sparkwright_sidecar.api.base import Json
 from sparkwright_sidecar.api.conditions import LATE
-from sparkwright_sidecar.api.metric_labels import cause_label
 from sparkwright_sidecar.api.schedule import RunState, ScheduleStatus
 from sparkwright_sidecar.controllers.schedule.record import ScheduleRecord
 from sparkwright_sidecar.kube.cache import Change
@@ -17,6 +15,7 @@ from sparkwright_sidecar.metrics import Metrics
 from sparkwright_sidecar.series import OVERFLOW, Row
 from sparkwright_sidecar.views.kinds import ScheduleView
 
+_FIELDS = ("conditions", "lastResult", "lastSuccessfulTime")
 _RESULTS = frozenset(RunState)
 
 
@@ -40,11 +39,13 @@ class ScheduleGauges(Collector):
             self._schedules[change.record.key] = self._rows(ScheduleView(change.record.load()))
 
     def _rows(self, view: ScheduleView) -> _Rows:
-        status, cause = _outcome(view.obj.get("status") or {})
+        stored = view.obj.get("status") or {}
+        # Without its long lists, which would cost more to parse than all else.
+        status = ScheduleStatus.read({key: stored.get(key) for key in _FIELDS})
         labels = (view.name, *self._metrics.carried(view.labels))
         row = Row(view.namespace, labels, (OVERFLOW,) * len(labels))
         state, success = (status.last_result, str(view.is_suspended).lower()), status.last_successful_time
-        result = Row(view.namespace, (*row.labels, cause_label(cause), *state), (*row.folded, OVERFLOW, *state))
+        result = Row(view.namespace, (*row.labels, *state), (*row.folded, *state))
         return _Rows(
             (status.last_result != RunState.FAILED or view.is_suspended, view.metadata["creationTimestamp"], view.name),
             result if status.last_result in _RESULTS else None,
@@ -58,7 +59,7 @@ class ScheduleGauges(Collector):
         yield gauge(
             "sparkwright_schedule_last_result",
             "How the newest of a schedule's ended runs went.",
-            (*labels, "cause", "result", "suspended"),
+            (*labels, "result", "suspended"),
             (each.result for each in schedules if each.result),
         )
         yield gauge(
@@ -74,10 +75,3 @@ class ScheduleGauges(Collector):
             labels,
             (each.late for each in schedules if each.late),
         )
-
-
-def _outcome(stored: Json) -> tuple[ScheduleStatus, str]:
-    """The status without its long lists, which would cost more than all else to parse; and the last result's cause."""
-    status = ScheduleStatus.read({key: stored.get(key) for key in ("conditions", "lastResult", "lastSuccessfulTime")})
-    causes = (run.get("cause", "") for run in stored.get("recentRuns") or () if run.get("state") == status.last_result)
-    return status, next(causes, "")
