@@ -26,6 +26,7 @@ COMMANDS = {
     "logs": "sparkwright.cli.logs:command",
     "rerun": "sparkwright.cli.submit:rerun",
     "run-now": "sparkwright.cli.submit:run_now",
+    "backfill": "sparkwright.cli.backfill:command",
     "suspend": "sparkwright.cli.suspend:suspend",
     "resume": "sparkwright.cli.suspend:resume",
     "ui": "sparkwright.cli.ui:command",

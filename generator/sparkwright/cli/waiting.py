@@ -3,6 +3,8 @@
 import functools
 import re
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -48,20 +50,27 @@ def _seconds(ctx: click.Context, param: click.Parameter, value: str | None) -> i
     return hours * 3600 + minutes * 60 + seconds or None
 
 
+timeout_option = click.option(
+    "--timeout", metavar="TIME", callback=_seconds, help="Stop waiting after 90s, 45m or 2h, and exit with 3."
+)
+
+
+def read_waiting(wait: bool, logs: bool, timeout: int | None, output: str | None) -> Waiting:
+    if logs and output:
+        raise InputError("--logs and --output both print to stdout; choose one")
+    if timeout and not (wait or logs):
+        raise InputError("--timeout limits --wait; add that")
+    return Waiting(wait or logs, logs, Deadline(timeout), output)
+
+
 def waiting_options(function: Command) -> Command:
     @click.option("--wait", is_flag=True, help="Wait, and exit with 0 if the run completes and 1 if it fails.")
     @click.option("--logs", is_flag=True, help="Wait, and print the driver's log meanwhile.")
-    @click.option(
-        "--timeout", metavar="TIME", callback=_seconds, help="Stop waiting after 90s, 45m or 2h, and exit with 3."
-    )
+    @timeout_option
     @output_option
     @functools.wraps(function)
     def run(place: Place, wait: bool, logs: bool, timeout: int | None, output: str | None, **options: Any) -> None:
-        if logs and output:
-            raise InputError("--logs and --output both print to stdout; choose one")
-        if timeout and not (wait or logs):
-            raise InputError("--timeout limits --wait; add that")
-        function(place, Waiting(wait or logs, logs, Deadline(timeout), output), **options)
+        function(place, read_waiting(wait, logs, timeout, output), **options)
 
     return run
 
@@ -71,20 +80,27 @@ def require_an_end(spec: Json, waiting: Waiting) -> None:
         raise InputError("with restartPolicy Always a run never ends; drop --wait and --logs, and use `logs -f`")
 
 
+@contextmanager
+def going_on(place: Place, what: str) -> Iterator[None]:
+    """Around a wait for something that does not need this command."""
+    try:
+        yield
+    except KeyboardInterrupt:
+        say(f"Stopped waiting. {what} goes on.")
+        raise
+    except (ApiError, Unreachable) as error:
+        # Not the status of bad input, on which a caller might start the job a second time.
+        say(f"error: {what} goes on, but cannot be waited for: {describe_failure(error, place.client)}")
+        sys.exit(int(Result.UNKNOWN))
+
+
 def finish(place: Place, app: ApplicationView, waiting: Waiting) -> None:
     """`app` is the object as the write that asked for the run left it."""
     result = Result.COMPLETED
     if waiting.wait:
         logs, since = LogOptions(required=False) if waiting.logs else None, app.metadata["resourceVersion"]
-        try:
+        with going_on(place, title(app)):
             app, (result, words) = follow_run(place.client, app, tell, waiting.deadline, logs=logs, since=since)
-        except KeyboardInterrupt:
-            say(f"Stopped waiting. {title(app)} goes on.")
-            raise
-        except (ApiError, Unreachable) as error:
-            # Not the status of bad input, on which a caller might start the job a second time.
-            say(f"error: {title(app)} goes on, but cannot be waited for: {describe_failure(error, place.client)}")
-            sys.exit(int(Result.UNKNOWN))
         waiting.announce(f"{title(app)} {words}")
         if result is Result.FAILED:
             _explain(place, app)

@@ -1,4 +1,4 @@
-"""The entries of `spec.backfills`. The operator refuses a bad one alone, so they are no part of a schedule's validity."""
+"""The entries of `spec.backfills`. The operator refuses a bad one alone, and the schedule stays valid."""
 
 from collections.abc import Iterator
 from contextlib import suppress

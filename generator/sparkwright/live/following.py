@@ -2,6 +2,7 @@
 
 import threading
 import time
+from collections.abc import Iterator
 
 from sparkwright.errors import InputError
 from sparkwright.live.client import Client
@@ -9,7 +10,9 @@ from sparkwright.live.feed import Change, Feed, Note, Tell, changes, changes_of
 from sparkwright.live.logs import LogOptions, follow_driver
 from sparkwright.live.objects import command_for, title
 from sparkwright.live.runs import Result, Verdict, latest_run
+from sparkwright.text import some
 from sparkwright_sidecar.api.application_status import State
+from sparkwright_sidecar.api.backfill import BackfillStatus
 from sparkwright_sidecar.api.kinds import APPLICATION
 from sparkwright_sidecar.api.schedule import Trigger
 from sparkwright_sidecar.spark.schedule.runs import Occasion, run_name
@@ -61,24 +64,54 @@ def await_extra_run(client: Client, schedule: ScheduleView, tell: Tell, deadline
     """The name of the run that the schedule's run-now annotation asks for, once it has started."""
     before = schedule.status.run_now.annotation
     silence, told = Deadline(SILENCE_SECONDS), ""
+    for state in schedule_states(client, schedule, tell, deadline):
+        # Another's token may have replaced ours unseen. The two then share a run.
+        if (request := state.status.run_now).annotation != before:
+            silence = Deadline(None)
+            if request.request_time and not request.pending:
+                return run_name(state.name, Occasion(request.request_time, Trigger.RUN_NOW))
+            if obstacle(state) not in ("", told):
+                tell(Note(f"{title(state)}: {(told := obstacle(state))}"))
+        if silence.has_passed:
+            silence = Deadline(None)
+            tell(_unanswered(state))
+    return None
+
+
+def await_first_tick(
+    client: Client, schedule: ScheduleView, name: str, tell: Tell, deadline: Deadline
+) -> BackfillStatus | None:
+    """A backfill of one tick, once that has started or been dropped."""
+    told = ""
+    for state in schedule_states(client, schedule, tell, deadline):
+        entry = next((each for each in state.status.backfills if each.name == name), None)
+        if entry and not entry.pending_ticks:
+            return entry
+        if (cause := backfill_obstacle(state)) not in ("", told):
+            tell(Note(f"{title(state)}: {(told := cause)}"))
+    return None
+
+
+def schedule_states(
+    client: Client, schedule: ScheduleView, tell: Tell, deadline: Deadline, *, may_go: bool = False
+) -> Iterator[ScheduleView]:
+    """The one given, then the latest at each change and each quiet moment. With `may_go`, a deletion just ends it."""
+    yield schedule
     with Feed(tell, changes_of(client, schedule, since=schedule.metadata["resourceVersion"])) as feed:
         for change in feed:
             if change and change.deleted:
+                if may_go:
+                    return
                 raise InputError(f"{title(schedule)} was deleted before it started the run")
-            schedule = ScheduleView(change.obj) if change else schedule
-            # Another's token may have replaced ours unseen. The two then share a run.
-            if (request := schedule.status.run_now).annotation != before:
-                silence = Deadline(None)
-                if request.request_time and not request.pending:
-                    return run_name(schedule.name, Occasion(request.request_time, Trigger.RUN_NOW))
-                if schedule.waiting and schedule.waiting.message not in ("", told):
-                    tell(Note(f"{title(schedule)}: {(told := schedule.waiting.message)}"))
+            yield (schedule := ScheduleView(change.obj) if change else schedule)
             if deadline.has_passed:
-                break
-            if silence.has_passed:
-                silence = Deadline(None)
-                tell(_unanswered(schedule))
-    return None
+                return
+
+
+def obstacle(schedule: ScheduleView) -> str:
+    """What keeps it from starting a run, if anything does."""
+    condition = schedule.stalled or schedule.waiting
+    return condition.message if condition else ""
 
 
 def await_creation(client: Client, schedule: AnyView, name: str, since: str, tell: Tell) -> ApplicationView:
@@ -92,6 +125,20 @@ def await_creation(client: Client, schedule: AnyView, name: str, since: str, tel
             if deadline.has_passed:
                 break
     raise InputError(f"{title(schedule)} did not start the run {name}; see {command_for('status', schedule)}")
+
+
+def backfill_obstacle(schedule: ScheduleView) -> str:
+    """The status does not count it as trouble that a backfill waits its turn."""
+    return obstacle(schedule) or wait_for_others(schedule)
+
+
+def wait_for_others(schedule: ScheduleView, name: str = "") -> str:
+    """What the concurrency policy asks of a backfill's run, or of a rerun of the run with that name."""
+    policy = schedule.spec.get("concurrencyPolicy")
+    others = [each for each in schedule.status.active_run_names if each != name]
+    if others and policy in ("Forbid", "Replace"):
+        return f"It waits for {some(others, 3)} to end (concurrencyPolicy: {policy})"
+    return ""
 
 
 def _unanswered(obj: AnyView) -> Note:

@@ -7,7 +7,9 @@ from datetime import UTC, datetime
 from sparkwright.errors import InputError
 from sparkwright.live import kueue
 from sparkwright.live.client import ApiError, Client
+from sparkwright.live.failures import T
 from sparkwright.live.objects import command_for, namespace_of, part, title
+from sparkwright.live.repair import renewal
 from sparkwright_sidecar.api import labels
 from sparkwright_sidecar.api.application_status import State
 from sparkwright_sidecar.api.base import Json, format_time
@@ -31,24 +33,37 @@ def submit(client: Client, manifest: Json, companions: list[Json], *, replace: b
     return _put(client, manifest, replace, {})
 
 
-def rerun(client: Client, app: AnyView) -> ApplicationView:
-    def attempt() -> Json:
+def rerun(client: Client, app: AnyView, *, keep_spec: bool) -> tuple[ApplicationView, tuple[str, ...]]:
+    """Also returns what there is to say of a schedule's run. Its spec and token change in one write: one run."""
+
+    def attempt() -> tuple[ApplicationView, tuple[str, ...]]:
         live = ApplicationView(client.get(APPLICATION.name, app.name, app.namespace))
         _require_rerunnable(live)
         if live.excess:
             raise InputError(f"{title(live)} is too large to run: {live.excess}")
         if not live.has_run_record:
             raise InputError(f"{title(live)} has not had its first run yet; see {command_for('why', live)}")
+        spec, notes = renewal(client, live, keep_spec=keep_spec)
         kueue.let_queue_again(client, live)
-        guard = {"resourceVersion": live.metadata["resourceVersion"]}
-        return client.patch(live.obj, {"metadata": guard | {"annotations": {labels.RERUN: _token()}}})
+        fields = {
+            "/metadata/resourceVersion": live.metadata["resourceVersion"],
+            "/metadata/annotations": live.annotations | {labels.RERUN: _token()},
+            "/spec": spec,
+        }
+        # A merge patch would keep the fields that the template has lost.
+        patch = [{"op": "add", "path": path, "value": value} for path, value in fields.items() if value]
+        return ApplicationView(client.patch(live.obj, patch, patch_type="json")), notes
 
-    return _despite_conflicts(attempt)
+    return despite_conflicts(attempt)
+
+
+def require_valid(schedule: AnyView) -> None:
+    if (invalid := schedule.stalled) and invalid.observed_generation == schedule.generation:
+        raise InputError(f"{title(schedule)} is invalid, so it starts no run: {invalid.message}")
 
 
 def run_now(client: Client, schedule: AnyView) -> ScheduleView:
-    if (invalid := schedule.stalled) and invalid.observed_generation == schedule.generation:
-        raise InputError(f"{title(schedule)} is invalid, so it starts no run: {invalid.message}")
+    require_valid(schedule)
     return ScheduleView(client.patch(schedule.obj, {"metadata": {"annotations": {labels.RUN_NOW: _token()}}}))
 
 
@@ -77,7 +92,7 @@ def _put(client: Client, manifest: Json, replace: bool, query: dict[str, str]) -
             kueue.let_queue_again(client, live)
         return client.replace(_as_next_run(live, manifest), query=STRICT | query)
 
-    return _despite_conflicts(attempt)
+    return ApplicationView(despite_conflicts(attempt))
 
 
 def _as_next_run(live: ApplicationView, manifest: Json) -> Json:
@@ -112,14 +127,14 @@ def _require_rerunnable(live: ApplicationView) -> None:
         )
 
 
-def _despite_conflicts(attempt: Callable[[], Json]) -> ApplicationView:
+def despite_conflicts(attempt: Callable[[], T]) -> T:
     for _ in range(_TRIES - 1):
         try:
-            return ApplicationView(attempt())
+            return attempt()
         except ApiError as error:
             if error.status != 409:
                 raise
-    return ApplicationView(attempt())
+    return attempt()
 
 
 def _token() -> str:

@@ -9,6 +9,7 @@ from sparkwright.plan.result import Change, Effect
 from sparkwright.plan.side import Entry
 from sparkwright.text import counted
 from sparkwright_sidecar.api import labels
+from sparkwright_sidecar.api.backfill import BackfillState
 from sparkwright_sidecar.api.problems import format_path
 from sparkwright_sidecar.api.schedule import ScheduleStatus
 from sparkwright_sidecar.edits.backfills import Refused, Request, describe, requests_of, ticks_in, ticks_to_run
@@ -36,12 +37,10 @@ def asked_of(entry: Entry, schedule: Schedule | None, uid: str = "planned") -> d
 
 
 def judge(change: Change, past: Past, asked: dict[str, Request], schedule: Schedule, now: datetime) -> None:
-    status = past.status
-    taken = {*(each.name for each in status.backfills), *status.finished_backfills} if status else {*past.requests}
     for name, request in asked.items():
         if request == past.requests.get(name):
             continue
-        if name in taken:
+        if _is_taken(request, past, schedule, now):
             change.notes += _of_a_known_one(request, past)
         elif request.backfill.cancel:
             change.notes.append(f"Backfill {name} has `cancel`, and starts nothing")
@@ -49,7 +48,25 @@ def judge(change: Change, past: Past, asked: dict[str, Request], schedule: Sched
             _start(change, request, past, schedule, now)
     for name, request in past.requests.items():
         if request.declared and name not in asked:
-            change.notes.append(_cancellation(name, status))
+            change.notes.append(_cancellation(name, past.status))
+
+
+def _is_taken(request: Request, past: Past, schedule: Schedule, now: datetime) -> bool:
+    """Whether its name is used up. A refused one has started nothing, and may be corrected under its name."""
+    asked = describe(request.backfill)
+    if past.status:
+        known = [each for each in past.status.backfills if each.state != BackfillState.REFUSED or each.request == asked]
+        return request.name in (*(each.name for each in known), *past.status.finished_backfills)
+    if not (before := past.requests.get(request.name)):
+        return False
+    if describe(before.backfill) == asked or request.backfill.cancel:
+        return True
+    try:
+        ticks_offline(before.backfill, Timetable(schedule.rule, schedule.zone, now), now)
+    except Refused:
+        return False
+    # The record may not have reached back for it.
+    return not before.backfill.only
 
 
 def _start(change: Change, request: Request, past: Past, schedule: Schedule, now: datetime) -> None:

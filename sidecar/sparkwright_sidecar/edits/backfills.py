@@ -19,6 +19,7 @@ from sparkwright_sidecar.views.kinds import ScheduleView
 # Names of runs hold a tick as a positive number.
 _FIRST_DATE, _LAST_DATE = date(1971, 1, 1), date(8998, 1, 1)
 _TICKS_NAMED = 3
+_LOOK_BACK = timedelta(days=366)
 _UID = "scheduleUID"
 
 
@@ -159,8 +160,9 @@ def _one_tick(backfill: Backfill, timetable: Timetable) -> datetime:
     _date("tick", moment.date().isoformat())
     following = timetable.after(moment - SECOND)
     if following != moment:
-        local = following.astimezone(timetable.zone).isoformat()
-        raise Refused("tick", f"the schedule has no tick at {backfill.tick}; the next is {local}")
+        nearest = (following, *timetable.latest(1, after=moment - _LOOK_BACK, through=moment))
+        named = ", and the one before ".join(tick.astimezone(timetable.zone).isoformat() for tick in nearest)
+        raise Refused("tick", f"the schedule has no tick at {backfill.tick}; the next is {named}")
     return moment
 
 

@@ -27,6 +27,7 @@ COMMANDS = [
     ["submit", "-"],
     *([command, "pi"] for command in WITH_A_NAME),
 ]
+COMMANDS += [["backfill", "pi", "--wait"]]
 MANIFEST = dump_yaml(application("pi", None, metadata={"namespace": None}))
 
 

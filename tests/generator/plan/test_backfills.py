@@ -21,6 +21,7 @@ EDITS = {
     "suspended": (nightly(suspend=True), nightly(WEEK, suspend=True), ["rerun"], "although the schedule is suspended"),
     "renamed": (nightly(WEEK), nightly(WEEK | {"name": "again"}), ["rerun"], "week is cancelled if"),
     "other dates": (nightly(WEEK), nightly(WEEK | {"to": "2027-03-09"}), ["in-place"], "a name runs once"),
+    "corrected": (nightly(WEEK | {"to": "2027-02-07"}), nightly(WEEK), ["rerun"], "week starts 7 runs"),
     "other pace": (nightly(WEEK), nightly(WEEK | {"parallel": 2}), ["in-place"], "keeps its ticks"),
     "cancelled": (nightly(WEEK), nightly(WEEK | {"cancel": True}), ["in-place"], "week is cancelled if"),
     "cancelled at once": (nightly(), nightly(WEEK | {"cancel": True}), ["in-place"], "starts nothing"),
