@@ -3,12 +3,12 @@
 from datetime import UTC, datetime
 from typing import NamedTuple
 
+from sparkwright.documents.comparing import differing_paths
 from sparkwright.live.client import ApiError, Client
 from sparkwright.live.failures import describe_failure, if_possible
 from sparkwright.live.following import wait_for_others
 from sparkwright.live.objects import title
 from sparkwright.live.ticks import is_run_of, local, stored_timetable
-from sparkwright.plan.differences import differing_paths
 from sparkwright.text import some
 from sparkwright_sidecar.api import labels
 from sparkwright_sidecar.api.base import Json

@@ -1,6 +1,6 @@
-"""The fields in which two documents differ, with values that are fit to print."""
+"""A field in which two documents differ, with values that are fit to print."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import takewhile
 from operator import eq
 from typing import Any
@@ -10,21 +10,6 @@ from sparkwright.plan.result import Difference
 from sparkwright_sidecar.api.problems import FieldPath, format_path
 
 _SHORT_LIST = 3
-
-
-def differing_paths(before: Any, after: Any, path: FieldPath = ()) -> Iterator[FieldPath]:
-    """A list whose length has changed is one field."""
-    if before == after:
-        return
-    if isinstance(before, list) and isinstance(after, list) and len(before) == len(after):
-        for index, pair in enumerate(zip(before, after, strict=True)):
-            yield from differing_paths(*pair, (*path, index))
-    elif (before or after) and all(side is None or isinstance(side, dict) for side in (before, after)):
-        before, after = before or {}, after or {}
-        for key in before | after:
-            yield from differing_paths(before.get(key), after.get(key), (*path, key))
-    else:
-        yield path
 
 
 def difference(before: Any, after: Any, path: FieldPath) -> Difference:

@@ -5,7 +5,7 @@ from datetime import datetime
 from functools import cached_property
 from typing import Any
 
-from sparkwright.plan.differences import differing_paths
+from sparkwright.documents.comparing import differing_paths
 from sparkwright.plan.side import Entry, Side
 from sparkwright_sidecar.api.base import Json, format_time
 from sparkwright_sidecar.api.problems import FieldPath, format_path

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from typing import Any
 
+from sparkwright.documents.comparing import differing_paths
 from sparkwright.live.installs import CONTAINER
-from sparkwright.plan.differences import difference, differing_paths
+from sparkwright.plan.differences import difference
 from sparkwright.plan.pairing import Pair
 from sparkwright.plan.result import Change, OperatorChange
 from sparkwright.plan.rights import changed_rights

@@ -20,7 +20,9 @@ def quota_namespace(cluster):
 
 @pytest.fixture(scope="package")
 def operator(cluster, namespace, quota_namespace):
-    with cluster.operator({"sparkJobNamespaces": [namespace, quota_namespace]}) as running:
+    with cluster.operator(
+        {"sparkJobNamespaces": [namespace, quota_namespace], "userRoles": {"create": True}}
+    ) as running:
         yield running
 
 

@@ -24,7 +24,7 @@ EARLY_MARCH = "0 7 1-5 3 *"
 
 
 @pytest.fixture
-def schedules(cluster, operator, namespace):
+def schedules(cluster, operator, releases, namespace):
     made = Schedules(cluster, namespace)
     yield made
     made.delete_all()
@@ -114,13 +114,8 @@ def test_a_dry_run_and_a_refusal_write_nothing(cluster, cli, schedules, name):
     assert "is invalid, so it starts no run" in cli.error("backfill", name, *days(1, 3))
 
 
-def test_an_editor_cancels_one_backfill_or_all(cluster, start_operator, name, tmp_path):
-    operator = start_operator({"userRoles": {"create": True}})
-    schedules = Schedules(cluster, *operator.job_namespaces)
-    role = next(each for each in operator.objects if each["metadata"]["name"].endswith(".editor"))
-    cli = User(
-        cluster, tmp_path, user_role(operator, "editor", role["metadata"].get("namespace")), schedules.namespace
-    ).cli
+def test_an_editor_cancels_one_backfill_or_all(cluster, operator, schedules, namespace, name, tmp_path):
+    cli = User(cluster, tmp_path, user_role(operator, "editor", namespace), namespace).cli
     schedule = seen(schedules, name, backfills=[{"from": "2025-03-04", "to": "2025-03-05"}])
     assert "started, with 3 ticks" in cli.out("backfill", name, *days(1, 3))
     runs = [schedules.run_of(schedule, tick(day)) for day in (1, 4)]
