@@ -34,12 +34,6 @@ def assert_one_driver_each(schedules, made):
     assert [len(schedules.started(schedule)) for schedule in made] == [1] * len(made)
 
 
-@pytest.fixture
-def drivers_succeed(kubelet, namespace):
-    with kubelet.automatic(namespace, kubelet.succeed):
-        yield
-
-
 @pytest.mark.usefixtures("drivers_succeed")
 @pytest.mark.parametrize("fault", [Reject(500), Reject(409), LoseReply()], ids=["error", "conflict", "lost reply"])
 def test_with_a_fault_at_each_write(operator, schedules, name, fault):
@@ -69,17 +63,6 @@ def test_with_a_crash_after_each_write(operator, schedules, name):
     killed.set()
     operator.start()
     assert_one_driver_each(schedules, made)
-
-
-@pytest.fixture(scope="class")
-def rival(cluster, namespace):
-    values = {
-        "sparkJobNamespaces": [namespace],
-        "controllers": ["schedule"],
-        "spark": {"serviceAccount": {"create": False}, "rbac": {"create": False}},
-    }
-    with cluster.operator(values, lease=False, proxy=True) as running:
-        yield running
 
 
 class TestWithTwoSidecars:

@@ -143,9 +143,12 @@ def kept_runs(seen: Observed, outcome: State) -> list[Run]:
         return runs  # The limits may be what is wrong.
     spec = seen.schedule.spec
     limit = spec.successful_run_history_limit if outcome is State.COMPLETED else spec.failed_run_history_limit
-    # By their ends: by their ticks, the repair of an old tick would be pruned the moment it ended.
-    latest = sorted(runs, key=lambda run: run.status.termination_time or run.occasion.time, reverse=True)[:limit]
-    return list(newest_first(latest))
+    return list(newest_first(sorted(runs, key=_recency, reverse=True)[:limit]))
+
+
+def _recency(run: Run) -> tuple[datetime, int, datetime]:
+    """By its tick, the repair of an old one would be pruned the moment it ended. The rest is for ends in one second."""
+    return run.status.termination_time or run.occasion.time, run.reruns, run.created
 
 
 def surplus_runs(seen: Observed) -> list[Run]:

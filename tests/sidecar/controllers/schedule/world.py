@@ -69,7 +69,11 @@ class World:
 
     def live_runs(self):
         released = (run for run in self.runs.values() if run.restored is not Restored.WITHOUT_STATUS)
-        return [run for run in released if run.held_for is None and run.outcome is None and not run.awaits_release]
+        return [
+            run
+            for run in released
+            if run.held_for is None and run.outcome is None and not (run.awaits_release or run.may_return)
+        ]
 
     def finish(self, run, outcome=State.COMPLETED, cause=""):
         """Each attempt uses one core-second."""
