@@ -1,21 +1,24 @@
 """What a schedule keeps of its runs, when it is late, and how a run is repaired."""
 
+from sparkwright.sandbox.toolchain import tool
 from tests.cluster.schedule.schedules import PREFIX
 from tests.support.objects import condition_of
+from tests.support.commands import CHECKOUT, run
 from tests.support.waiting import eventually
 
 
 def record(live):
-    return [(run["state"], run.get("cause")) for run in live["status"].get("recentRuns", ())]
+    return [(entry["state"], entry.get("cause")) for entry in live["status"].get("recentRuns", ())]
 
 
-def test_a_result_outlives_a_ttl_of_zero_and_kubectl_shows_it(cluster, kubelet, schedules, name):
+def test_a_result_outlives_a_ttl_of_zero_and_kubectl_shows_it(cluster, schedules, name):
     schedule = schedules.edit(schedules.seen(name), template={"timeToLiveSeconds": 0})
     schedules.finish(schedules.run_of(schedule, *schedules.miss(schedule, 1)), succeed=False)
     live = cluster.wait_for(schedule, lambda live: record(live) == [("FAILED", "Error")])
     eventually(lambda: not schedules.runs(schedule), "the run to expire")
     assert live["status"]["recentRuns"][0]["sparkApplicationId"].startswith("spark-")
-    header, row = cluster.kubectl("get", "scheduledsparkapp", name, "-n", schedules.namespace).splitlines()
+    get = ("get", "scheduledsparkapp", name, "--namespace", schedules.namespace)
+    header, row = run(tool("kubectl"), "--kubeconfig", cluster.kubeconfig, *get).splitlines()
     assert row[header.index("LAST RESULT") :] == "FAILED"
 
 
@@ -27,10 +30,10 @@ def test_a_run_that_a_person_deletes_is_recorded_as_that(client, cluster, schedu
 
 def test_a_late_schedule_says_so_until_its_run_ends(cluster, schedules, name):
     schedule = schedules.seen(name, expectedWithinSeconds=30)
-    run = schedules.run_of(schedule, *schedules.miss(schedule, 1))
-    assert run["metadata"]["name"] in condition_of(cluster.refresh(schedule), "Late")["message"]
+    late = schedules.run_of(schedule, *schedules.miss(schedule, 1))
+    assert late["metadata"]["name"] in condition_of(cluster.refresh(schedule), "Late")["message"]
     schedules.event(schedule, "Late")
-    schedules.finish(run)
+    schedules.finish(late)
     live = cluster.wait_for(schedule, lambda live: record(live) == [("COMPLETED", None)])
     assert [each["type"] for each in live["status"]["conditions"]] == ["Ready"]
 
