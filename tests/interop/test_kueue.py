@@ -221,6 +221,31 @@ def test_a_running_job_gets_more_executors_only_while_it_is_suspended(job, cli):
     assert (job.get()["spec"]["executor"]["instances"], len(job.releases())) == (2, 3)
 
 
+def test_a_rerun_of_a_schedules_run_is_queued_with_the_new_template(cluster, kueue, job, cli):
+    template, metadata = queued_job("", "", "")["spec"], {"labels": {QUEUE_LABEL: job.name}}
+    schedule = job.client.create(scheduled(job.name, job.namespace, "@yearly", metadata=metadata, template=template))
+    cli.out("run-now", job.name, "--for", "2025-01-01")
+    name = cluster.wait_for(schedule, lambda live: live["status"]["lastRunName"])["status"]["lastRunName"]
+    run = Jobs(cluster, job.namespace, name)
+    first = run.run_next()
+    finish(run, first)
+    assert "current template" not in cli.run("rerun", name).stderr
+    second = run.run_next(after=first)
+    finish(run, second)
+    rival = rival_of(job)
+    holder = rival.run_next()
+
+    job.client.patch(schedule, {"spec": {"template": {"image": OTHER_IMAGE}}})
+    assert "which changes spec.image." in cli.run("rerun", name).stderr
+    assert_queued(kueue, run, releases=2)
+    finish(rival, holder)
+    third = run.run_next(after=second)
+    assert third["spec"]["containers"][0]["image"] == OTHER_IMAGE
+    assert FLAVOR_TOLERATION in third["spec"]["tolerations"]
+    assert finish(run, third)["status"]["run"]["number"] == 3
+    assert len(run.releases()) == 3
+
+
 def test_a_schedules_runs_take_turns(cluster, kueue, job):
     spec = {"concurrencyPolicy": "Allow", "template": queued_job(job.name, job.namespace, job.name)["spec"]}
     schedule = scheduled(job.name, job.namespace, "@every 5s", metadata={"labels": {QUEUE_LABEL: job.name}}, **spec)

@@ -14,6 +14,7 @@ from sparkwright.documents.writing import dump_yaml
 from sparkwright.live import backfills
 from sparkwright_sidecar.api.labels import BACKFILL_REQUEST, SCHEDULED_TIME
 from tests.cluster.schedule.schedules import Schedules
+from tests.support.command_line import CommandLine
 from tests.support.objects import state_of
 from tests.support.schedules import scheduled, utc
 from tests.support.users import User, user_role
@@ -166,6 +167,22 @@ def test_on_a_terminal_there_is_a_bar_and_ctrl_c_leaves_the_backfill(cluster, cl
     assert cluster.refresh(schedule)["status"]["backfills"][0]["state"] == "Running"
     os.close(terminal)
     os.close(its_end)
+
+
+def test_waiting_survives_a_lost_connection_and_an_expired_watch(cluster, schedules, namespace, name, tmp_path):
+    schedule, kubeconfig = seen(schedules, name, backfills=[{"from": "2025-03-01", "to": "2025-03-02"}]), tmp_path / "k"
+    with cluster.proxy() as proxy, CommandLine(kubeconfig, namespace) as cli:
+        kubeconfig.write_text(cluster.kubeconfig.read_text().replace(cluster.client.server, proxy.url))
+        command = cli.start("backfill", name, "--wait")
+        command.prints("0/2")
+        eventually(proxy.cut_watches)
+        finish(schedules, schedule, 1)
+        command.prints("1/2")
+        with proxy.hold_watches():
+            finish(schedules, schedule, 2)
+            at_rest(cluster, schedule)
+            eventually(proxy.expire_watches)
+        assert command.exit_code() == 0
 
 
 def test_each_run_now_waits_for_its_own_run(cluster, cli, schedules, name):
