@@ -127,6 +127,8 @@ def _start(place: Place, schedule: ScheduleView, backfill: Backfill, waiting: Wa
     (entry,) = _entries(schedule, [name])
     outcome = f"started, with {counted(entry.total, 'tick')}" if is_new else f"is running: {report.counts([entry])}"
     waiting.announce(f"{title(schedule)}: backfill {name} {outcome}")
+    if is_new and entry.skipped:
+        say(f"It skips {counted(entry.skipped, 'tick')} with a live run.")
     if not is_new and options.typed("parallel") and backfill.parallel != entry.parallel:
         changed = f"Its --parallel is now {backfill.parallel}, which counts under concurrencyPolicy Allow."
         say("--parallel has no effect on it; change its entry in spec.backfills." if entry.declared else changed)

@@ -8,7 +8,7 @@ from sparkwright.live.client import ApiError, Client
 from sparkwright.live.failures import describe_failure, if_possible
 from sparkwright.live.following import wait_for_others
 from sparkwright.live.objects import title
-from sparkwright.live.ticks import is_run_of, local, stored_timetable
+from sparkwright.live.ticks import by_tick, is_run_of, live_runs, local, runs_of, stored_timetable
 from sparkwright.text import some
 from sparkwright_sidecar.api import labels
 from sparkwright_sidecar.api.base import Json
@@ -49,7 +49,7 @@ def renewal(client: Client, app: ApplicationView, *, keep_spec: bool) -> Renewal
     if not is_run_of(app, schedule):
         return Renewal(notes=(f"{title(schedule)} does not own it, {_KEEPS}.",))
     spec, notes = Renewal() if keep_spec else _from_the_template(app, schedule)
-    wait = wait_for_others(schedule, app.name)
+    wait = wait_for_others(schedule, app.name) or _wait_for_its_tick(client, app, schedule)
     return Renewal(spec, (*notes, f"{wait}.") if wait else notes)
 
 
@@ -83,6 +83,14 @@ def _changed_fields(app: ApplicationView, spec: Json) -> list[str]:
         theirs -= {f"{role}/tolerations" for role in app.status.kueue.tolerations}
     paths = differing_paths(app.spec, spec)
     return [format_path(("spec", *path)) for path in paths if "/".join(map(str, path)) not in theirs]
+
+
+def _wait_for_its_tick(client: Client, app: ApplicationView, schedule: ScheduleView) -> str:
+    """Under any policy, a tick has one live run."""
+    runs = if_possible(lambda: runs_of(client, schedule)[0]) or []
+    others = by_tick(run for run in live_runs(runs, schedule) if run.uid != app.uid)
+    twin = next((others[tick] for tick in by_tick([app]) if tick in others), None)
+    return f"It waits for {twin.name}, a live run of the same tick, to end" if twin else ""
 
 
 def way_to_redo(client: Client, name: str, namespace: str | None) -> str | None:

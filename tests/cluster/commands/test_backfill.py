@@ -121,13 +121,13 @@ def test_an_editor_cancels_one_backfill_or_all(cluster, operator, schedules, nam
     assert "started, with 3 ticks" in cli.out("backfill", name, *days(1, 3))
     runs = [schedules.run_of(schedule, tick(day)) for day in (1, 4)]
     assert cli.data("backfill", name, *days(1, 3), "--dry-run")["ticks"][0]["record"] == "ACTIVE"
-    assert cli.run("backfill", name, "--wait", "--timeout", "1s").exit_code == 3
 
     assert "there is 2025-03-04 to 2025-03-05" in cli.error("backfill", name, *days(1, 2), "--cancel")
     assert "would cancel" in cli.out("backfill", name, "--cancel", "--dry-run")
     assert cli.out("backfill", name, *days(1, 3), "--cancel").endswith("2 cancelled, 1 running; its live runs go on\n")
     assert [len(each.get("pendingTicks", ())) for each in cluster.refresh(schedule)["status"]["backfills"]] == [1, 0]
     assert "backfill 2025-03-04-to-2025-03-05 cancelled" in cli.out("backfill", name, "--cancel")
+    assert cli.run("backfill", name, "--cancel", "--wait", "--timeout", "1s").exit_code == 3
     for run in runs:
         schedules.finish(run)
     at_rest(cluster, schedule)
@@ -216,6 +216,21 @@ def test_a_rerun_gets_the_current_template_and_waits_its_turn(cluster, client, c
     again = cluster.wait_for(run, lambda live: state_of(live) == "SUBMITTED")
     assert again["status"]["run"]["number"] == 2
     assert cli.run("rerun", run["metadata"]["name"]).stderr == ""
+
+
+def test_a_live_run_of_the_tick_holds_up_a_rerun_and_a_backfill_skips_it(cluster, cli, schedules, name):
+    schedule = seen(schedules, name)
+    cli.out("run-now", name, "--for", "2025-03-01")
+    first = finish(schedules, schedule, 1, succeed=False)
+    at_rest(cluster, schedule)
+    cli.out("run-now", name, "--for", "2025-03-01")
+    cluster.wait_for(schedule, lambda live: live["status"]["activeRunNames"])
+    assert "a live run of the same tick" in cli.run("rerun", first["metadata"]["name"]).stderr
+    waiting = cli.start("backfill", name, *days(1, 2), "--wait")
+    waiting.prints("It skips 1 tick with a live run")
+    cluster.client.delete(schedule)
+    assert waiting.exit_code() == 3
+    assert "went with its schedule" in waiting.stdout
 
 
 def test_a_rerun_says_when_it_keeps_the_spec(cluster, client, cli, schedules, name):

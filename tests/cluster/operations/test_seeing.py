@@ -16,7 +16,9 @@ KUBEFLOW_COUNTERS = (
 )
 
 
-def test_counters_start_at_zero_gauges_survive_a_restart_and_only_a_job_in_trouble_is_named(cluster, start_operator, kubelet):
+def test_counters_start_at_zero_gauges_survive_a_restart_and_only_a_job_in_trouble_is_named(
+    cluster, start_operator, kubelet
+):
     operator = start_operator()
     jobs = Jobs(cluster, operator.job_namespaces[0], "counted")
     at_start = {sample.name: sample.value for sample in operator.metrics()}

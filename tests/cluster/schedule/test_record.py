@@ -2,8 +2,8 @@
 
 from sparkwright.sandbox.toolchain import tool
 from tests.cluster.schedule.schedules import PREFIX
+from tests.support.commands import run
 from tests.support.objects import condition_of
-from tests.support.commands import CHECKOUT, run
 from tests.support.waiting import eventually
 
 
