@@ -8,7 +8,7 @@ from tests.interop.argocd import ActionFailed
 from tests.interop.argocd_jobs import NAMESPACE, record_argo_cd, synced_jobs
 from tests.support.argocd_lua import INVENTORY
 from tests.support.gitops import CLICK, HEALTH_OPTIONS, QUEUED, summary_of
-from tests.support.jobs import is_observed
+from tests.support.jobs import ALWAYS, Jobs, is_observed
 from tests.support.kueue import QUEUE_LABEL
 from tests.support.long_running import CLUSTER_LABEL, CONNECT_LABEL, group, is_in, spark_cluster, spark_connect
 from tests.support.objects import application, condition_of
@@ -36,6 +36,7 @@ TABLE = [
     (spark_cluster("cluster-not-ready", NAMESPACE, workerGroups=[group("a")]), PROGRESSING),
     (spark_connect("server-not-ready", NAMESPACE), PROGRESSING),
     (application("running", NAMESPACE, executor={"instances": None}, dynamicAllocation={"enabled": True}), RUNNING),
+    (application("late", NAMESPACE, expectedWithinSeconds=1), RUNNING),
     (application("completed", NAMESPACE), HEALTHY),
     (scheduled("schedule", NAMESPACE, NEVER_SOON), HEALTHY),
     (spark_cluster("cluster", NAMESPACE, workerGroups=[group("a")]), HEALTHY),
@@ -45,6 +46,7 @@ TABLE = [
     (spark_cluster("suspended-cluster", NAMESPACE, workerGroups=[group("a")], suspend=True), SUSPENDED),
     (application("restored", NAMESPACE, metadata={"labels": {"velero.io/restore-name": "r"}}), SUSPENDED_JOB),
     (application("failed", NAMESPACE), DEGRADED),
+    (application("crash-looping", NAMESPACE, restartPolicy=ALWAYS), DEGRADED),
     (application("invalid", NAMESPACE, driver={"memory": "lots"}), DEGRADED),
     (scheduled("invalid-schedule", NAMESPACE, "now and then"), DEGRADED),
     (spark_cluster("invalid-cluster", NAMESPACE, workerGroups=[group("a"), group("a")]), DEGRADED),
@@ -185,12 +187,15 @@ def bring_about_the_states(cluster):
         "starting": (kubelet.bind, "SUBMITTED"),
         "between-retries": (kubelet.fail, "FAILING"),
         "running": (kubelet.run, "RUNNING"),
+        "late": (kubelet.run, "RUNNING"),
         "completed": (kubelet.succeed, "COMPLETED"),
         "failed": (kubelet.oom_kill, "FAILED"),
     }
     for name, (play, state) in plays.items():
         play(cluster.wait_for_driver(OBJECTS[name]))
         cluster.wait_for_state(OBJECTS[name], state)
+    Jobs(cluster, NAMESPACE, "crash-looping").crash_looping()
+    cluster.wait_for(OBJECTS["late"], lambda live: condition_of(live, "Late")["status"] == "True")
     cluster.wait_for(OBJECTS["unschedulable"], lambda live: condition_of(live, "Waiting")["status"] == "True")
     for name, label in (("cluster", CLUSTER_LABEL), ("server", CONNECT_LABEL)):
         with kubelet.automatic(NAMESPACE, labels=f"{label}={name}"):

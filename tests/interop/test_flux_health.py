@@ -9,6 +9,7 @@ from tests.interop.flux import CANCEL_HEALTH_CHECKS, SHORT_TIMEOUT, is_ready, ru
 from tests.interop.flux_folder import KINDS, synced_folder
 from tests.support.cluster import local_cluster
 from tests.support.gitops import printed
+from tests.support.jobs import ALWAYS, Jobs
 from tests.support.long_running import CLUSTER_LABEL, CONNECT_LABEL, group, spark_cluster, spark_connect
 from tests.support.objects import application, condition_of, merged, state_of, unique_name
 from tests.support.recordings import record
@@ -41,6 +42,7 @@ EXPECTED = {
     "cluster-suspended": CURRENT,
     "restored": IN_PROGRESS,
     "failed": FAILED,
+    "crash-looping": FAILED,
     "invalid": FAILED,
     "invalid-and-asked-to-rerun": FAILED,
     "schedule-invalid": FAILED,
@@ -113,6 +115,10 @@ def jobs(cluster, namespace):
     yield job("running", "RUNNING", kubelet.run)
     retry = {"type": "OnFailure", "onFailureRetries": 1, "onFailureRetryInterval": 3600}
     yield job("between-retries", "FAILING", kubelet.fail, restartPolicy=retry)
+    looping = Jobs(cluster, namespace, "crash-looping")
+    looping.create(restartPolicy=ALWAYS)
+    looping.crash_looping()
+    yield looping.get()
     yield job("suspended", "SUSPENDED", suspend=True)
     yield job("queued-by-kueue", "SUSPENDED", suspend=True, metadata={"labels": {"kueue.x-k8s.io/queue-name": "a"}})
     yield job("restored", None, metadata={"labels": {"velero.io/restore-name": "a"}})

@@ -5,6 +5,7 @@ from tests.support.waiting import eventually
 
 GROUP = "sparkoperator.k8s.io"
 RETRY_ONCE = {"type": "OnFailure", "onFailureRetries": 1, "onFailureRetryInterval": 1}
+ALWAYS = {"type": "Always", "onFailureRetryInterval": 1}
 OTHER_IMAGE = "registry.example.com/spark:other"
 
 # Garbage collection leaves alone whatever has an owner of a kind that it cannot look up.
@@ -103,3 +104,10 @@ class Jobs:
 
     def event(self, reason):
         return eventually(lambda: [e for e in self.cluster.events(self._stub) if e["reason"] == reason][-1], reason)
+
+    def crash_looping(self):
+        """Of one that exists, under ALWAYS: fail three drivers, and return the fourth, which runs."""
+        driver = self.run_next()
+        for _ in range(3):
+            driver = self.run_next(after=self.kubelet.oom_kill(driver))
+        return driver

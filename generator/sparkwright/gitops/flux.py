@@ -7,6 +7,7 @@ from posixpath import join, normpath
 from sparkwright.errors import InputError
 from sparkwright.gitops.sync import Sync, WaitFor
 from sparkwright_sidecar.api import labels
+from sparkwright_sidecar.api.application_status import CRASH_LOOPING
 from sparkwright_sidecar.api.base import Json
 from sparkwright_sidecar.api.conditions import READY, STALLED
 from sparkwright_sidecar.api.kinds import APPLICATION, CONNECT, KINDS, SCHEDULE
@@ -86,6 +87,8 @@ def health_expressions(wait_for: WaitFor) -> list[Json]:
         if kind is APPLICATION:
             # An annotation raises no generation, so the last run's result would pass for the rerun's.
             check["inProgress"] += f" || {_RERUN_IS_PENDING}"
+            # Flux asks this before `current`, so a short life of the driver does not pass for health.
+            check["failed"] += f" || {_holds(CRASH_LOOPING)}"
             if wait_for == "completed":
                 # Not a suspended job either: whatever depends on it would start without its result.
                 check["current"] = f"({check['current']}) && {_is_in(_APPLICATION_STATE, ['COMPLETED'])}"

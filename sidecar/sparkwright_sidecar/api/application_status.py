@@ -70,6 +70,7 @@ class FailureCause(StrEnum):
     EXECUTOR_OOM_KILLED = "ExecutorOOMKilled"
     EXECUTOR_EVICTED = "ExecutorEvicted"
     EXECUTOR_FAILED = "ExecutorFailed"
+    WORKER_CRASHED = "PythonWorkerCrashed"
     OUT_OF_HEAP = "OutOfHeap"
     MAIN_FILE_MISSING = "MainFileMissing"
     CLASS_NOT_FOUND = "ClassNotFound"
@@ -157,6 +158,7 @@ class Tally(StatusModel):
     executor_failures: list[ExecutorFailure] = Field(
         default_factory=list, description="Its executors that have failed, by reason."
     )
+    last_executor_state: str = Field("", description="How the latest executor to end did so.")
 
 
 class Attempt(StatusModel):

@@ -3,10 +3,18 @@
 from typing import NamedTuple
 
 from sparkwright_sidecar.api import labels
-from sparkwright_sidecar.api.application_status import FINAL_STATES, ApplicationStatus, EndReason, KueueAdmission, State
+from sparkwright_sidecar.api.application_status import (
+    FINAL_STATES,
+    ApplicationStatus,
+    Attempt,
+    EndReason,
+    KueueAdmission,
+    State,
+)
 from sparkwright_sidecar.api.kinds import APPLICATION
 from sparkwright_sidecar.api.status import Condition
 from sparkwright_sidecar.views.base import View
+from sparkwright_sidecar.views.causes import cause_of
 
 
 class Failure(NamedTuple):
@@ -81,6 +89,11 @@ class ApplicationView(View[ApplicationStatus]):
         """The condition that says the spec is invalid, where the state is still that of the spec before."""
         is_refused = self.stalled and self.stalled.reason == EndReason.INVALID_SPEC and not self.has_failed_as_invalid
         return self.stalled if is_refused else None
+
+    @property
+    def last_failure(self) -> Attempt:
+        """The last attempt that failed. An empty one if none has."""
+        return next(filter(cause_of, reversed(self.status.attempts)), Attempt())
 
     def has_ended(self, submission_id: str) -> bool:
         return any(attempt.submission_id == submission_id for attempt in self.status.attempts)

@@ -1217,6 +1217,9 @@ spec:
                           type: string
                           format: date-time
                           nullable: true
+                  lastExecutorState:
+                    description: How the latest executor to end did so.
+                    type: string
               attempts:
                 description: The last few attempts that ended, oldest first.
                 type: array

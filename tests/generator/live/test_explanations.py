@@ -21,10 +21,11 @@ from sparkwright.live.why.digest import Digest
 from sparkwright.live.why.explain import explain
 from sparkwright.live.why.facts import Facts
 from sparkwright.live.why.schedules import explain_pruned
+from sparkwright.live.why.vocabulary import describe
 from sparkwright.live.why.waits import WAITS
 from sparkwright.text import render
 from sparkwright_sidecar.api import labels
-from sparkwright_sidecar.api.application_status import EndReason, State
+from sparkwright_sidecar.api.application_status import EndReason, FailureCause, State
 from sparkwright_sidecar.api.conditions import WaitReason
 from sparkwright_sidecar.api.crd import build_crd
 from sparkwright_sidecar.api.kinds import APPLICATION, CLUSTER, CONNECT, KINDS, SCHEDULE
@@ -182,3 +183,26 @@ def test_no_recorded_timing_makes_status_raise(schedule):
         for time in TIMES:
             timing = {"schedule": schedule, "timeZone": zone, "since": TIMES[2]}
             show_in_every_way(view(SCHEDULE, {"nextRun": time, "timing": timing}, {"jitterSeconds": 60}))
+
+
+def failed_with(**attempt):
+    attempt = {"reason": "Error", "message": "exit 1"} | attempt
+    obj = view(APPLICATION, {"observedGeneration": 2, "applicationState": {"state": "FAILED"}, "attempts": [attempt]})
+    (cause,) = explain(Facts(obj, log=attempt.get("logTail", "")))
+    return cause
+
+
+@pytest.mark.parametrize("word", [*FailureCause, "OfALaterRelease"])
+def test_a_stored_cause_is_given_whatever_the_log_says(word):
+    cause = failed_with(cause=str(word), logTail="java.lang.OutOfMemoryError")
+    assert (cause.reason, cause.advice != "") == (word, True)
+    assert (word in describe(word).summary) == (word == "OfALaterRelease")
+
+
+def test_an_attempt_of_an_earlier_release_is_judged_by_its_log():
+    cause = failed_with(logTail='  File "/app/a.py", line 2, in f\nOSError: disk')
+    assert (cause.reason, cause.advice) == ("PythonException", "fix the code at /app/a.py, line 2, or its input.")
+
+
+def test_without_a_log_the_exceptions_type_is_given():
+    assert failed_with(cause="PythonException", exception="OSError").summary.endswith("exception: OSError")

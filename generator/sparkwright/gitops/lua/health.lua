@@ -58,6 +58,10 @@ end
 if holding.Stalled then
   return report("Degraded", words(holding.Stalled))
 end
+-- Not Stalled, since it goes on retrying. It is Ready too, during each short life of its driver.
+if holding.CrashLooping then
+  return report("Degraded", words(holding.CrashLooping))
+end
 if holding.Waiting and holding.Waiting.reason == "RestoredFromBackup" then
   return report(suspended, words(holding.Waiting))
 end

@@ -1,68 +1,69 @@
 """Why an application's last attempt failed."""
 
-import re
+from dataclasses import replace
 
 from sparkwright.live.objects import command_for
 from sparkwright.live.permissions import in_words
 from sparkwright.live.why.cause import Cause
 from sparkwright.live.why.facts import Facts
-from sparkwright.live.why.log_causes import account_advice, exception_cause, known_cause, quote_end
+from sparkwright.live.why.log_causes import exception_cause, quote_end, with_its_sign
 from sparkwright.live.why.pod_causes import out_of_memory
-from sparkwright_sidecar.api.application_status import EndReason
+from sparkwright.live.why.vocabulary import account_advice, describe
+from sparkwright_sidecar.api.application_status import Attempt, EndReason, ExecutorFailure, FailureCause, State
 from sparkwright_sidecar.views.application import ApplicationView
-
-_NO_ACCOUNT = re.compile(r'serviceaccount "([^"]+)" not found')
-_RETRY = "set spec.restartPolicy to have it run again by itself."
-
-ENDINGS: dict[str, tuple[str, str]] = {
-    EndReason.INVALID_SPEC: ("Its spec is invalid.", "correct the field; `sparkwright lint` finds these offline."),
-    EndReason.REFUSED: (
-        "The API server refused to create its driver.",
-        "change what the message names: a quota, a LimitRange, Pod Security or another admission policy.",
-    ),
-    EndReason.DELETED: ("Its driver pod was deleted, by a person or by a node drain.", _RETRY),
-    EndReason.LOST: (
-        "Its driver pod vanished while the operator was not watching, so the job may or may not have done its work.",
-        "check the job's output before you rerun it.",
-    ),
-    EndReason.PENDING_DEADLINE: (
-        "It did not start within spec.pendingDeadlineSeconds.",
-        "remove the obstacle that the message names, or allow more time.",
-    ),
-    EndReason.RUNNING_DEADLINE: (
-        "It ran for longer than spec.runningDeadlineSeconds.",
-        "allow more time, or add executors.",
-    ),
-    "Evicted": (
-        "Its driver was evicted from its node.",
-        f"ask for as much memory and disk as it uses, or give it a higher priorityClassName; {_RETRY}",
-    ),
-    "StartError": (
-        "The driver's container could not be started.",
-        "use an image that is built for Spark on Kubernetes, with Spark's entry point.",
-    ),
-}
+from sparkwright_sidecar.views.causes import NO_ACCOUNT, SIGNS, diagnose
 
 
 def ending_cause(app: ApplicationView, facts: Facts) -> Cause:
-    reason = app.status.last_attempt.reason
-    message = app.status.last_attempt.message or app.status.application_state.error_message
-    if reason == "OOMKilled":
+    attempt = app.last_failure.model_copy()
+    attempt.reason = attempt.reason or EndReason.ERROR
+    attempt.message = attempt.message or app.status.application_state.error_message
+    if app.state not in (State.FAILED, State.FAILING):
+        # The pod and the log that were read, if any, are the next attempt's.
+        facts = replace(facts, main_pod=None, log=attempt.log_tail)
+    if not attempt.cause:
+        # Kubeflow's operator stores none, and neither did our earlier releases.
+        attempt.cause, attempt.exception = diagnose(attempt, facts.log)
+    cause = _with_executors(_in_words(attempt, app, facts), attempt.executor_failures)
+    return replace(cause, evidence=[*cause.evidence, *map(_count, attempt.executor_failures)])
+
+
+def _in_words(attempt: Attempt, app: ApplicationView, facts: Facts) -> Cause:
+    word, message = attempt.cause, attempt.message
+    if word == FailureCause.OOM_KILLED:
         return out_of_memory("driver", message, facts.main_pod)
-    if found := _NO_ACCOUNT.search(message):
+    if word == FailureCause.ACCOUNT_MISSING and (found := NO_ACCOUNT.search(message)):
         advice = (
             f"create it, or name one that exists in spec.driver.serviceAccount; then {command_for('rerun', app)}. "
             "The chart creates its account in each namespace of sparkJobNamespaces and spark.rbac.namespaces."
         )
         summary = f"The ServiceAccount {found[1]} does not exist in namespace {app.namespace}."
-        return Cause("ServiceAccountMissing", summary, [message], advice)
-    if reason in ENDINGS:
-        return Cause(reason, ENDINGS[reason][0], [message], ENDINGS[reason][1])
-    if cause := known_cause(facts.log) or exception_cause(facts.log):
-        return cause
-    advice = f"read the whole log with {command_for('logs', app)}." if facts.main_pod else ""
-    subject = "An init container" if message.startswith("init container") else "Its driver"
-    return Cause(reason or EndReason.ERROR, f"{subject} failed.", [message, *quote_end(facts.log)], advice)
+        return Cause(word, summary, [message], advice)
+    if word in (FailureCause.PYTHON_EXCEPTION, FailureCause.JAVA_EXCEPTION):
+        return exception_cause(word, attempt.exception, facts.log)
+    if word == EndReason.ERROR:
+        advice = f"read the whole log with {command_for('logs', app)}." if facts.main_pod else ""
+        subject = "An init container" if message.startswith("init container") else "Its driver"
+        return Cause(str(word), f"{subject} failed.", [message, *quote_end(facts.log)], advice)
+    cause = with_its_sign(word, facts.log) if word in SIGNS else describe(word)
+    return replace(cause, evidence=cause.evidence or [message])
+
+
+def _with_executors(cause: Cause, failures: list[ExecutorFailure]) -> Cause:
+    by_reason = {each.reason: each for each in failures}
+    killed = by_reason.get(FailureCause.OOM_KILLED)
+    if cause.reason == FailureCause.EXECUTOR_OOM_KILLED and killed and killed.limit:
+        return replace(cause, summary=f"{cause.summary.removesuffix('.')} of {killed.limit}.")
+    if cause.reason == FailureCause.OUT_OF_HEAP and cause.reason in by_reason:
+        advice = "raise spec.executor.memory, or give each task less data with more partitions."
+        return replace(cause, summary="Executors ran out of heap.", advice=advice)
+    return cause
+
+
+def _count(failure: ExecutorFailure) -> str:
+    code = "" if failure.exit_code is None else f", exit code {failure.exit_code}"
+    limit = f", memory limit {failure.limit}" if failure.limit else ""
+    return f"executors that failed with {failure.reason}: {failure.count}{code}{limit}"
 
 
 def permissions_cause(facts: Facts) -> Cause | None:

@@ -15,9 +15,9 @@ from sparkwright.live.why.schedules import schedule_causes
 from sparkwright.live.why.waits import WAITS, executors_cause, quota_use, wait_cause
 from sparkwright.text import some
 from sparkwright_sidecar.api import labels
-from sparkwright_sidecar.api.application_status import EXECUTORS_WAITING, State
+from sparkwright_sidecar.api.application_status import CRASH_LOOPING, EXECUTORS_WAITING, State
 from sparkwright_sidecar.api.base import format_time
-from sparkwright_sidecar.api.conditions import RECONCILING, WaitReason
+from sparkwright_sidecar.api.conditions import LATE, RECONCILING, WaitReason
 from sparkwright_sidecar.api.status import Condition
 from sparkwright_sidecar.views.application import ApplicationView
 from sparkwright_sidecar.views.base import AnyView
@@ -73,7 +73,8 @@ def _of_application(app: ApplicationView, wait: Condition | None, facts: Facts) 
     elif refusal:
         summary = "The last edit made its spec invalid, so it was not applied."
         yield Cause("InvalidSpec", summary, [refusal.message], "correct the field, or undo the edit.")
-    if app.state in _FAILURES:
+    crash_loop = app.status.true_condition(CRASH_LOOPING)
+    if app.state in _FAILURES or crash_loop:
         yield (ending := ending_cause(app, facts))
         # A job that needs no executors can fail for another reason with these permissions missing, and harmlessly so.
         if ending.reason in ("Error", "JavaException") or "kubernetes" in ending.summary.lower():
@@ -91,6 +92,13 @@ def _of_application(app: ApplicationView, wait: Condition | None, facts: Facts) 
         yield of_the_pod
     if app.state == State.RUNNING:
         yield from _of_executors(app, facts)
+    if crash_loop:
+        summary = "It keeps failing soon after it starts, and restartPolicy Always starts it again each time."
+        advice = "remove the cause of the last failure. This clears once a driver has stayed up for ten minutes."
+        yield Cause(CRASH_LOOPING, summary, [crash_loop.message], advice)
+    if late := app.status.true_condition(LATE):
+        advice = "nothing stops it. See what holds it up or slows it, or raise spec.expectedWithinSeconds."
+        yield Cause(LATE, "It has not ended in the time that was expected.", [late.message], advice)
 
 
 def _of_executors(app: ApplicationView, facts: Facts) -> list[Cause]:
@@ -133,5 +141,7 @@ def _unanswered(facts: Facts) -> Cause:
 def _nothing_wrong(obj: AnyView) -> Cause:
     if progress := obj.status.true_condition(RECONCILING):
         return Cause(FINE, "It is on its way, and nothing is known to hold it up.", [progress.message])
+    if late := next((each for each in obj.status.conditions if each.type == LATE), None):
+        return Cause(FINE, "Nothing is wrong with it now, but it ended late.", [late.message])
     due = obj.status.next_run if isinstance(obj, ScheduleView) else None
     return Cause(FINE, "Nothing is wrong with it." + (f" Its next run is at {format_time(due)}." if due else ""))

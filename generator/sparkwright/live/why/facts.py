@@ -103,7 +103,7 @@ def _gather_of_application(client: Client, app: ApplicationView, facts: Facts) -
         facts.quotas = _quotas(client, app)
     if app.is_queued:
         facts.workload = if_possible(lambda: find_workload(client, app))
-    facts.log = app.status.last_attempt.log_tail if has_failed else ""
+    facts.log = app.last_failure.log_tail if has_failed else ""
     if driver is None or not (is_starved or has_failed):
         return
     if not facts.log:

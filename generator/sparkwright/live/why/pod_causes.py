@@ -6,6 +6,7 @@ from fractions import Fraction
 from sparkwright.live.objects import name_of, part
 from sparkwright.live.pods import role_of, spark_container
 from sparkwright.live.why.cause import Cause
+from sparkwright.live.why.vocabulary import memory_advice
 from sparkwright_sidecar.api.base import Json
 from sparkwright_sidecar.api.conditions import STARTING, container_statuses
 from sparkwright_sidecar.spark.application.resources import pod_requests
@@ -69,12 +70,7 @@ def cannot_start(noun: str, reason: str, message: str, image: str = "") -> Cause
 def out_of_memory(noun: str, message: str, pod: Json | None) -> Cause:
     limit = part(spark_container(pod), "resources", "limits").get("memory") if pod else None
     summary = f"The {noun} was killed for using more memory than its limit{f' of {limit}' if limit else ''}."
-    advice = f"raise the memory of {_spec_of(noun)}."
-    if noun in ("driver", "executor"):
-        advice = (
-            f"raise spec.{noun}.memoryOverhead, which covers Python and all else beside the JVM's heap. "
-            f"spec.{noun}.memory raises the heap, and the limit with it."
-        )
+    advice = memory_advice(noun) if noun in ("driver", "executor") else f"raise the memory of {_spec_of(noun)}."
     return Cause("OOMKilled", summary, [message], advice)
 
 

@@ -70,6 +70,11 @@ _WORDS: dict[str, tuple[str, str]] = {
         "Executors kept ending, and the job could not go on without them.",
         "read an executor's log: with spec.executor.deleteOnTermination set to false, their pods stay.",
     ),
+    FailureCause.WORKER_CRASHED: (
+        "A Python worker on an executor died without an exception: it was killed, or native code crashed.",
+        "raise spec.executor.memoryOverhead, since memory is the usual reason; to see a crash, set "
+        "spark.python.worker.faulthandler.enabled.",
+    ),
     FailureCause.OUT_OF_HEAP: (
         "A JVM ran out of heap.",
         "raise spec.driver.memory, or spec.executor.memory if the error names a task; or collect less data at once.",

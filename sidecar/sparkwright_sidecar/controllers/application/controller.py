@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from sparkwright_sidecar.api.application_status import FINAL_STATES, LIVE_STATES
+from sparkwright_sidecar.api.application_status import FINAL_STATES, LIVE_STATES, ApplicationStatus
 from sparkwright_sidecar.api.kinds import APPLICATION
 from sparkwright_sidecar.controllers.application.admission import Admission
 from sparkwright_sidecar.controllers.application.config_changes import ConfigWatch
@@ -89,6 +89,8 @@ class ApplicationController(Controller[ApplicationRecord]):
         if change.deleted or record.state in FINAL_STATES:
             caches.pods_by_app.forget_history(record.key)
             caches.config.forget(record.key)
+        elif caches.pods_by_app.has_deleted_executors(record.key):
+            caches.pods_by_app.forget_settled(record.key, ApplicationStatus.read(record.load().get("status")))
         if change.deleted:
             caches.unanswered.pop(record.key, None)
         if change.deleted or record.state in (*LIVE_STATES, *FINAL_STATES):
@@ -100,7 +102,8 @@ class ApplicationController(Controller[ApplicationRecord]):
         pod, previous = change.record, change.previous
         key = application_of(pod)
         app = self.objects.get(key)
-        self._caches.pods_by_app.apply(change, app_exists=app is not None)
+        is_live = app is not None and app.state in LIVE_STATES
+        self._caches.pods_by_app.apply(change, self.context.clock(), app_exists=app is not None, app_is_live=is_live)
         if isinstance(pod, Driver):
             had_ended = isinstance(previous, Driver) and previous.ending is not None
             # A job that is held up, and deletes its own gated pod, would otherwise cut the waits short for ever.

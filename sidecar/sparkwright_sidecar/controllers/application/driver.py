@@ -2,15 +2,18 @@
 
 import re
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from typing import NamedTuple
 
 from sparkwright_sidecar.api import labels
 from sparkwright_sidecar.api.application_status import EndReason
-from sparkwright_sidecar.api.base import Json
+from sparkwright_sidecar.api.base import Json, parse_time
 from sparkwright_sidecar.api.conditions import STARTING, Waiting, WaitReason, container_statuses, true_condition
 from sparkwright_sidecar.api.kinds import APPLICATION
+from sparkwright_sidecar.controllers.application.holds import Hold, read_hold
 from sparkwright_sidecar.kube.cache import ObjectRef, identity
 from sparkwright_sidecar.spark.application.raw_spec import driver_container_name
+from sparkwright_sidecar.views.driver_log import CHATTER
 
 LINES_READ = 300
 _LINES_KEPT = 25
@@ -18,8 +21,6 @@ _LINE_LIMIT = 300
 _TOTAL_LIMIT = 2500
 _FRAMES_KEPT = 2
 
-# Spark logs a screenful of these while it shuts down, after the exception. The second form is its JSON log.
-_CHATTER = re.compile(r'^(\S+ ){1,2}(INFO|DEBUG|TRACE) |"level": ?"(INFO|DEBUG|TRACE)"')
 # The entry point of many images traces its commands, with every $(VARIABLE) of the job's arguments filled in.
 _SHELL_TRACE = re.compile(r"\++ ")
 _JAVA_FRAME = re.compile(r"\s+(at |\.\.\. \d+ more)")
@@ -33,6 +34,7 @@ class Ending(NamedTuple):
     message: str
     exit_code: int | None = None
     log: str = ""
+    may_hold_secrets: bool = False
 
     @property
     def succeeded(self) -> bool:
@@ -64,6 +66,13 @@ class Driver(ObjectRef):
     trouble: Waiting | None = None
     # When it was placed, if the kubelet has yet to create its containers.
     creating_since: str = ""
+    hold: Hold | None = None
+
+    @property
+    def exit_time(self) -> datetime | None:
+        if self.lingers_since:
+            return parse_time(self.lingers_since)
+        return datetime.fromtimestamp(self.hold.until, UTC) if self.hold and self.hold.until else None
 
 
 def read_driver(pod: Json) -> Driver:
@@ -94,6 +103,7 @@ def read_driver(pod: Json) -> Driver:
         lingers_since=(ran.get("finishedAt") or metadata["creationTimestamp"]) if lingers else "",
         trouble=_foreign_gates(gates) or start_trouble(status, "the driver"),
         creating_since=_creating_since(status),
+        hold=read_hold(pod, has_ended=phase in ("Succeeded", "Failed")),
     )
 
 
@@ -156,14 +166,17 @@ def _creating_since(status: Json) -> str:
     return status.get("startTime") or ""
 
 
+def plain(log: str) -> str:
+    return _CONTROL.sub("", log)
+
+
 def log_tail(log: str) -> str:
-    plain = (_CONTROL.sub("", line)[:_LINE_LIMIT] for line in log.split("\n"))
-    lines = [line for line in plain if line.strip() and not _SHELL_TRACE.match(line)]
+    lines = [line[:_LINE_LIMIT] for line in plain(log).split("\n") if line.strip() and not _SHELL_TRACE.match(line)]
     telling = []
     frames = 0
     for line in lines:
         frames = frames + 1 if _JAVA_FRAME.match(line) else 0
-        if frames <= _FRAMES_KEPT and not _CHATTER.search(line):
+        if frames <= _FRAMES_KEPT and not CHATTER.search(line):
             telling.append(line)
     kept = (telling or lines)[-_LINES_KEPT:]
     while sum(map(len, kept)) + len(kept) > _TOTAL_LIMIT:

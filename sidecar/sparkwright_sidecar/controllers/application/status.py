@@ -16,8 +16,11 @@ from sparkwright_sidecar.api.application_status import (
 from sparkwright_sidecar.api.base import format_time
 from sparkwright_sidecar.api.conditions import Report, Waiting, WaitReason
 from sparkwright_sidecar.controllers.application.actions import Action, Decision
+from sparkwright_sidecar.controllers.application.crash_loop import crash_loop
+from sparkwright_sidecar.controllers.application.lateness import keep_time, lateness
 from sparkwright_sidecar.controllers.application.observed import Observed
 from sparkwright_sidecar.controllers.application.transitions import retry_time
+from sparkwright_sidecar.controllers.decision import earliest
 from sparkwright_sidecar.edits import kueue
 from sparkwright_sidecar.views.application import failure_of
 
@@ -81,6 +84,9 @@ def report(
     for type_, trouble in ((conditions.WAITING, waiting), (EXECUTORS_WAITING, executors)):
         if trouble is not None:
             reports.append(Report(type_, True, *trouble))
+    keep_time(app, status, now)
+    for found, changes_at in (lateness(app, status, now), crash_loop(app, status, now)):
+        reports, until = reports + found, earliest(until, changes_at)
     status.conditions = conditions.stamp(reports, app.status, app.generation, now)
     status.observed_generation = app.generation
     return Decision(situation, action, status, until)

@@ -10,15 +10,19 @@ from sparkwright_sidecar.api.application_status import (
     EndReason,
     Run,
     State,
+    Tally,
 )
 from sparkwright_sidecar.api.conditions import MESSAGE_LIMIT
 from sparkwright_sidecar.api.log_url import log_url
 from sparkwright_sidecar.api.status import LAST_TIME
+from sparkwright_sidecar.api.usage import Usage
 from sparkwright_sidecar.controllers.application import policy
-from sparkwright_sidecar.controllers.application.driver import Driver, Ending
-from sparkwright_sidecar.controllers.application.executors import executor_states
+from sparkwright_sidecar.controllers.application.driver import Driver, Ending, log_tail, plain
+from sparkwright_sidecar.controllers.application.executors import COMPLETED, executor_states
 from sparkwright_sidecar.controllers.application.observed import Observed
+from sparkwright_sidecar.controllers.application.tally import next_tally
 from sparkwright_sidecar.controllers.application.tracked import TrackedApplication
+from sparkwright_sidecar.views.causes import diagnose
 
 _ATTEMPTS_KEPT = 5
 _SUSPEND_STATES = (State.SUSPENDING, State.SUSPENDED, State.RESUMING)
@@ -68,7 +72,7 @@ def record_driver(seen: Observed, status: ApplicationStatus, driver: Driver, inf
     status.spark_application_id = driver.spark_application_id
     status.driver_info = info.model_copy()
     name_driver(status, driver)
-    status.executor_state, status.termination_time = {}, None
+    status.executor_state, status.tally, status.termination_time = {}, Tally(), None
     status.run.refusals, status.run.pending_since = 0, status.run.pending_since or seen.now
     set_state(status, State.SUBMITTED)
 
@@ -90,7 +94,9 @@ def refuse(seen: Observed, status: ApplicationStatus, ending: Ending) -> None:
 
 
 def count_executors(seen: Observed, status: ApplicationStatus, *, attempt_ended: bool = False) -> None:
-    executors = (each for each in seen.executors if each.submission_id == status.submission_id)
+    """The tally and the map change together, since each says what the other has counted."""
+    executors = [each for each in seen.executors if each.submission_id == status.submission_id]
+    status.tally = next_tally(status, seen.recorded_driver, executors, seen.now)
     status.executor_state, status.live_executors = executor_states(
         status.executor_state, executors, seen.app.settings.max_tracked_executors, attempt_ended=attempt_ended
     )
@@ -104,9 +110,9 @@ def end_attempt(seen: Observed, status: ApplicationStatus, ending: Ending, at: d
     status.last_attempt.log_url = log_url(url_format, *seen.app.key, status)
 
 
-def apply_restart_policy(app: TrackedApplication, status: ApplicationStatus, ending: Ending, at: datetime) -> None:
+def apply_restart_policy(app: TrackedApplication, status: ApplicationStatus, ending: Ending) -> None:
     """To the attempt that has just ended."""
-    retries, run, started = policy.after_failure(app.spec), status.run, status.last_attempt.start_time
+    retries, run = policy.after_failure(app.spec), status.run
     if ending.reason == EndReason.NEVER_STARTED:
         forget_driver(status)
         idle(app, status)
@@ -114,8 +120,7 @@ def apply_restart_policy(app: TrackedApplication, status: ApplicationStatus, end
         run.back_off_step = 0
         set_state(status, State.SUCCEEDING if retries.type == "Always" else State.COMPLETED)
     else:
-        was_healthy = started is not None and at - started >= policy.HEALTHY_RUN
-        run.failures, run.back_off_step = run.failures + 1, 1 if was_healthy else run.back_off_step + 1
+        run.failures, run.back_off_step = run.failures + 1, run.back_off_step + 1
         set_state(status, State.FAILING if retries.allow(run.failures) else State.FAILED, ending.message)
 
 
@@ -153,17 +158,27 @@ def _count_submission(seen: Observed, status: ApplicationStatus, submission_id: 
 
 
 def _close_attempt(status: ApplicationStatus, ending: Ending, at: datetime) -> None:
+    started = status.run.running_since
     attempt = Attempt(
         run=status.run.number,
         submission_id=status.submission_id,
+        spark_application_id=status.spark_application_id,
         submission_time=status.last_submission_attempt_time,
-        start_time=status.run.running_since,
+        start_time=started,
         end_time=at,
         reason=str(ending.reason),
         message=ending.message[:MESSAGE_LIMIT],
         exit_code=ending.exit_code,
-        log_tail=ending.log,
+        log_tail="" if ending.may_hold_secrets else log_tail(ending.log),
+        executor_failures=status.tally.executor_failures,
+        usage=status.tally.usage,
     )
-    status.attempts, status.termination_time = [*status.attempts, attempt][-_ATTEMPTS_KEPT:], at
+    found = diagnose(attempt, plain(ending.log), list(status.executor_state.values()).count(COMPLETED))
+    attempt.cause, attempt.exception = found.without_secrets() if ending.may_hold_secrets else found
+    attempts = [*status.attempts, attempt]
+    status.earlier_usage = Usage.total([status.earlier_usage, *(each.usage for each in attempts[:-_ATTEMPTS_KEPT])])
+    status.attempts, status.tally, status.termination_time = attempts[-_ATTEMPTS_KEPT:], Tally(), at
+    if started is not None and at - started >= policy.HEALTHY_RUN:
+        status.run.back_off_step = 0
     status.run.pending_since = status.run.running_since = None
     status.run.config_hashes = {}

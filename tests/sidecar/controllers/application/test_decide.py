@@ -180,7 +180,8 @@ def test_a_huge_ttl_does_not_overflow():
 
 
 def executors(numbers, state):
-    return [Executor(Key("ns", f"pi-exec-{n}"), f"e{n}", 1, "pi", DRIVER.submission_id, state, False) for n in numbers]
+    own = ("pi", DRIVER.submission_id, state, False)
+    return [Executor(Key("ns", f"pi-exec-{n}"), f"e{n}", 1, *own, ended_version=n + 1) for n in numbers]
 
 
 def test_status_stays_bounded_with_5000_executors():
@@ -241,6 +242,12 @@ STARVATION = {
     "dynamic allocation never got its first": (dynamic(initialExecutors=3), [], 3),
     "dynamic allocation may have gone to zero": (dynamic(initialExecutors=3), LOST, None),
     "dynamic allocation is below its minimum": (dynamic(initialExecutors=3, minExecutors=2), LOST, 2),
+    "it scaled down, then lost the rest": (
+        dynamic(initialExecutors=3, minExecutors=2),
+        executors([0], "COMPLETED") + LOST,
+        2,
+    ),
+    "it lost more than the map holds": ({"executor": {"instances": 2}}, executors(range(150), "FAILED"), 2),
     "the driver does the work itself": ({"driver": {"kubernetesMaster": "local[2]"}}, [], None),
 }
 

@@ -55,7 +55,7 @@ def take_over(seen: Observed) -> Decision:
             # The wait for a retry has been running since then.
             ended = status.termination_time or seen.now
             transitions.end_attempt(seen, status, ending, ended)
-            transitions.apply_restart_policy(app, status, ending, ended)
+            transitions.apply_restart_policy(app, status, ending)
         case State.SUBMISSION_FAILED:
             status.run.refusals = max(status.submission_attempts - status.execution_attempts, 1)
             # Its driver may exist all the same, and is then adopted with the ID that it carries.

@@ -2,14 +2,20 @@
 
 from datetime import datetime, timedelta
 
-from sparkwright_sidecar.api.application_status import EXECUTORS_WAITING, ApplicationStatus, EndReason, State
+from sparkwright_sidecar.api.application_status import (
+    EXECUTORS_WAITING,
+    ApplicationStatus,
+    EndReason,
+    FailureCause,
+    State,
+)
 from sparkwright_sidecar.api.base import parse_time
 from sparkwright_sidecar.api.conditions import Waiting, WaitReason
 from sparkwright_sidecar.controllers.application import actions, policy, transitions
 from sparkwright_sidecar.controllers.application.actions import Action, Decision
 from sparkwright_sidecar.controllers.application.decide.start import UNWATCHED_POD_CHECK
-from sparkwright_sidecar.controllers.application.driver import Driver, Ending, log_tail
-from sparkwright_sidecar.controllers.application.executors import may_be_starved, starvation
+from sparkwright_sidecar.controllers.application.driver import Driver, Ending
+from sparkwright_sidecar.controllers.application.executors import ENDED, may_be_starved, starvation
 from sparkwright_sidecar.controllers.application.observed import Observed
 from sparkwright_sidecar.controllers.application.status import report
 from sparkwright_sidecar.controllers.decision import earliest
@@ -18,6 +24,9 @@ from sparkwright_sidecar.controllers.decision import earliest
 _SLOW_CREATION = timedelta(seconds=20)
 # Time for a driver to fetch its dependencies, start its session and create an executor.
 _FIRST_EXECUTOR = timedelta(minutes=2)
+# The kubelet may tell how an executor ended only just after its driver has. These causes may then become a better one.
+_EXECUTORS_END = timedelta(seconds=5)
+_VAGUE_CAUSES = (FailureCause.WORKER_CRASHED, FailureCause.EXECUTOR_FAILED)
 _LOST = Ending(EndReason.LOST, "driver pod not found: it was deleted unobserved, so its outcome is unknown")
 _DELETED = Ending(EndReason.DELETED, "driver pod was deleted before it ended")
 _NEVER_STARTED = Ending(EndReason.NEVER_STARTED, "driver pod was deleted before its release, so it never ran")
@@ -103,17 +112,23 @@ def _end(seen: Observed, status: ApplicationStatus, ending: Ending, driver: Driv
     # After an edit, the spec no longer says whether the driver had any.
     is_edited = (app.rerun_cause or app.has_refused_edit) and driver and driver.spec_hash
     may_hold_secrets = app.spec.get("sparkConfSecretRefs") or (is_edited and not app.has_spec(is_edited))
-    wants_log = not (ending.succeeded or may_hold_secrets)
-    if wants_log and driver is not None and driver.started and not driver.gone and seen.log is None:
+    if not ending.succeeded and driver is not None and driver.started and not driver.gone and seen.log is None:
         return Decision("DriverEnded", actions.ReadLog(driver))
-    ending = ending._replace(log=log_tail(seen.log or ending.log) if wants_log else "")
-    transitions.end_attempt(seen, status, ending, seen.now)
+    log = "" if ending.succeeded else seen.log or ending.log
+    transitions.end_attempt(seen, status, ending._replace(log=log, may_hold_secrets=bool(may_hold_secrets)), seen.now)
+    if status.last_attempt.cause in _VAGUE_CAUSES and driver and (exited := driver.exit_time):
+        is_awaited = any(
+            each.submission_id == status.submission_id and each.state not in ENDED for each in seen.executors
+        )
+        # The node's clock may be ahead of ours.
+        if is_awaited and abs(seen.now - exited) < _EXECUTORS_END:
+            return Decision("AwaitingExecutors", until=exited + _EXECUTORS_END)
     transitions.drop_attachments(status)
     if app.rerun_cause:
         # In one write, so that the old run's success never passes for the new spec's.
         transitions.begin_next_run(app, status)
     else:
-        transitions.apply_restart_policy(app, status, ending, seen.now)
+        transitions.apply_restart_policy(app, status, ending)
     return report(seen, "DriverEnded", status)
 
 
@@ -141,18 +156,21 @@ def _keep_up(seen: Observed, driver: Driver, status: ApplicationStatus, deadline
 
     transitions.count_executors(seen, status)
     trouble, since = seen.executor_trouble, status.run.running_since
-    if since and not driver.deleting and may_be_starved(status.executor_state, seen.app.settings.max_tracked_executors):
+    if since and not driver.deleting and may_be_starved(status):
         if now < since + _FIRST_EXECUTOR:
             until = earliest(until, since + _FIRST_EXECUTOR)
         elif not seen.app.invalid:
-            trouble = starvation(seen.app.plan.conf, has_had_some=bool(status.executor_state))
+            trouble = starvation(seen.app.plan.conf, has_had_some=bool(status.tally.last_executor_state))
     decision = report(seen, "DriverLive", status, action, waiting=waiting, until=until, executors=trouble)
-    if status.to_json() == stored.to_json():
+    tally, status.tally = status.tally, stored.tally
+    # A job that an earlier release started has none yet.
+    needs_tally = tally.executor_failures != stored.tally.executor_failures or (since and not stored.tally.time)
+    if status.to_json() == stored.to_json() and not needs_tally:
         return decision
     if seen.executors_due and now < seen.executors_due and _without_executors(status) == _without_executors(stored):
         return Decision("ExecutorsChanged", action, until=earliest(until, seen.executors_due))
-    # Carried along by other changes; it never causes a write of its own.
-    status.driver_info.pod_resource_version = str(driver.version)
+    # Carried along by other changes; these never cause a write of their own.
+    status.tally, status.driver_info.pod_resource_version = tally, str(driver.version)
     return decision
 
 
