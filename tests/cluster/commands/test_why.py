@@ -1,7 +1,7 @@
 from tests.support.command_line import CommandLine
 from tests.support.faults import Reject
 from tests.support.gitops import Argo
-from tests.support.jobs import Jobs
+from tests.support.jobs import Jobs, last_attempt
 from tests.support.long_running import spark_cluster, spark_connect
 from tests.support.objects import IMAGE, application
 from tests.support.schedules import scheduled
@@ -160,3 +160,18 @@ def test_a_crd_that_drops_the_conditions_is_known_from_the_event(private_cluster
             cause = CommandLine(cluster.kubeconfig, namespace).cause(obj["metadata"]["name"], "Blocked")
             assert f"the {obj['kind']} CRD drops status.conditions" in cause["evidence"][0]
             assert "upgrade" in cause["advice"]
+
+
+def test_the_log_of_a_job_with_secrets_gives_a_cause_and_is_quoted_nowhere(cli, cluster, client, jobs, node, name):
+    secret = {"metadata": {"name": name, "namespace": jobs.namespace}, "stringData": {"pin": "Tr0ub4dor"}}
+    client.create({"apiVersion": "v1", "kind": "Secret", **secret})
+    jobs.create(sparkConfSecretRefs={"spark.pin": {"name": name, "key": "pin"}})
+    driver = node.run(jobs.driver())
+    for line in ('  File "/app/login.py", line 4, in <module>', "PermissionError: Tr0ub4dor"):
+        node.write(driver, line)
+    jobs.kubelet.fail(driver)
+    app = jobs.state("FAILED")
+    assert (last_attempt(app)["cause"], last_attempt(app)["exception"]) == ("PythonException", "PermissionError")
+    answer = cli.out("why", name)
+    assert "PermissionError" in answer
+    assert "Tr0ub4dor" not in str([app, answer, cluster.events(app)])

@@ -141,7 +141,7 @@ def _unanswered(facts: Facts) -> Cause:
 def _nothing_wrong(obj: AnyView) -> Cause:
     if progress := obj.status.true_condition(RECONCILING):
         return Cause(FINE, "It is on its way, and nothing is known to hold it up.", [progress.message])
-    if late := next((each for each in obj.status.conditions if each.type == LATE), None):
+    if late := next((each for each in obj.status.conditions if each.type == LATE and each.status == "False"), None):
         return Cause(FINE, "Nothing is wrong with it now, but it ended late.", [late.message])
     due = obj.status.next_run if isinstance(obj, ScheduleView) else None
     return Cause(FINE, "Nothing is wrong with it." + (f" Its next run is at {format_time(due)}." if due else ""))

@@ -106,7 +106,9 @@ def _gather_of_application(client: Client, app: ApplicationView, facts: Facts) -
     facts.log = app.last_failure.log_tail if has_failed else ""
     if driver is None or not (is_starved or has_failed):
         return
-    if not facts.log:
+    # The answer may be pasted anywhere, and the stored cause will do.
+    is_secret = has_failed and app.spec.get("sparkConfSecretRefs") and app.last_failure.cause
+    if not (facts.log or is_secret):
         lines = if_possible(lambda: [line.text for line in read_log(client, driver, LogOptions(tail=_LOG_LINES))])
         facts.log = "\n".join(line for line in lines or () if not _CHATTER.search(line))
     account = Account(namespace, driver["spec"].get("serviceAccountName", "default"))
