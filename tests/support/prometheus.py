@@ -10,7 +10,6 @@ import psutil
 from sparkwright.documents.writing import dump_yaml
 from sparkwright.sandbox.sidecar import read_local
 from sparkwright.sandbox.toolchain import tool
-from tests.support.rendering import only
 from tests.support.waiting import eventually
 
 
@@ -19,8 +18,9 @@ def running_prometheus(folder, releases):
     """Each release is its rendered objects and its replicas' addresses. Yields a function that asks the HTTP API."""
     jobs = []
     for objects, addresses in releases:
-        monitor = only(objects, "PodMonitor")["metadata"]
-        (folder / f"{monitor['name']}.rules").write_text(dump_yaml(only(objects, "PrometheusRule")["spec"]))
+        by_kind = {obj["kind"]: obj for obj in objects}
+        monitor = by_kind["PodMonitor"]["metadata"]
+        (folder / f"{monitor['name']}.rules").write_text(dump_yaml(by_kind["PrometheusRule"]["spec"]))
         # As the Prometheus operator labels a PodMonitor's targets.
         targets = {"targets": addresses, "labels": {"namespace": monitor["namespace"]}}
         jobs.append({"job_name": "{namespace}/{name}".format_map(monitor), "static_configs": [targets]})

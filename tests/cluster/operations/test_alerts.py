@@ -61,6 +61,7 @@ def _play(cluster, operator, ask):
     slow_driver = slow.running(metadata=OF_ML, expectedWithinSeconds=1)
     daily = schedules.seen("daily", metadata=OF_ML, expectedWithinSeconds=30)
     run = schedules.run_of(daily, *schedules.miss(daily, 1))
+    runs_driver = kubelet.run(cluster.wait_for_driver(run))
     driver = looping.running(restartPolicy={"type": "Always", "onFailureRetryInterval": 1})
     while True:
         kubelet.fail(driver)
@@ -77,7 +78,7 @@ def _play(cluster, operator, ask):
     }
     expect({*of_jobs, gone, late_tick})
 
-    schedules.finish(run, succeed=False)
+    kubelet.fail(runs_driver)
     of_run = {
         f"SparkwrightJobFailed {run['metadata']['name']} daily Error ml",
         "SparkwrightScheduleFailed daily ml",
@@ -103,9 +104,8 @@ def _play(cluster, operator, ask):
     kubelet.succeed(slow_driver)
     looping.edit(suspend=True)
     repaired = Jobs(cluster, namespace, run["metadata"]["name"])
-    last_driver = repaired.driver()
     repaired.edit(rerunToken="again")
-    kubelet.succeed(repaired.run_next(after=last_driver))
+    kubelet.succeed(repaired.run_next(after=runs_driver))
     expect(set())
     eventually(lambda: 0 < total("time() - sparkwright_schedule_last_success_timestamp_seconds") < 600)
     assert {rule["health"] for group in ask("rules")["groups"] for rule in group["rules"]} == {"ok"}

@@ -60,7 +60,8 @@ def prometheus(tmp_path_factory):
     with ExitStack() as stack:
         releases = []
         for release in (*RELEASES, "sparkwright-absent"):
-            releases.append((objects_in(render(*flags_of("production"), "--name", release).stdout), addresses := []))
+            objects, addresses = objects_in(render(*flags_of("production"), "--name", release).stdout), []
+            releases.append((objects.values(), addresses))
             if release in RELEASES:
                 server, _ = start_http_server(0, "127.0.0.1", metrics_of(release).registry)
                 stack.callback(server.shutdown)

@@ -17,6 +17,7 @@ from sparkwright_sidecar.kube.resources import Key
 from sparkwright_sidecar.metrics import Metrics
 from sparkwright_sidecar.series import OVERFLOW, Row
 from sparkwright_sidecar.views.application import ApplicationView
+from sparkwright_sidecar.views.causes import cause_of
 
 # A TTL may delete a job before any scrape has seen it fail.
 _DELETED_SECONDS = 600
@@ -52,7 +53,7 @@ class Troubles(Collector):
         until = app.failed_at + (min(seconds, _DELETED_SECONDS) if change.deleted else seconds)
         if app.failed_at and now < until:
             view = ApplicationView(app.load())
-            row = self._row(app, view, cause_label(view.status.last_attempt.cause))
+            row = self._row(app, view, cause_label(cause_of(view.status.last_attempt)))
             self._failed[app.key] = _Failure(app.failed_at, until, row, app.uid)
         elif (known := self._failed.get(app.key)) and known.uid == app.uid:
             del self._failed[app.key]
