@@ -11,7 +11,7 @@ from sparkwright.live.pods import pod_state, role_of
 from sparkwright.live.record import Record, last_result
 from sparkwright.live.related import Related, event_time
 from sparkwright.live.sections import CELL_LIMIT, ROWS, fact_lines, table, when
-from sparkwright.live.standing import cause_of, lateness
+from sparkwright.live.standing import lateness, main_cause
 from sparkwright.text import YELLOW, Line, Styled, between, shorten
 from sparkwright_sidecar.api.application_status import ApplicationStatus
 from sparkwright_sidecar.api.base import Json, format_time, parse_time
@@ -31,7 +31,7 @@ _NEXT_RUNS = 5
 def details(obj: AnyView, related: Related, now: datetime) -> list[Line]:
     facts: dict[str, str | None] = {"Namespace": obj.namespace, "State": shown_state(obj)}
     facts["Summary"] = shorten(summary(obj, now), MESSAGE_LIMIT)
-    facts["Cause"] = cause_of(obj)
+    facts["Cause"] = main_cause(obj)
     facts["Late"] = late.message if (late := lateness(obj)) else ""
     match obj:
         case ApplicationView():

@@ -5,7 +5,7 @@ from datetime import datetime
 
 from sparkwright.live.objects import title
 from sparkwright.live.record import last_result
-from sparkwright.live.standing import cause_of, lateness, state_word
+from sparkwright.live.standing import lateness, main_cause, state_word
 from sparkwright.text import GREEN, RED, YELLOW, Styled, between, counted, shorten
 from sparkwright_sidecar.api.application_status import ApplicationStatus, State
 from sparkwright_sidecar.api.schedule import RunState, ScheduleStatus
@@ -28,7 +28,7 @@ def row(obj: AnyView, now: datetime, *, with_namespace: bool, deleted: bool = Fa
     if deleted:
         return [*identity, "Deleted", age, "", "", ""]
     result = coloured(last_result(obj)) if isinstance(obj, ScheduleView) else ""
-    return [*identity, shown_state(obj), age, shorten(summary(obj, now), _SUMMARY_LIMIT), cause_of(obj), result]
+    return [*identity, shown_state(obj), age, shorten(summary(obj, now), _SUMMARY_LIMIT), main_cause(obj), result]
 
 
 def coloured(state: str) -> Styled:

@@ -14,6 +14,7 @@ from sparkwright_sidecar.api.backfill import BackfillStatus
 from sparkwright_sidecar.api.base import Json, format_time
 from sparkwright_sidecar.api.schedule import RECENT_RUNS, RecentRun
 from sparkwright_sidecar.api.usage import Usage
+from sparkwright_sidecar.views.causes import cause_of
 
 _HOURS = ("CORE-HOURS", "GIB-HOURS", "GPU-HOURS")
 
@@ -32,7 +33,7 @@ def attempt_sections(status: ApplicationStatus, pods: list[Json] | None) -> list
             coloured(attempt.reason),
             _exit_code(attempt.exit_code),
             shorten(attempt.message, CELL_LIMIT),
-            ": ".join(filter(None, [attempt.cause, attempt.exception])),
+            ": ".join(filter(None, [cause_of(attempt), attempt.exception])),
             *_hours(attempt.usage),
         ]
         for attempt in status.attempts

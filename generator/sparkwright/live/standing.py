@@ -10,6 +10,7 @@ from sparkwright_sidecar.api.schedule import RunState, ScheduleState
 from sparkwright_sidecar.api.status import Condition
 from sparkwright_sidecar.views.application import ApplicationView, failure_of
 from sparkwright_sidecar.views.base import AnyView
+from sparkwright_sidecar.views.causes import cause_of
 from sparkwright_sidecar.views.kinds import ScheduleView
 
 ENDED_LATE = "EndedLate"
@@ -65,11 +66,11 @@ def is_retrying(stuck: Condition) -> bool:
     return stuck.type == CRASH_LOOPING or stuck.reason == WaitReason.RETRY
 
 
-def cause_of(obj: AnyView) -> str:
+def main_cause(obj: AnyView) -> str:
     """One word of `why`'s, or nothing."""
     stuck = obstacle(obj)
     if isinstance(obj, ApplicationView) and (obj.state in FAILED_STATES or (stuck and is_retrying(stuck))):
-        return obj.status.last_attempt.cause or failure_of(obj.status).reason
+        return cause_of(obj.last_failure) or failure_of(obj.status).reason
     if stuck:
         return stuck.reason
     if isinstance(obj, ScheduleView) and (entry := last_ended(obj)) and entry.state != RunState.COMPLETED:

@@ -174,14 +174,14 @@ def test_runs_that_the_operator_has_pruned(cluster, start_operator, name):
     ticks = schedules.miss(etl, 2)
     good, bad = (schedules.run_of(etl, tick) for tick in ticks)
 
-    def end(run, phase, **ending):
-        times = {"startedAt": format_time(datetime.now(UTC) - timedelta(hours=1))}
-        state = {"terminated": ending | times | {"finishedAt": format_time(datetime.now(UTC))}}
-        cluster.kubelet.report(cluster.wait_for_driver(run), phase, state, others=state, startTime=times["startedAt"])
+    def end(run, how):
+        """After its driver has held two cores for an hour."""
+        start = {"status": {"startTime": format_time(datetime.now(UTC) - timedelta(hours=1))}}
+        how(cluster.client.patch(cluster.wait_for_driver(run), start, subresource="status"))
         cluster.wait_until_gone(run)
 
-    end(good, "Succeeded", exitCode=0, reason="Completed")
-    end(bad, "Failed", exitCode=137, reason="OOMKilled")
+    end(good, cluster.kubelet.succeed)
+    end(bad, cluster.kubelet.oom_kill)
     failed = bad["metadata"]["name"]
     assert names(cli.data("why", "--since", "12h")) == {"OOMKilled": [failed]}
     assert list(cli.causes(name)) == list(cli.causes(failed)) == ["OOMKilled"]
@@ -189,10 +189,8 @@ def test_runs_that_the_operator_has_pruned(cluster, start_operator, name):
     assert cli.out("logs", name) == f"https://logs.example.com/{failed}\n"
 
     cli.out("run-now", name, "--for", format_time(ticks[1]))
-    end(schedules.run_of(etl, ticks[1]), "Succeeded", exitCode=0, reason="Completed")
+    end(schedules.run_of(etl, ticks[1]), cluster.kubelet.succeed)
     eventually(lambda: cli.data("why")["causes"][0]["items"][0]["repair"].startswith("repaired by app/"))
     assert list(cli.causes(name)) == ["Fine"]
-    recorded = [run["usage"]["coreSeconds"] for run in cluster.refresh(etl)["status"]["recentRuns"]]
     (row,) = cli.data("usage", "--by", "schedule")["rows"]
-    assert (len(recorded), row["schedule"]) == (3, name)
-    assert row["coreHours"] == pytest.approx(sum(recorded) / 3600, abs=1e-5)
+    assert (row["schedule"], row["coreHours"]) == (name, pytest.approx(3 * 2, abs=0.2))

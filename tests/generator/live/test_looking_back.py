@@ -56,6 +56,10 @@ CASES = {
     "a failure": ([job("a", "FAILED", attempt(3, 2, OOM))], [(OOM, "failed")]),
     "a failure before the period": ([job("a", "FAILED", attempt(20, 13, OOM))], []),
     "a failure of an earlier release": ([job("a", "FAILED", attempt(3, 2, reason="Evicted"))], [("Evicted", "failed")]),
+    "one whose kept log tells more": (
+        [job("a", "FAILED", attempt(3, 2, reason="Error", logTail="java.lang.OutOfMemoryError: Java heap space"))],
+        [("OutOfHeap", "failed")],
+    ),
     "a failure under Kubeflow's operator": ([job("a", "FAILED", terminationTime=ago(2))], [("Error", "failed")]),
     "a second failure keeps the first": (
         [job("a", "FAILED", attempt(5, 4, OOM), attempt(3, 2, PYTHON, run=2))],

@@ -4,11 +4,20 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from enum import StrEnum
+from itertools import takewhile
 
 from sparkwright.live.history import History, schedule_name_of
 from sparkwright.live.logs import log_link
 from sparkwright.live.record import Record, cause_of_entry, last_seen
-from sparkwright.live.standing import ENDED_LATE, FAILED_STATES, cause_of, is_retrying, lateness, obstacle, state_word
+from sparkwright.live.standing import (
+    ENDED_LATE,
+    FAILED_STATES,
+    is_retrying,
+    lateness,
+    main_cause,
+    obstacle,
+    state_word,
+)
 from sparkwright.live.why.cause import Cause
 from sparkwright.live.why.facts import is_ignored
 from sparkwright.live.why.schedules import BACKFILL_REFUSED, ENDED_TOO_LATE
@@ -29,13 +38,10 @@ from sparkwright_sidecar.api.kinds import APPLICATION, Kind
 from sparkwright_sidecar.api.status import Condition
 from sparkwright_sidecar.views.application import ApplicationView, failure_of
 from sparkwright_sidecar.views.base import AnyView
+from sparkwright_sidecar.views.causes import cause_of
 
 # An operator answers within a second.
 _TIME_TO_ANSWER = timedelta(minutes=1)
-_INTERRUPTIONS = (
-    *(EndReason.SUSPENDED, EndReason.SPEC_CHANGED, EndReason.RERUN, EndReason.CONFIG_CHANGED),
-    EndReason.NEVER_STARTED,
-)
 _OVERDUE = Cause(
     LATE,
     "It has not ended within expectedWithinSeconds.",
@@ -116,26 +122,23 @@ def _of_job(app: ApplicationView, record: Record | None, since: datetime, now: d
 
 
 def _failures(app: ApplicationView) -> list[Attempt]:
-    """An earlier release names no cause, and Kubeflow's operator lists no attempt."""
+    """Each with its cause. Kubeflow's operator lists no attempt."""
     status = app.status
     if not status.attempts and app.state in FAILED_STATES:
         reason, message = failure_of(status)
-        return [Attempt(reason=str(reason), message=message, end_time=status.termination_time)]
-    harmless = (EndReason.COMPLETED, *_INTERRUPTIONS)
-    return [each for each in status.attempts if each.cause or each.reason not in harmless]
+        return [Attempt(cause=str(reason), message=message, end_time=status.termination_time)]
+    return [each.model_copy(update={"cause": cause}) for each in status.attempts if (cause := cause_of(each))]
 
 
 def _failed(app: ApplicationView, failures: list[Attempt], record: Record | None) -> Incident | None:
     if not failures:
         return None
-    last, attempts = failures[-1], app.status.attempts
-    later = attempts[attempts.index(last) + 1 :] if attempts else []
-    success = next((each for each in later if each.reason == EndReason.COMPLETED), None)
-    if success:
-        repair = "succeeded on a retry" if success.run == last.run else "repaired by a rerun"
+    last, later = failures[-1], takewhile(lambda each: not cause_of(each), reversed(app.status.attempts))
+    if successful_runs := [each.run for each in later if each.reason == EndReason.COMPLETED]:
+        repair = "succeeded on a retry" if last.run in successful_runs else "repaired by a rerun"
     else:
         repair = record.repair_of(app.name) if record else ""
-    incident = _about(app, Problem.FAILED, describe(last.cause or last.reason), last.end_time, _words_of(last))
+    incident = _about(app, Problem.FAILED, describe(last.cause), last.end_time, _words_of(last))
     remarks = ("running again",) if app.state in LIVE_STATES and not repair else ()
     return replace(incident, repair=repair, remarks=remarks, log_url=last.log_url)
 
@@ -147,22 +150,22 @@ def _words_of(attempt: Attempt) -> str:
 def _other_failures(failures: list[Attempt], reason: str) -> Iterator[str]:
     if len(failures) > 1:
         yield f"{len(failures)} listed attempts failed"
-    if others := [word for word in dict.fromkeys(each.cause or each.reason for each in failures) if word != reason]:
+    if others := [word for word in dict.fromkeys(each.cause for each in failures) if word != reason]:
         yield f"earlier: {', '.join(others)}"
 
 
 def _stuck(obj: AnyView, now: datetime) -> Incident | None:
     if stuck := obstacle(obj):
-        incident = _about(obj, Problem.STUCK, _cause_of(obj, stuck), stuck.last_transition_time, stuck.message)
+        incident = _about(obj, Problem.STUCK, _cause_when_stuck(obj, stuck), stuck.last_transition_time, stuck.message)
         retrying = "crash-looping" if stuck.type == CRASH_LOOPING else "waiting to retry"
         return replace(incident, remarks=(retrying,)) if is_retrying(stuck) else incident
     is_new = labels.HELD in obj.annotations or now - obj.creation_time < _TIME_TO_ANSWER
     return _about(obj, Problem.STUCK, _UNANSWERED, None, "") if is_ignored(obj) and not is_new else None
 
 
-def _cause_of(obj: AnyView, stuck: Condition) -> Cause:
+def _cause_when_stuck(obj: AnyView, stuck: Condition) -> Cause:
     if is_retrying(stuck):
-        return describe(cause_of(obj))
+        return describe(main_cause(obj))
     if stuck.type == EXECUTORS_WAITING:
         return executors_cause(stuck, ())
     if stuck.type == STALLED and stuck.reason == EndReason.INVALID_SPEC:
