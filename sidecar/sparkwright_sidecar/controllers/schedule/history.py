@@ -18,6 +18,7 @@ from sparkwright_sidecar.api.usage import Usage
 from sparkwright_sidecar.controllers.schedule.observed import Observed, Restored, Run, is_active
 from sparkwright_sidecar.edits.backfills import recorded_after
 from sparkwright_sidecar.views.application import failure_of
+from sparkwright_sidecar.views.causes import cause_of
 from sparkwright_sidecar.views.usage import running_usage
 
 
@@ -70,7 +71,7 @@ def _entry(seen: Observed, run: Run, stored: RecentRun | None) -> RecentRun | No
     entry.state, entry.log_url = run.outcome.value, attempt.log_url
     entry.end_time = status.termination_time or (stored and stored.end_time) or seen.now
     if run.outcome is State.FAILED:
-        entry.cause, entry.exception = attempt.cause or str(failure_of(status).reason), attempt.exception
+        entry.cause, entry.exception = cause_of(attempt) or str(failure_of(status).reason), attempt.exception
     return entry
 
 
