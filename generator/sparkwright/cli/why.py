@@ -76,7 +76,8 @@ def _explain_one(place: Place, name: str, output: str | None) -> None:
     if output:
         show_data(identity | {"causes": _as_data(causes)} | ({"logUrl": link} if link else {}), output)
     else:
-        show([*lines, "", f"Log: {link}"] if link else lines)
+        label = "The log of its last run" if isinstance(obj, ScheduleView) else "Log"
+        show([*lines, "", f"{label}: {link}"] if link else lines)
 
 
 def _as_data(causes: Sequence[Cause]) -> list[Json]:

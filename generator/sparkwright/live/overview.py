@@ -7,7 +7,7 @@ from sparkwright.live.objects import title
 from sparkwright.live.record import last_result
 from sparkwright.live.standing import lateness, main_cause, state_word
 from sparkwright.text import GREEN, RED, YELLOW, Styled, between, counted, shorten
-from sparkwright_sidecar.api.application_status import ApplicationStatus, State
+from sparkwright_sidecar.api.application_status import CRASH_LOOPING, ApplicationStatus, State
 from sparkwright_sidecar.api.schedule import RunState, ScheduleStatus
 from sparkwright_sidecar.views.application import ApplicationView
 from sparkwright_sidecar.views.base import AnyView
@@ -66,6 +66,7 @@ def _progress(obj: AnyView, now: datetime) -> Iterator[str | None]:
 
 def _application(status: ApplicationStatus, now: datetime) -> Iterator[str]:
     submitted, ended = status.last_submission_attempt_time, status.termination_time
+    yield "crash-looping" if status.true_condition(CRASH_LOOPING) else ""
     yield status.application_state.error_message
     if status.state == State.RUNNING:
         yield f"for {between(since, now)}" if (since := status.run.running_since or submitted) else ""

@@ -12,6 +12,9 @@ from sparkwright_sidecar.views.application import ApplicationView
 from sparkwright_sidecar.views.base import AnyView
 
 EXECUTOR = "executor"
+IMAGE_REASONS = ("ErrImagePull", "ImagePullBackOff", "InvalidImageName", "ErrImageNeverPull", "ImageInspectError")
+IMAGE_PULL = "ImagePull"
+"""The one cause that all of those stand for."""
 
 _NAME_LABELS = {APPLICATION: labels.APP_NAME, CLUSTER: labels.CLUSTER_NAME, CONNECT: labels.CONNECT_NAME}
 _MAIN_ROLES = {APPLICATION: "driver", CLUSTER: "master", CONNECT: "connect-server"}

@@ -2,6 +2,7 @@
 
 from datetime import datetime
 
+from sparkwright.live.pods import IMAGE_PULL, IMAGE_REASONS
 from sparkwright.live.record import cause_of_entry, last_ended, last_result, last_seen
 from sparkwright_sidecar.api import children
 from sparkwright_sidecar.api.application_status import CRASH_LOOPING, EXECUTORS_WAITING, State
@@ -72,7 +73,7 @@ def main_cause(obj: AnyView) -> str:
     if isinstance(obj, ApplicationView) and (obj.state in FAILED_STATES or (stuck and is_retrying(stuck))):
         return cause_of(obj.last_failure) or failure_of(obj.status).reason
     if stuck:
-        return stuck.reason
+        return IMAGE_PULL if stuck.reason in IMAGE_REASONS else stuck.reason
     if isinstance(obj, ScheduleView) and (entry := last_ended(obj)) and entry.state != RunState.COMPLETED:
         return cause_of_entry(entry)
     late = lateness(obj)

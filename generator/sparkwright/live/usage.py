@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import NamedTuple, Self
 
 from sparkwright.live.history import History, schedule_name_of
@@ -21,6 +21,8 @@ from sparkwright_sidecar.views.usage import running_usage
 
 BY_NAMESPACE, BY_SCHEDULE = "namespace", "schedule"
 _HOUR = 3600
+# Times and usage are rounded, so an attempt as short as this may truly have none.
+_TOO_SHORT_TO_COUNT = timedelta(seconds=5)
 
 Key = tuple[str, ...]
 
@@ -131,10 +133,8 @@ def _is_unrecorded(status: ApplicationStatus, since: datetime) -> bool:
         # Kubeflow's operator lists none.
         ended = status.termination_time
         return bool(status.execution_attempts and ended and ended >= since)
-    return any(
-        each.start_time and each.end_time and each.end_time > max(each.start_time, since) and each.usage == Usage()
-        for each in status.attempts
-    )
+    times = ((each.start_time, each.end_time) for each in status.attempts if each.usage == Usage())
+    return any(start and end and end >= since and end - start > _TOO_SHORT_TO_COUNT for start, end in times)
 
 
 def _of_pruned_runs(record: Record, now: datetime) -> Iterator[Span]:

@@ -33,6 +33,7 @@ OOM, PYTHON = "ExecutorOOMKilled", "PythonException"
 BROKEN, OLD = entry(5, OOM), entry(900, OOM, backfill=1, start=6)
 LATE, ENDED_LATE = condition("Late", "NotEnded", "overdue"), condition("Late", "EndedLate", holds=False)
 RETRY, FULL = condition("Waiting", "RetryBackOff"), condition("Waiting", "QuotaExceeded", since=500)
+CRASH_LOOP = condition("CrashLooping", OOM)
 IN_AN_HOUR = {"expectedWithinSeconds": 3600}
 DAY = f"{ago(900)[:10]} to {ago(900)[:10]}"
 FIRST = {"name": "one", "number": 1, "state": "Failed", "request": DAY, "total": 3, "succeeded": 2, "failed": 1}
@@ -77,7 +78,7 @@ CASES = {
     "a retry under way": ([job("a", "RUNNING", attempt(5, 4, OOM))], [(OOM, "failed", "running again")]),
     "an interruption is no failure": ([job("a", "SUSPENDED", attempt(5, 4, reason="Suspended"))], []),
     "a crash loop has its attempts' cause": (
-        [job("a", "FAILING", attempt(2, 1, OOM), conditions=[RETRY, condition("CrashLooping", OOM)])],
+        [job("a", "FAILING", attempt(2, 1, OOM), conditions=[RETRY, CRASH_LOOP])],
         [(OOM, "stuck", "crash-looping")],
     ),
     "a pause between good attempts": ([job("a", "SUCCEEDING", attempt(2, 1), conditions=[RETRY])], []),
@@ -215,6 +216,12 @@ STANDINGS = {
         None,
     ),
     "overdue": (job("a", "RUNNING", conditions=[LATE]), {"running", "late"}, "Late", None),
+    "its image is missing": (
+        job("a", "SUBMITTED", conditions=[condition("Waiting", "ImagePullBackOff")]),
+        {"submitted", "waiting", "stuck"},
+        "ImagePull",
+        None,
+    ),
     "a schedule that last failed": (schedule(BROKEN), {"scheduled", "failed"}, OOM, 4),
     "a suspended one": (schedule(entry(2), spec={"suspend": True}), {"suspended", "completed"}, "", 1),
     "a late one": (schedule(conditions=[LATE]), {"scheduled", "late"}, "Late", None),
@@ -240,6 +247,12 @@ def test_a_job_shows_causes_executor_failures_usage_and_the_links_of_pods_that_a
     assert re.search(r"OOMKilled +3 +137 +2Gi", shown)
     assert re.findall(r"example.com/(\d)", shown) == ["1"]
     assert re.findall(r"example.com/(\d)", text(details(view(app), Related([], [], []), NOW))) == ["1", "2"]
+
+
+def test_a_crash_loop_shows_while_its_driver_runs():
+    app = job("a", "RUNNING", attempt(2, 1, OOM, logUrl="https://logs.example.com"), conditions=[CRASH_LOOP])
+    assert row(view(app), NOW, with_namespace=False)[3:5] == ["crash-looping, 0 executors", OOM]
+    assert "log: https://logs.example.com" in text(digest(app).lines(with_namespace=False))
 
 
 def test_a_schedule_shows_its_record():

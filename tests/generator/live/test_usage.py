@@ -106,8 +106,9 @@ def test_every_format_says_what_the_records_cover():
 
 def test_jobs_of_an_operator_that_recorded_no_usage_are_said():
     ours = job("ours", "COMPLETED", attempt(3, 2, usage={}))
+    brief = job("brief", "COMPLETED", attempt(2 + 1 / 3600, 2, usage={}))
     kubeflows = job("theirs", "COMPLETED", executionAttempts=1, terminationTime=ago(1))
-    assert "2 jobs ran under an operator that recorded no usage." in text(report(ours, kubeflows))
+    assert "2 jobs ran under an operator that recorded no usage." in text(report(ours, kubeflows, brief))
 
 
 @pytest.mark.parametrize(

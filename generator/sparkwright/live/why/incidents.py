@@ -158,7 +158,8 @@ def _stuck(obj: AnyView, now: datetime) -> Incident | None:
     if stuck := obstacle(obj):
         incident = _about(obj, Problem.STUCK, _cause_when_stuck(obj, stuck), stuck.last_transition_time, stuck.message)
         retrying = "crash-looping" if stuck.type == CRASH_LOOPING else "waiting to retry"
-        return replace(incident, remarks=(retrying,)) if is_retrying(stuck) else incident
+        link = obj.last_failure.log_url if isinstance(obj, ApplicationView) else ""
+        return replace(incident, remarks=(retrying,), log_url=link) if is_retrying(stuck) else incident
     is_new = labels.HELD in obj.annotations or now - obj.creation_time < _TIME_TO_ANSWER
     return _about(obj, Problem.STUCK, _UNANSWERED, None, "") if is_ignored(obj) and not is_new else None
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 
 from sparkwright.live.objects import name_of, part
-from sparkwright.live.pods import role_of, spark_container
+from sparkwright.live.pods import IMAGE_PULL, IMAGE_REASONS, role_of, spark_container
 from sparkwright.live.why.cause import Cause
 from sparkwright.live.why.vocabulary import memory_advice
 from sparkwright_sidecar.api.base import Json
@@ -12,7 +12,6 @@ from sparkwright_sidecar.api.conditions import STARTING, container_statuses
 from sparkwright_sidecar.spark.application.resources import pod_requests
 from sparkwright_sidecar.spark.sizes import format_quantity, parse_quantity
 
-IMAGE_REASONS = ("ErrImagePull", "ImagePullBackOff", "InvalidImageName", "ErrImageNeverPull", "ImageInspectError")
 _NOUNS = {"connect-server": "server", "": "pod"}
 # What the scheduler says, and what to change. {role} is the part of the spec.
 _SCHEDULING = (
@@ -58,7 +57,7 @@ def cannot_start(noun: str, reason: str, message: str, image: str = "") -> Cause
         advice = "check the image's name and tag; for a private registry, give the pod imagePullSecrets."
         if reason == "ErrImageNeverPull":
             advice = "load the image onto the node, or change imagePullPolicy from Never."
-        return Cause("ImagePull", summary, [message], advice)
+        return Cause(IMAGE_PULL, summary, [message], advice)
     if reason == "CrashLoopBackOff":
         return Cause(reason, f"The {noun} starts and stops again.", [message], "read its log: `sparkwright logs`.")
     advice = "correct what the message names."

@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from sparkwright.live.objects import name_of, part
+from sparkwright.live.pods import IMAGE_REASONS
 from sparkwright.live.why.cause import Cause
-from sparkwright.live.why.pod_causes import IMAGE_REASONS, cannot_start, unschedulable
+from sparkwright.live.why.pod_causes import cannot_start, unschedulable
 from sparkwright_sidecar.api import labels
 from sparkwright_sidecar.api.application_status import NO_EXECUTORS
 from sparkwright_sidecar.api.base import Json
