@@ -13,12 +13,12 @@ from sparkwright_sidecar.kube.resources import Key
 
 _HOLDS_A_PLACE = (*LIVE_STATES, State.SUSPENDING, State.INVALIDATING)
 
-Rank = tuple[int, str, str]
+Rank = tuple[int, bool, str, str]
 
 
 def rank(record: ApplicationRecord) -> Rank:
-    """Lower goes first."""
-    return -record.priority, record.created, record.key.name
+    """Lower goes first. A backfill must not starve a live tick, which is younger."""
+    return -record.priority, record.backfill, record.created, record.key.name
 
 
 class Admission:

@@ -34,6 +34,7 @@ class ApplicationRecord(Stored):
     git_managed: bool
     # The label that names the schedule of a run, or empty.
     schedule: str
+    backfill: bool
     # For alerts. When it became FAILED, in Unix seconds, or 0.
     failed_at: float
     late: bool
@@ -59,6 +60,7 @@ def slim_application(obj: Json) -> ApplicationRecord:
         deleting=app.is_deleting,
         git_managed=labels.is_git_managed(app.metadata),
         schedule=app.labels.get(labels.SCHEDULED_APP_NAME, ""),
+        backfill=labels.BACKFILL in app.annotations,
         failed_at=ended.timestamp() if ended and app.state == State.FAILED else 0,
         late=app.status.true_condition(LATE) is not None,
         crash_looping=app.status.true_condition(CRASH_LOOPING) is not None,

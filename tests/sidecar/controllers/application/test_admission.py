@@ -4,15 +4,17 @@ from dataclasses import replace
 
 import pytest
 
+from sparkwright_sidecar.api import labels
 from sparkwright_sidecar.api.settings import Settings
 from sparkwright_sidecar.controllers.application.admission import Admission
 from sparkwright_sidecar.controllers.application.record import slim_application
 from tests.support.objects import application
 
+METADATA = {"resourceVersion": "1", "generation": 1, "creationTimestamp": "2026-01-01T00:00:00Z"}
+
 
 def new(name):
-    metadata = {"uid": name, "resourceVersion": "1", "generation": 1, "creationTimestamp": "2026-01-01T00:00:00Z"}
-    return slim_application(application(name, "ns", metadata=metadata))
+    return slim_application(application(name, "ns", metadata=METADATA | {"uid": name}))
 
 
 A, B, C = map(new, "abc")
@@ -46,3 +48,11 @@ def test_submissions_that_keep_failing_do_not_wake_each_other():
     with admission.submitting(A.key):
         pass
     assert woken == []
+
+
+def test_a_backfills_run_waits_behind_younger_jobs_of_its_priority():
+    marks = {"annotations": {labels.BACKFILL: "1"}}
+    early = slim_application(application("early", "ns", metadata=METADATA | marks | {"uid": "early"}))
+    younger = replace(A, created="2026-01-02T00:00:00Z")
+    admission, _ = line(1, early, younger)
+    assert (admission.admits(early), admission.admits(younger)) == (False, True)
