@@ -1,7 +1,6 @@
 """A schedule's record of its runs, which outlives those that it prunes. No I/O."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from datetime import datetime, timedelta
 from functools import cached_property
 from typing import NamedTuple
@@ -9,12 +8,10 @@ from typing import NamedTuple
 from sparkwright.live.objects import part, title
 from sparkwright.text import between
 from sparkwright_sidecar.api.backfill import BackfillStatus, FailedTick
-from sparkwright_sidecar.api.base import Json, format_time
+from sparkwright_sidecar.api.base import Json
 from sparkwright_sidecar.api.schedule import RUN_DELETED, RUN_LOST, RecentRun, RunState, Trigger
 from sparkwright_sidecar.edits.backfills import recorded_after
-from sparkwright_sidecar.spark.schedule.grammar import InvalidSchedule
 from sparkwright_sidecar.spark.schedule.runs import occasion_of
-from sparkwright_sidecar.spark.schedule.zones import find_zone
 from sparkwright_sidecar.views.application import ApplicationView
 from sparkwright_sidecar.views.kinds import ScheduleView
 
@@ -93,13 +90,12 @@ class Record:
         failed = self.entries[name]
         if failed.trigger == Trigger.RUN_NOW:
             return ""  # It stands for no tick.
-        for other in self._successes.get(failed.tick, ()):
-            if other.name == name:
-                return "repaired by a rerun"
-            if last_seen(other) >= last_seen(failed):
-                return f"repaired by app/{other.name}"
-        later = (each for each in self.schedule.status.backfills if self._has_redone(each, failed))
-        return next((f"repaired by the backfill {each.name}" for each in later), "")
+        later = [each.name for each in self._successes.get(failed.tick, ()) if last_seen(each) >= last_seen(failed)]
+        failures = (failure for backfill in self.schedule.status.backfills for failure in backfill.failures)
+        repairs = [*later, *(each.repaired_by for each in failures if each.name == name and each.repaired_by)]
+        if not repairs:
+            return ""
+        return "repaired by a rerun" if name in repairs else f"repaired by app/{repairs[0]}"
 
     def is_redone(self, backfill: BackfillStatus) -> bool:
         """Whether a later one of the same dates has answered for all its ticks."""
@@ -129,20 +125,6 @@ class Record:
                 by_tick.setdefault(entry.tick, []).append(entry)
         return by_tick
 
-    def _has_redone(self, backfill: BackfillStatus, failed: RecentRun) -> bool:
-        """A run for an old tick gets no entry, so only its backfill tells that it has succeeded."""
-        span, timing = _span_rerun_by(backfill, last_seen(failed)), self.schedule.status.timing
-        first, is_range, last = span.partition(" to ")
-        if any(failure.tick == failed.tick for failure in backfill.failures):
-            return False
-        if not is_range:
-            return span == format_time(failed.tick)
-        # After an edit of the schedule, the same dates may have meant other ticks.
-        if timing and timing.time_zone and timing.since and timing.since <= (failed.start_time or last_seen(failed)):
-            with suppress(InvalidSchedule):
-                return first <= failed.tick.astimezone(find_zone(timing.time_zone)).date().isoformat() <= last
-        return False
-
 
 def _span_rerun_by(backfill: BackfillStatus, after: datetime) -> str:
     """Its dates or its tick, if it has run each failed tick of them after that time and lists all that failed again."""
@@ -159,6 +141,7 @@ def _of_failure(failure: FailedTick) -> RecentRun:
         state=(RunState.DELETED if failure.cause == RUN_DELETED else RunState.FAILED).value,
         cause=failure.cause,
         end_time=failure.end_time,
+        log_url=failure.log_url,
     )
 
 

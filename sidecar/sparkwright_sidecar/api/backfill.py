@@ -53,6 +53,8 @@ class FailedTick(StatusModel):
     name: str = Field("", description="Its run.")
     cause: str = Field("", description="Why the run failed, as `sparkwright why` names it.")
     end_time: Timestamp | None = Field(None, description="When it ended.")
+    log_url: str = Field("", description="The log of its last attempt.")
+    repaired_by: str = Field("", description="The run that has completed for this tick since.")
 
 
 class BackfillStatus(StatusModel):

@@ -1320,6 +1320,12 @@ spec:
                             type: string
                             format: date-time
                             nullable: true
+                          logUrl:
+                            description: The log of its last attempt.
+                            type: string
+                          repairedBy:
+                            description: The run that has completed for this tick since.
+                            type: string
                     usage:
                       description: Of all its runs that have ended.
                       type: object

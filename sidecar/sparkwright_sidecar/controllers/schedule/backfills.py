@@ -32,6 +32,7 @@ def note_backfills(seen: Observed, timing: Timing, entries: list[RecentRun], sta
     live_ticks = {run.occasion.time for run in active_runs(seen) if run.occasion.trigger is not Trigger.RUN_NOW}
     for backfill in running:
         _count_ended(seen, backfill, entries)
+    _note_repairs(status, entries)
     if not isinstance(seen.schedule, InvalidSpec):
         requests = requests_of(seen.view, seen.schedule.spec.backfills)
         _take_one(seen, seen.schedule, timing, requests, status)
@@ -95,8 +96,20 @@ def _count_ended(seen: Observed, backfill: BackfillStatus, entries: list[RecentR
             backfill.succeeded += 1
         else:
             backfill.failed += 1
-            failure = FailedTick(tick=tick, name=name, cause=entry.cause, end_time=entry.end_time)
+            failure = FailedTick(
+                tick=tick, name=name, cause=entry.cause, end_time=entry.end_time, log_url=entry.log_url
+            )
             backfill.failures = [*backfill.failures, failure][-_FAILURES_KEPT:]
+
+
+def _note_repairs(status: ScheduleStatus, entries: list[RecentRun]) -> None:
+    """The run that repairs an old tick gets no place in `recentRuns`, so nothing else would tell of it."""
+    of_ticks = (entry for entry in reversed(entries) if entry.trigger != Trigger.RUN_NOW)
+    successes = {entry.tick: entry for entry in of_ticks if entry.state == RunState.COMPLETED}
+    for failure in (failure for backfill in status.backfills for failure in backfill.failures):
+        success = successes.get(failure.tick)
+        if success and success.end_time and failure.end_time and success.end_time >= failure.end_time:
+            failure.repaired_by = failure.repaired_by or success.name
 
 
 def _take_one(

@@ -228,3 +228,16 @@ def test_one_from_a_backup_starts_nothing(with_status):
     world.settle(world.now + timedelta(minutes=1))
     assert world.started == []
     assert "came back from a backup" in entry(world).message
+
+
+@pytest.mark.parametrize("way", ["rerun", "backfill"])
+def test_a_failure_that_the_record_has_no_room_for_is_marked_once_it_is_repaired(way):
+    world = drain(daily(MAY, recentRunsLimit=1, successfulRunHistoryLimit=0), "05-02")
+    (failure,) = entry(world).failures
+    assert (failure.log_url, failure.repaired_by) == (f"https://logs.example.com/{failure.name}", "")
+    if way == "rerun":
+        world.rerun(world.runs[failure.name])
+    else:
+        world.edit(backfills=[MAY, {"tick": "2026-05-02T05:00:00Z"}])
+    (failure,) = entry(drain(world)).failures
+    assert failure.repaired_by == {"rerun": failure.name, "backfill": "etl-1777698000000000003"}[way]
