@@ -235,15 +235,23 @@ def test_a_rerun_of_a_schedules_run_is_queued_with_the_new_template(cluster, kue
     rival = rival_of(job)
     holder = rival.run_next()
 
-    job.client.patch(schedule, {"spec": {"template": {"image": OTHER_IMAGE}}})
+    job.client.patch(schedule, {"spec": {"template": {"image": OTHER_IMAGE, "nodeSelector": {"zone": "b"}}}})
     assert "which changes spec.image." in cli.run("rerun", name).stderr
     assert_queued(kueue, run, releases=2)
     finish(rival, holder)
     third = run.run_next(after=second)
     assert third["spec"]["containers"][0]["image"] == OTHER_IMAGE
     assert FLAVOR_TOLERATION in third["spec"]["tolerations"]
-    assert finish(run, third)["status"]["run"]["number"] == 3
-    assert len(run.releases()) == 3
+    assert (FLAVOR_LABELS | {"zone": "b"}).items() <= third["spec"]["nodeSelector"].items()
+
+    # While it runs, so under the admission that it has.
+    job.client.patch(schedule, {"spec": {"template": {"arguments": ["7"]}}})
+    assert "spec.arguments" in cli.run("rerun", name).stderr
+    run.let_go(third)
+    fourth = run.run_next(after=third)
+    assert fourth["spec"]["nodeSelector"].items() >= third["spec"]["nodeSelector"].items()
+    assert finish(run, fourth)["status"]["run"]["number"] == 4
+    assert len(run.releases()) == 4
 
 
 def test_a_schedules_runs_take_turns(cluster, kueue, job):

@@ -1,7 +1,8 @@
 """A rerun of a schedule's run: the spec that it gets, and what there is to say of that."""
 
 from datetime import UTC, datetime
-from typing import NamedTuple
+from itertools import accumulate
+from typing import Any, NamedTuple
 
 from sparkwright.documents.comparing import differing_paths
 from sparkwright.live.client import ApiError, Client
@@ -13,7 +14,7 @@ from sparkwright.text import some
 from sparkwright_sidecar.api import labels
 from sparkwright_sidecar.api.base import Json
 from sparkwright_sidecar.api.kinds import SCHEDULE
-from sparkwright_sidecar.api.problems import format_path
+from sparkwright_sidecar.api.problems import FieldPath, format_path
 from sparkwright_sidecar.edits import kueue
 from sparkwright_sidecar.edits.fields import Writers, pack_writers
 from sparkwright_sidecar.spark.names import derived_name
@@ -65,7 +66,7 @@ def _from_the_template(app: ApplicationView, schedule: ScheduleView) -> Renewal:
     spec = {key: value for key, value in built.items() if key not in _OF_THE_RUN}
     spec |= {key: app.spec[key] for key in _OF_THE_RUN if key in app.spec}
     if not (changed := _changed_fields(app, spec)):
-        return Renewal()
+        return Renewal(spec if spec != app.spec else None)
     notes = [f"It gets the current template of {title(schedule)}, which changes {some(changed)}."]
     if labels.SCHEDULED_TIME not in app.annotations:
         notes.append(
@@ -75,14 +76,25 @@ def _from_the_template(app: ApplicationView, schedule: ScheduleView) -> Renewal:
 
 
 def _changed_fields(app: ApplicationView, spec: Json) -> list[str]:
-    """What Kueue has added to the run is no change of the template."""
+    """What Kueue has made of the run is no change of the template, but hides one of the same fields."""
     theirs: set[str] = set()
     if app.queue:
         spec = kueue.as_admitted({"spec": spec}, app.status.kueue)["spec"]
-        theirs = kueue.foreign_fields(app.spec, Writers(pack_writers(app.metadata)))
+        theirs = kueue.foreign_fields(app.spec, Writers(pack_writers(app.metadata))) | kueue.doomed_fields(spec)
         theirs -= {f"{role}/tolerations" for role in app.status.kueue.tolerations}
-    paths = differing_paths(app.spec, spec)
-    return [format_path(("spec", *path)) for path in paths if "/".join(map(str, path)) not in theirs]
+
+    def is_an_edit(path: FieldPath) -> bool:
+        # Kueue and Kubeflow's operator write Go's zero value for a field that is absent.
+        is_filled_in = _value_at(spec, path) is None and _value_at(app.spec, path) in ({}, [], "")
+        return not is_filled_in and theirs.isdisjoint(accumulate(map(str, path), "{}/{}".format))
+
+    return [format_path(("spec", *path)) for path in differing_paths(app.spec, spec) if is_an_edit(path)]
+
+
+def _value_at(data: Any, path: FieldPath) -> Any:
+    for step in path:
+        data = data[int(step)] if isinstance(data, list) else (data or {}).get(step)
+    return data
 
 
 def _wait_for_its_tick(client: Client, app: ApplicationView, schedule: ScheduleView) -> str:
