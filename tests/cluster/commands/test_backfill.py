@@ -136,6 +136,7 @@ def test_an_editor_cancels_one_backfill_or_all(cluster, operator, schedules, nam
     assert len(schedules.started(schedule)) == 2
 
 
+@pytest.mark.slow
 def test_a_request_that_no_operator_takes_is_withdrawn(cluster, cli, start_operator, name, monkeypatch):
     operator = start_operator(lease=False)
     schedules = Schedules(cluster, *operator.job_namespaces)
@@ -148,6 +149,7 @@ def test_a_request_that_no_operator_takes_is_withdrawn(cluster, cli, start_opera
     assert "has acted on the current spec" in cli.error("run-now", *target, "--for", "2025-03-01")
 
 
+@pytest.mark.slow
 def test_on_a_terminal_there_is_a_bar_and_ctrl_c_leaves_the_backfill(cluster, cli, schedules, namespace, name):
     schedule, (terminal, its_end), drawn = seen(schedules, name), pty.openpty(), bytearray()
 
@@ -169,6 +171,7 @@ def test_on_a_terminal_there_is_a_bar_and_ctrl_c_leaves_the_backfill(cluster, cl
     os.close(its_end)
 
 
+@pytest.mark.slow
 def test_waiting_survives_a_lost_connection_and_an_expired_watch(cluster, schedules, namespace, name, tmp_path):
     schedule, kubeconfig = seen(schedules, name, backfills=[{"from": "2025-03-01", "to": "2025-03-02"}]), tmp_path / "k"
     with cluster.proxy() as proxy, CommandLine(kubeconfig, namespace) as cli:
@@ -185,6 +188,7 @@ def test_waiting_survives_a_lost_connection_and_an_expired_watch(cluster, schedu
         assert command.exit_code() == 0
 
 
+@pytest.mark.slow
 def test_each_run_now_waits_for_its_own_run(cluster, cli, schedules, name):
     schedule = seen(schedules, name, concurrencyPolicy="Forbid", failedRunHistoryLimit=0)
     for_a_tick = cli.start("run-now", name, "--for", "2025-03-01", "--wait")
@@ -218,6 +222,7 @@ def test_a_rerun_gets_the_current_template_and_waits_its_turn(cluster, client, c
     assert cli.run("rerun", run["metadata"]["name"]).stderr == ""
 
 
+@pytest.mark.slow
 def test_a_live_run_of_the_tick_holds_up_a_rerun_and_a_backfill_skips_it(cluster, cli, schedules, name):
     schedule = seen(schedules, name)
     cli.out("run-now", name, "--for", "2025-03-01")
