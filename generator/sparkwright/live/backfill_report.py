@@ -10,7 +10,7 @@ from sparkwright.text import Line, Table, counted
 from sparkwright_sidecar.api.backfill import Backfill, BackfillState, BackfillStatus
 from sparkwright_sidecar.api.base import Json
 from sparkwright_sidecar.api.schedule import Trigger
-from sparkwright_sidecar.edits.backfills import Refused, recorded_after, ticks_in, ticks_to_run
+from sparkwright_sidecar.edits.backfills import Refused, known_states, recorded_after, ticks_in, ticks_to_run
 from sparkwright_sidecar.views.application import ApplicationView
 from sparkwright_sidecar.views.kinds import ScheduleView
 
@@ -23,8 +23,9 @@ def rehearsal(
     """Each tick of the span, what the record says of it, and what the backfill would do."""
     status, now, wanted = schedule.status, datetime.now(UTC), set(chosen)
     # Reversed, so that the latest run of a tick wins.
-    records = {run.tick: run for run in reversed(status.recent_runs) if run.trigger != Trigger.RUN_NOW}
-    reach = recorded_after(status)
+    causes = {run.tick: run.cause for run in reversed(status.recent_runs) if run.trigger != Trigger.RUN_NOW}
+    ticks = ticks_in(backfill, timetable := timetable_of(schedule))
+    states, reach = known_states(ticks, timetable, status), recorded_after(status)
 
     def action(tick: datetime) -> str:
         if tick > now:
@@ -34,11 +35,10 @@ def rehearsal(
         return f"skip: {live[tick].name} is live" if tick in live else "run"
 
     def record(tick: datetime) -> Json:
-        if run := records.get(tick):
-            return {"record": run.state, "cause": run.cause}
+        if tick in states:
+            return {"record": str(states[tick]), "cause": causes.get(tick, "")}
         return {"record": "before the record" if reach and tick <= reach else "no run", "cause": ""}
 
-    ticks = ticks_in(backfill, timetable_of(schedule))
     return [{"tick": local(tick, schedule), **record(tick), "action": action(tick)} for tick in ticks]
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from sparkwright.live.objects import part, title
 from sparkwright.text import between
-from sparkwright_sidecar.api.backfill import BackfillStatus, FailedTick
+from sparkwright_sidecar.api.backfill import FailedTick
 from sparkwright_sidecar.api.base import Json
 from sparkwright_sidecar.api.schedule import RUN_DELETED, RUN_LOST, RecentRun, RunState, Trigger
 from sparkwright_sidecar.edits.backfills import recorded_after
@@ -97,12 +97,6 @@ class Record:
             return ""
         return "repaired by a rerun" if name in repairs else f"repaired by app/{repairs[0]}"
 
-    def is_redone(self, backfill: BackfillStatus) -> bool:
-        """Whether a later one of the same dates has answered for all its ticks."""
-        span, ended = backfill.request.partition(", ")[0], backfill.end_time
-        others = (each for each in self.schedule.status.backfills if each is not backfill)
-        return bool(span and ended and any(_span_rerun_by(each, ended) == span for each in others))
-
     def lateness_of(self, entry: RecentRun) -> str:
         """How long after it was expected a run ended, by today's spec; else empty. A rerun is expected at no time."""
         if entry.reruns or not entry.end_time or entry.state not in (RunState.COMPLETED, RunState.FAILED):
@@ -124,13 +118,6 @@ class Record:
             if entry.state == RunState.COMPLETED and entry.trigger != Trigger.RUN_NOW:
                 by_tick.setdefault(entry.tick, []).append(entry)
         return by_tick
-
-
-def _span_rerun_by(backfill: BackfillStatus, after: datetime) -> str:
-    """Its dates or its tick, if it has run each failed tick of them after that time and lists all that failed again."""
-    span, _, only = backfill.request.partition(", ")
-    is_known = backfill.succeeded + len(backfill.failures) == backfill.total > 0
-    return span if is_known and only != "only missing" and backfill.start_time and backfill.start_time >= after else ""
 
 
 def _of_failure(failure: FailedTick) -> RecentRun:

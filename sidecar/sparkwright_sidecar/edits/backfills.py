@@ -125,8 +125,7 @@ def ticks_to_run(backfill: Backfill, timetable: Timetable, status: ScheduleStatu
         raise Refused(field, f"{format_time(spanned[0])} is still to come; ask for ticks that have passed")
     if not backfill.only:
         return ticks
-    # Reversed, so that the latest run of a tick wins.
-    states = {run.tick: run.state for run in reversed(status.recent_runs) if run.trigger != Trigger.RUN_NOW}
+    states = known_states(ticks, timetable, status)
     reach = recorded_after(status)
     if reach and any(tick <= reach and tick not in states for tick in ticks):
         message = f"the record of runs is whole only after {format_time(reach)}, so it cannot tell which earlier ticks"
@@ -140,6 +139,23 @@ def ticks_to_run(backfill: Backfill, timetable: Timetable, status: ScheduleStatu
         raise Refused("only", f"the result for {named} is unknown; check the output, and ask for such a tick by itself")
     wanted = (None,) if backfill.only == "missing" else (RunState.FAILED, RunState.DELETED)
     return [tick for tick in ticks if states.get(tick) in wanted]
+
+
+def known_states(ticks: list[datetime], timetable: Timetable, status: ScheduleStatus) -> dict[datetime, str]:
+    """Of the latest run of each tick. `recentRuns` may have no room for a backfill's, but the backfill knows."""
+    states: dict[datetime, str] = {}
+    for backfill in status.backfills:
+        first, last = backfill.accounts_from, backfill.accounts_through
+        # Before an edit of the schedule, other ticks lay between the two.
+        if first and last and backfill.start_time and backfill.start_time >= timetable.since:
+            pending = set(backfill.pending_ticks)
+            states |= {tick: RunState.COMPLETED for tick in ticks if first <= tick <= last and tick not in pending}
+    # A repair takes a tick off every list, so a failure that is listed is the latest word.
+    for backfill in status.backfills:
+        states |= dict.fromkeys(backfill.failed_ticks, RunState.FAILED)
+    for backfill in status.backfills:
+        states |= dict.fromkeys(backfill.active_ticks, RunState.ACTIVE)
+    return states | {run.tick: run.state for run in reversed(status.recent_runs) if run.trigger != Trigger.RUN_NOW}
 
 
 def recorded_after(status: ScheduleStatus) -> datetime | None:

@@ -1326,6 +1326,23 @@ spec:
                           repairedBy:
                             description: The run that has completed for this tick since.
                             type: string
+                    failedTicks:
+                      description: The first 200 that are not repaired.
+                      type: array
+                      items:
+                        type: string
+                        format: date-time
+                        nullable: true
+                    accountsFrom:
+                      description: Its first tick. Absent if `only` chose its ticks.
+                      type: string
+                      format: date-time
+                      nullable: true
+                    accountsThrough:
+                      description: From there to here, a tick that is not listed as pending, active or failed has completed.
+                      type: string
+                      format: date-time
+                      nullable: true
                     usage:
                       description: Of all its runs that have ended.
                       type: object

@@ -39,8 +39,6 @@ DAY = f"{ago(900)[:10]} to {ago(900)[:10]}"
 FIRST = {"name": "one", "number": 1, "state": "Failed", "request": DAY, "total": 3, "succeeded": 2, "failed": 1}
 FIRST |= {"failures": [failure(OLD)], "startTime": ago(7), "endTime": ago(4)}
 MENDED = FIRST | {"failures": [failure(OLD) | {"repairedBy": "later"}]}
-SECOND = {"name": "two", "number": 2, "state": "Completed", "request": DAY, "total": 3, "succeeded": 3}
-SECOND |= {"startTime": ago(3), "endTime": ago(2)}
 REFUSED = {"name": "bad", "state": "Refused", "message": "swap the dates", "endTime": ago(1)}
 TIMING = {"timeZone": "UTC", "since": ago(99)}
 
@@ -179,16 +177,8 @@ SCHEDULES = {
     "the run before the live one failed": (schedule(entry(1, state="ACTIVE"), BROKEN), [OOM]),
     "it has succeeded since": (schedule(entry(2), BROKEN), ["Fine"]),
     "backfills": (backfilled(FIRST, REFUSED), ["BackfillFailed", "BackfillRefused"]),
-    "a backfill that was done again": (backfilled(MENDED | {"failed": 2}, SECOND), ["Fine"]),
-    **{
-        f"not by one that {what}": (backfilled(MENDED | {"failed": 2}, SECOND | change), ["BackfillFailed"])
-        for what, change in {
-            "skipped a tick": {"succeeded": 2, "skipped": 1},
-            "ran only missing ticks": {"request": f"{DAY}, only missing"},
-            "had other dates": {"request": "2020-01-01 to 2020-01-03"},
-            "came first": {"startTime": ago(9)},
-        }.items()
-    },
+    "a backfill that was repaired": (backfilled(MENDED | {"failed": 2}), ["Fine"]),
+    "one that was in part": (backfilled(MENDED | {"failed": 2, "failedTicks": [ago(901)]}), ["BackfillFailed"]),
 }
 
 

@@ -74,10 +74,10 @@ def _of_backfill(record: Record, backfill: BackfillStatus) -> Iterator[Cause]:
         summary = f"The backfill {backfill.name} was refused, and started nothing."
         yield replace(BACKFILL_REFUSED, summary=summary, evidence=[backfill.message])
     left = [failure for failure in backfill.failures if not record.repair_of(failure.name)]
-    unlisted = backfill.failed - len(backfill.failures)
-    if left or (unlisted > 0 and not record.is_redone(backfill)):
+    unlisted = len(set(backfill.failed_ticks) - {failure.tick for failure in backfill.failures})
+    if left or unlisted:
         evidence = [f"{format_time(failure.tick)}: {failure.cause} (app/{failure.name})" for failure in left]
-        evidence += [f"{counted(unlisted, 'earlier failure')} no longer listed"] if unlisted > 0 else []
+        evidence += [f"{counted(unlisted, 'earlier failure')}, in status.backfills[].failedTicks"] if unlisted else []
         summary = f"In the backfill {backfill.name}, {backfill.failed} of {counted(backfill.total, 'tick')} failed."
         advice = "ask `why` about a run; once that is mended, `sparkwright run-now --for TICK` runs its tick again."
         yield Cause("BackfillFailed", summary, evidence, advice)

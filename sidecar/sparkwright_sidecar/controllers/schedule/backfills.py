@@ -9,16 +9,18 @@ from sparkwright_sidecar.api.backfill import MOST_UNFINISHED, BackfillState, Bac
 from sparkwright_sidecar.api.labels import is_restored
 from sparkwright_sidecar.api.problems import InvalidSpec
 from sparkwright_sidecar.api.schedule import RecentRun, RunState, ScheduleStatus, Trigger
+from sparkwright_sidecar.api.status import LAST_TIME
 from sparkwright_sidecar.api.usage import Usage
 from sparkwright_sidecar.controllers.schedule.history import lost
 from sparkwright_sidecar.controllers.schedule.observed import Observed, active_runs
 from sparkwright_sidecar.controllers.schedule.timing import Timing
 from sparkwright_sidecar.edits.backfills import Refused, Request, describe, requests_of, ticks_to_run
 from sparkwright_sidecar.spark.schedule.runs import Occasion, run_name
-from sparkwright_sidecar.spark.schedule.ticks import Timetable
+from sparkwright_sidecar.spark.schedule.ticks import SECOND, Timetable
 from sparkwright_sidecar.spark.schedule.validation import Schedule
 
 _FAILURES_KEPT = 10
+_FAILED_TICKS_KEPT = 200
 _UNREQUESTED_KEPT = 10
 _NAMES_KEPT = 100
 _MESSAGE_LIMIT = 500
@@ -100,16 +102,23 @@ def _count_ended(seen: Observed, backfill: BackfillStatus, entries: list[RecentR
                 tick=tick, name=name, cause=entry.cause, end_time=entry.end_time, log_url=entry.log_url
             )
             backfill.failures = [*backfill.failures, failure][-_FAILURES_KEPT:]
+            if entry.state != RunState.UNKNOWN and len(backfill.failed_ticks) < _FAILED_TICKS_KEPT:
+                backfill.failed_ticks.append(tick)
+            else:
+                _lose_track(backfill, [tick])
 
 
 def _note_repairs(status: ScheduleStatus, entries: list[RecentRun]) -> None:
     """The run that repairs an old tick gets no place in `recentRuns`, so nothing else would tell of it."""
     of_ticks = (entry for entry in reversed(entries) if entry.trigger != Trigger.RUN_NOW)
     successes = {entry.tick: entry for entry in of_ticks if entry.state == RunState.COMPLETED}
-    for failure in (failure for backfill in status.backfills for failure in backfill.failures):
-        success = successes.get(failure.tick)
-        if success and success.end_time and failure.end_time and success.end_time >= failure.end_time:
-            failure.repaired_by = failure.repaired_by or success.name
+    for backfill in (backfill for backfill in status.backfills if backfill.failed):
+        # A run that ended after the request came after the backfill's own, which would have been skipped otherwise.
+        since = backfill.start_time or LAST_TIME
+        repairs = {tick: entry.name for tick, entry in successes.items() if (entry.end_time or since) >= since}
+        backfill.failed_ticks = [tick for tick in backfill.failed_ticks if tick not in repairs]
+        for failure in backfill.failures:
+            failure.repaired_by = failure.repaired_by or repairs.get(failure.tick, "")
 
 
 def _take_one(
@@ -133,6 +142,8 @@ def _take_one(
     else:
         backfill.state, backfill.number = BackfillState.RUNNING.value, _last_number(status) + 1
         backfill.total = len(backfill.pending_ticks)
+        if not request.backfill.only:
+            backfill.accounts_from, backfill.accounts_through = backfill.pending_ticks[0], backfill.pending_ticks[-1]
     status.backfills = [*(each for each in status.backfills if each.name != request.name), backfill]
 
 
@@ -186,14 +197,22 @@ def _without_effect(schedule: Schedule, backfill: BackfillStatus, request: Reque
 
 
 def _cancel(backfill: BackfillStatus) -> None:
+    _lose_track(backfill, backfill.pending_ticks)
     backfill.cancelled += len(backfill.pending_ticks)
     backfill.pending_ticks = []
 
 
 def _skip(backfill: BackfillStatus, ticks: set[datetime]) -> None:
-    left = [tick for tick in backfill.pending_ticks if tick not in ticks]
-    backfill.skipped += len(backfill.pending_ticks) - len(left)
-    backfill.pending_ticks = left
+    skipped = [tick for tick in backfill.pending_ticks if tick in ticks]
+    _lose_track(backfill, skipped)
+    backfill.skipped += len(skipped)
+    backfill.pending_ticks = [tick for tick in backfill.pending_ticks if tick not in ticks]
+
+
+def _lose_track(backfill: BackfillStatus, ticks: list[datetime]) -> None:
+    """It will not know how these went, so it accounts only for those before them."""
+    if ticks and backfill.accounts_through:
+        backfill.accounts_through = min(backfill.accounts_through, min(ticks) - SECOND)
 
 
 def _finish_if_done(backfill: BackfillStatus, now: datetime) -> None:

@@ -241,3 +241,25 @@ def test_a_failure_that_the_record_has_no_room_for_is_marked_once_it_is_repaired
         world.edit(backfills=[MAY, {"tick": "2026-05-02T05:00:00Z"}])
     (failure,) = entry(drain(world)).failures
     assert failure.repaired_by == {"rerun": failure.name, "backfill": "etl-1777698000000000003"}[way]
+
+
+def test_the_failures_of_a_backfill_that_is_longer_than_the_record_can_be_repaired():
+    april = {"from": "2026-04-01", "to": "2026-04-30"}
+    failing = [f"04-{day:02}" for day in range(2, 26, 2)]
+    world = drain(daily(april, recentRunsLimit=2), *failing)
+    for name, fail_again, expected in (("first", failing[:1], failing), ("second", [], failing[:1]), ("third", [], [])):
+        world.started.clear()
+        world.now += timedelta(seconds=1)
+        world.edit(backfills=[april | {"name": name, "only": "failed"}])
+        assert days(drain(world, *fail_again)) == expected
+    assert entry(world, "third").state == "Completed"
+
+
+def test_a_backfill_does_not_answer_for_ticks_that_it_never_ran():
+    world = daily(MAY, recentRunsLimit=1)
+    world.edit(backfills=[])
+    world.settle(at("05:00"))
+    drain(world).settle(at("05:00", day=2))
+    world.edit(backfills=[MAY | {"name": "all", "only": "failed"}, {"tick": "2026-05-01T05:00:00Z", "only": "failed"}])
+    world.settle()
+    assert [each["state"] for each in world.status["backfills"]] == ["Cancelled", "Refused", "Completed"]
