@@ -8,7 +8,7 @@ from sparkwright_sidecar.api.base import parse_time
 from sparkwright_sidecar.api.problems import format_path
 from tests.sidecar.spark.application.test_every_field import FIELDS, LIFE_CYCLE
 from tests.support.jobs import Jobs, last_attempt
-from tests.support.objects import merged, state_of
+from tests.support.objects import condition_of, merged, state_of
 from tests.support.waiting import eventually
 
 # Waits so long that no retry starts during a test.
@@ -88,6 +88,7 @@ CASES = {
     "rerunToken": ("again", complete_and_edit, lambda job: len(job.releases()) == 2),
     "pendingDeadlineSeconds": (1, submit, has_failed),
     "runningDeadlineSeconds": (1, run_and_edit, is_stopping),
+    "expectedWithinSeconds": (1, submit, lambda job: condition_of(job.get(), "Late").get("status") == "True"),
     "restartOnConfigChange": (True, run_and_change_config, is_stopping),
 }
 

@@ -200,6 +200,22 @@ def test_a_stream_shows_its_usage_and_time_alone_writes_nothing():
     assert (job.finish().usage, running_usage(job.status, job.now)) == (usage(month, month), Usage())
 
 
+def test_a_job_that_succeeds_is_written_only_when_a_state_changes():
+    job = Job()
+    job.add(1)
+    job.reconcile()
+    for change in (job.mark, job.touch):
+        job.wait(60)
+        change(1)
+        job.reconcile()
+    job.add(2)
+    job.wait(1)
+    job.remove(2)
+    job.reconcile()
+    assert job.writes == 1
+    assert (job.finish().usage, job.writes) == (usage(121, 122), 2)
+
+
 def test_a_job_that_an_earlier_release_started_gets_its_tally():
     job = Job()
     job.add(1)
