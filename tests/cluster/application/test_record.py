@@ -33,11 +33,12 @@ def test_killed_executors_are_counted_once_across_a_restart(cluster, client, sta
     assert "spec.executor.memoryOverhead" in cause["advice"]
 
 
-def test_a_job_turns_late_with_no_event_and_stays_healthy(cluster, jobs):
+def test_a_job_turns_late_unprompted_and_stays_healthy(cluster, jobs):
     driver = jobs.running(expectedWithinSeconds=2)
     late = jobs.until(lambda app: condition_of(app, "Late").get("status") == "True")
     assert Argo().health(late) == {"status": "Healthy", "message": "the driver is running"}
     assert list(CommandLine(cluster.kubeconfig, jobs.namespace).causes(jobs.name)) == ["Late"]
+    assert "expectedWithinSeconds: 2" in jobs.event("SparkApplicationLate")["message"]
     jobs.edit(expectedWithinSeconds=1)
     jobs.kubelet.succeed(driver)
     assert condition_of(jobs.state("COMPLETED"), "Late")["reason"] == "EndedLate"
@@ -48,6 +49,7 @@ def test_a_job_turns_late_with_no_event_and_stays_healthy(cluster, jobs):
 def test_a_crash_loop_is_degraded_even_while_the_driver_runs(cluster, jobs):
     jobs.create(restartPolicy=ALWAYS)
     jobs.crash_looping()
+    jobs.event("SparkApplicationCrashLooping")
     app = jobs.get()
     assert (Argo().health(app)["status"], Flux().health(app)) == ("Degraded", "Failed")
     assert "OOMKilled" in Argo().health(app)["message"]

@@ -2,9 +2,9 @@
 
 from datetime import datetime
 
-from sparkwright_sidecar.api.application_status import LIVE_STATES, EndReason, State
+from sparkwright_sidecar.api.application_status import CRASH_LOOPING, LIVE_STATES, EndReason, State
 from sparkwright_sidecar.api.base import parse_time
-from sparkwright_sidecar.api.conditions import WaitReason
+from sparkwright_sidecar.api.conditions import LATE, WaitReason
 from sparkwright_sidecar.controllers.application.actions import Decision
 from sparkwright_sidecar.controllers.application.decide.finished import KEPT_FOR_GIT
 from sparkwright_sidecar.controllers.application.decide.repair import REPAIRING
@@ -22,6 +22,7 @@ _ROUTINE_WAITS = (
     WaitReason.GATED,
     WaitReason.PREVIOUS_DRIVER,
     WaitReason.RETRY,
+    WaitReason.RUN_ACTIVE,
 )
 _EXECUTORS_NAMED = 5
 
@@ -92,6 +93,9 @@ def _tell_conditions(events: Recorder, before: TrackedApplication, after: Tracke
     if (waiting := after.waiting) and waiting.reason not in (before.record.waiting, WaitReason.RETRY):
         tell = events.normal if waiting.reason in _ROUTINE_WAITS else events.warning
         tell(after.obj, "SparkApplicationWaiting", f"{waiting.reason}: {waiting.message}")
+    for type_ in (LATE, CRASH_LOOPING):
+        if (trouble := after.status.true_condition(type_)) and not before.status.true_condition(type_):
+            events.warning(after.obj, f"SparkApplication{type_}", trouble.message)
     if before.has_refused_edit:
         events.warning(after.obj, "SparkApplicationSpecUpdateFailed", str(before.invalid))
     if any(condition.message.endswith(KEPT_FOR_GIT) for condition in after.status.conditions):
