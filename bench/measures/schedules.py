@@ -10,7 +10,9 @@ from bench.jobs import scheduled, tick_of
 from bench.load import open_lane
 from bench.progress import say
 from bench.rig import LIMITS, Releases, Rig
-from bench.wire import APPLICATIONS, SCHEDULES, Wire, for_each, path
+from bench.wire import APPLICATIONS, MERGE_PATCH, SCHEDULES, Wire, for_each, path
+from sparkwright_sidecar.api.base import Json
+from sparkwright_sidecar.api.schedule import RECENT_RUNS
 from tests.support.objects import application
 
 
@@ -31,10 +33,21 @@ async def measure(rig: Rig) -> AsyncIterator[Figure]:
         yield Figure(f"{count:,} schedules due at once, {limits}", ticks, "s", "as many applications", burst, 1.5)
 
 
+def _full_record(name: str) -> list[Json]:
+    """Each write of a schedule's status carries it, so one that has run for a month costs more than a new one."""
+    times = (f"2025-01-{day:02}T07:00:00Z" for day in range(RECENT_RUNS, 0, -1))
+    usage = {"coreSeconds": 21960, "memoryGibSeconds": 61488}
+    ended = {"trigger": "schedule", "state": "COMPLETED", "usage": usage, "sparkApplicationId": f"spark-{'0' * 32}"}
+    return [
+        ended | {"tick": at, "name": f"{name}-{number:019}", "startTime": at, "endTime": at}
+        for number, at in enumerate(times)
+    ]
+
+
 async def _all_due_at_once(wire: Wire, namespace: str, count: int, *, on_the_minute: bool) -> float:
     """Seconds from the tick to the release of the last driver. A tiny run does not wait for a minute to begin."""
     # Time to create them, for the sidecar to write their first status, and for its rate limiter to fill again.
-    tick = math.ceil((time.time() + 5 + count / 40) / 60) * 60
+    tick = math.ceil((time.time() + 5 + count / 20) / 60) * 60
     due = time.gmtime(tick)
     cron = f"{due.tm_min} {due.tm_hour} * * *" if on_the_minute else "@every 1s"
     names, releases = [f"cron-{number}" for number in range(count)], Releases()
@@ -42,6 +55,8 @@ async def _all_due_at_once(wire: Wire, namespace: str, count: int, *, on_the_min
     async def create(name: str) -> None:
         schedule = scheduled(application(name, namespace), schedule=cron, timeZone="UTC")
         await wire.send("POST", path(SCHEDULES, namespace), schedule)
+        record = {"status": {"recentRuns": _full_record(name)}}
+        await wire.send("PATCH", path(SCHEDULES, namespace, name, "status"), record, MERGE_PATCH)
 
     async with wire.following(path("pods", namespace), releases.see):
         await for_each(names, create)

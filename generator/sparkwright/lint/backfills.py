@@ -8,10 +8,10 @@ from datetime import UTC, datetime
 from sparkwright_sidecar.api.backfill import Backfill
 from sparkwright_sidecar.api.base import Json
 from sparkwright_sidecar.api.problems import FieldPath, InvalidSpec, Problem, format_path, parse
-from sparkwright_sidecar.api.schedule import ScheduleSpec, ScheduleStatus
+from sparkwright_sidecar.api.schedule import ONE_AT_A_TIME, ScheduleSpec, ScheduleStatus
 from sparkwright_sidecar.api.settings import Settings
 from sparkwright_sidecar.api.status import usable_time
-from sparkwright_sidecar.edits.backfills import Refused, name_of, ticks_to_run
+from sparkwright_sidecar.edits.backfills import Refused, name_of, require_an_end, ticks_to_run
 from sparkwright_sidecar.spark.names import DNS_LABEL_RULE
 from sparkwright_sidecar.spark.schedule import offline
 from sparkwright_sidecar.spark.schedule.grammar import InvalidSchedule, split_zone
@@ -31,7 +31,7 @@ def check_schedule(obj: Json, settings: Settings) -> list[Problem]:
         spec, now = parse(ScheduleSpec, obj.get("spec") or {}), datetime.now(UTC)
         problems += [*_namesakes(spec), *_idle_parallels(spec)]
         zone_name = zone_name_of(obj["spec"], settings.default_time_zone)
-        problems += _refusals(spec, read_timetable(split_zone(spec.schedule)[1], zone_name, now), now)
+        problems += _refusals(obj["spec"], spec, read_timetable(split_zone(spec.schedule)[1], zone_name, now), now)
     return problems
 
 
@@ -57,14 +57,15 @@ def _in_words(problem: Problem) -> Problem:
     return problem
 
 
-def _refusals(spec: ScheduleSpec, timetable: Timetable, now: datetime) -> Iterator[Problem]:
+def _refusals(written: Json, spec: ScheduleSpec, timetable: Timetable, now: datetime) -> Iterator[Problem]:
     for index, backfill in enumerate(spec.backfills):
         if backfill.cancel and backfill.name and not (backfill.from_ or backfill.to or backfill.tick):
             continue  # A name is enough to cancel one.
         try:
+            require_an_end(written)
             ticks_offline(backfill, timetable, now)
         except Refused as refusal:
-            yield Problem((*BACKFILLS, index, refusal.field), str(refusal))
+            yield Problem((*BACKFILLS, index, *filter(None, [refusal.field])), str(refusal))
 
 
 def _namesakes(spec: ScheduleSpec) -> Iterator[Problem]:
@@ -80,7 +81,7 @@ def _namesakes(spec: ScheduleSpec) -> Iterator[Problem]:
 def _idle_parallels(spec: ScheduleSpec) -> Iterator[Problem]:
     for index, backfill in enumerate(spec.backfills):
         path, policy = (*BACKFILLS, index, "parallel"), spec.concurrency_policy
-        if backfill.parallel > 1 and policy in ("Forbid", "Replace"):
+        if backfill.parallel > 1 and policy in ONE_AT_A_TIME:
             message = f"has no effect under {policy}, where runs start one at a time; remove it, or use Allow"
             yield Problem(path, message, "warning")
         elif backfill.parallel > 1 and backfill.tick:

@@ -9,7 +9,7 @@ from sparkwright.live.ticks import local, stored_timetable, timetable_of
 from sparkwright.text import Line, Table, counted
 from sparkwright_sidecar.api.backfill import Backfill, BackfillState, BackfillStatus
 from sparkwright_sidecar.api.base import Json
-from sparkwright_sidecar.api.schedule import Trigger
+from sparkwright_sidecar.api.schedule import ONE_AT_A_TIME, Trigger
 from sparkwright_sidecar.edits.backfills import Refused, known_states, recorded_after, ticks_in, ticks_to_run
 from sparkwright_sidecar.views.application import ApplicationView
 from sparkwright_sidecar.views.kinds import ScheduleView
@@ -55,7 +55,7 @@ def caveats(schedule: ScheduleView, backfill: Backfill) -> list[str]:
         notes.append(
             f"It leaves out {counted(len(to_come), 'tick')} still to come, from {local(to_come[0], schedule)}."
         )
-    if backfill.parallel > 1 and policy in ("Forbid", "Replace"):
+    if backfill.parallel > 1 and policy in ONE_AT_A_TIME:
         notes.append(f"--parallel has no effect under concurrencyPolicy {policy}: the runs start one at a time.")
     if schedule.is_suspended:
         notes.append("The schedule is suspended, which does not hold back a backfill.")
@@ -102,7 +102,7 @@ def _repair(schedule: ScheduleView, entry: BackfillStatus) -> list[str]:
         with suppress(Refused):
             if len(ticks_to_run(again, timetable, schedule.status, datetime.now(UTC))) >= entry.failed:
                 return ["To repair:", f"{span} --only failed"]
-        if entry.failed > len(entry.failures):
+        if entry.failed > max(len(entry.failures), len(entry.failed_ticks)):
             return ["The record does not have all that failed. To run every tick again:", span]
-    ticks = sorted(each.tick for each in entry.failures)
+    ticks = sorted({*entry.failed_ticks, *(each.tick for each in entry.failures)})
     return ["To repair:", *(f"  sparkwright run-now {target} --for {local(tick, schedule)}" for tick in ticks)]

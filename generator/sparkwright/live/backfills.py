@@ -46,12 +46,9 @@ def await_requests_taken(client: Client, found: AnyView, tell: Tell) -> Schedule
     """After a sync. The operator takes one request with each write of the status."""
 
     def has_taken_all(schedule: ScheduleView) -> bool:
-        try:
-            declared = [parse(Backfill, each) for each in schedule.spec.get("backfills") or ()]
-        except InvalidSpec:
-            declared = []
-        names = rules.requests_of(schedule, declared)
-        return schedule.is_observed and bool(schedule.stalled or all(entry_of(schedule, name) for name in names))
+        names = _requests(schedule)
+        can_take_more = not schedule.stalled and len(running(schedule)) < MOST_UNFINISHED
+        return schedule.is_observed and (not can_take_more or all(entry_of(schedule, name) for name in names))
 
     return _await(client, ScheduleView(found.obj), tell, has_taken_all)
 
@@ -59,6 +56,7 @@ def await_requests_taken(client: Client, found: AnyView, tell: Tell) -> Schedule
 def ticks_to_run(schedule: ScheduleView, backfill: Backfill) -> list[datetime]:
     """Those that the operator would choose now. Raises Refused."""
     require_valid(schedule)
+    rules.require_an_end(schedule.spec)
     return rules.ticks_to_run(backfill, timetable_of(schedule), schedule.status, datetime.now(UTC))
 
 
@@ -124,6 +122,14 @@ def still_starting(schedule: ScheduleView, names: list[str]) -> list[str]:
     return [name for name in names if (entry := entry_of(schedule, name)) and entry.pending_ticks]
 
 
+def _requests(schedule: ScheduleView) -> dict[str, rules.Request]:
+    try:
+        declared = [parse(Backfill, each) for each in schedule.spec.get("backfills") or ()]
+    except InvalidSpec:
+        declared = []
+    return rules.requests_of(schedule, declared)
+
+
 def _annotations(schedule: ScheduleView) -> dict[str, rules.Request]:
     return rules.requests_of(schedule, [])
 
@@ -131,7 +137,7 @@ def _annotations(schedule: ScheduleView) -> dict[str, rules.Request]:
 def _unfinished(schedule: ScheduleView) -> dict[str, str]:
     """What each is for, by name. Also those that the operator has yet to take."""
     taken = {*(each.name for each in schedule.status.backfills), *schedule.status.finished_backfills}
-    waiting = (each for each in _annotations(schedule).values() if not (each.name in taken or each.backfill.cancel))
+    waiting = (each for each in _requests(schedule).values() if not (each.name in taken or each.backfill.cancel))
     return {each.name: each.request for each in running(schedule)} | {
         each.name: rules.describe(each.backfill) for each in waiting if not each.fault
     }

@@ -14,7 +14,7 @@ from sparkwright.text import some
 from sparkwright_sidecar.api.application_status import State
 from sparkwright_sidecar.api.backfill import BackfillStatus
 from sparkwright_sidecar.api.kinds import APPLICATION
-from sparkwright_sidecar.api.schedule import Trigger
+from sparkwright_sidecar.api.schedule import ONE_AT_A_TIME, Trigger
 from sparkwright_sidecar.spark.schedule.runs import Occasion, run_name
 from sparkwright_sidecar.views.application import ApplicationView
 from sparkwright_sidecar.views.base import AnyView
@@ -136,7 +136,7 @@ def wait_for_others(schedule: ScheduleView, name: str = "") -> str:
     """What the concurrency policy asks of a backfill's run, or of a rerun of the run with that name."""
     policy = schedule.spec.get("concurrencyPolicy")
     others = [each for each in schedule.status.active_run_names if each != name]
-    if others and policy in ("Forbid", "Replace"):
+    if others and policy in ONE_AT_A_TIME:
         return f"It waits for {some(others, 3)} to end (concurrencyPolicy: {policy})"
     return ""
 

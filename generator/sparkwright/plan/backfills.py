@@ -12,7 +12,15 @@ from sparkwright_sidecar.api import labels
 from sparkwright_sidecar.api.backfill import BackfillState
 from sparkwright_sidecar.api.problems import format_path
 from sparkwright_sidecar.api.schedule import ScheduleStatus
-from sparkwright_sidecar.edits.backfills import Refused, Request, describe, requests_of, ticks_in, ticks_to_run
+from sparkwright_sidecar.edits.backfills import (
+    Refused,
+    Request,
+    describe,
+    requests_of,
+    require_an_end,
+    ticks_in,
+    ticks_to_run,
+)
 from sparkwright_sidecar.spark.schedule.grammar import Every
 from sparkwright_sidecar.spark.schedule.ticks import Timetable
 from sparkwright_sidecar.spark.schedule.validation import Schedule
@@ -75,6 +83,7 @@ def _start(change: Change, request: Request, past: Past, schedule: Schedule, now
     try:
         if request.fault:
             raise Refused("", request.fault)
+        require_an_end(schedule.spec.to_json())
         if past.status and knows_ticks:
             count = counted(len(ticks_to_run(backfill, timetable, past.status, now)), "run")
         else:

@@ -76,7 +76,7 @@ class BackfillStatus(StatusModel):
     active_ticks: list[Timestamp] = Field(default_factory=list, description="Ticks whose run has not ended.")
     failures: list[FailedTick] = Field(default_factory=list, description="The last few ticks that failed.")
     failed_ticks: list[Timestamp] = Field(default_factory=list, description="The first 200 that are not repaired.")
-    accounts_from: Timestamp | None = Field(None, description="Its first tick. Absent if `only` chose its ticks.")
+    accounts_from: Timestamp | None = Field(None, description="Its first tick.")
     accounts_through: Timestamp | None = Field(
         None, description="From there to here, a tick that is not listed as pending, active or failed has completed."
     )

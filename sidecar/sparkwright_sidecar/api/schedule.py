@@ -13,6 +13,8 @@ from sparkwright_sidecar.api.status import Condition, Count, Status, StatusModel
 from sparkwright_sidecar.api.usage import Usage
 
 LONGEST_SECONDS = 100 * 366 * 24 * 3600
+ONE_AT_A_TIME = ("Forbid", "Replace")
+"""The concurrency policies under which only one run may be live."""
 RECENT_RUNS, MOST_RECENT_RUNS = 30, 500
 
 
@@ -112,7 +114,7 @@ class TimingStatus(StatusModel):
     since: Timestamp | None = Field(None, description="When these took effect. `@every` counts from here.")
     settled_through: Timestamp | None = Field(None, description="No tick at or before this time starts a run any more.")
     excused_through: Timestamp | None = Field(
-        None, description="Ticks up to this time fell due behind a backfill's run, and are not skipped for that."
+        None, description="Ticks up to this time fell due behind a backfill or a repair, and are not skipped for that."
     )
 
 
@@ -147,6 +149,9 @@ class ScheduleStatus(Status):
     last_run_uid: str = Field("", alias="lastRunUID", description="The only held run that may be released.")
     last_tick: Timestamp | None = Field(None, description="The last tick that got a run.")
     active_run_names: list[str] = Field(default_factory=list, description="Runs that have not finished, newest first.")
+    active_repairs: dict[str, Timestamp] = Field(
+        default_factory=dict, description="Those of them that had finished and run again, with the time since when."
+    )
     past_successful_run_names: list[str] = Field(default_factory=list, description="Completed runs kept, newest first.")
     past_failed_run_names: list[str] = Field(default_factory=list, description="Failed runs kept, newest first.")
     timing: TimingStatus | None = Field(None, description="Which ticks count, and how far they have been dealt with.")
@@ -161,7 +166,7 @@ class ScheduleStatus(Status):
     last_successful_time: Timestamp | None = Field(
         None, description="When a run last completed. A backfill counts only for the newest tick."
     )
-    resume_time: Timestamp | None = Field(None, description="When it was last resumed. No earlier tick is awaited.")
+    resume_time: Timestamp | None = Field(None, description="When it was last resumed. Lateness counts from then.")
     backfills: list[BackfillStatus] = Field(
         default_factory=list, description="Those that are asked for or running, and a few more. Oldest first."
     )

@@ -98,6 +98,12 @@ def _read_annotation(schedule: ScheduleView, text: str) -> Backfill:
     return parse(Backfill, body, ())
 
 
+def require_an_end(spec: Json) -> None:
+    """Of a schedule. Raises Refused: a run that never ends would hold up its backfill, and perhaps every tick."""
+    if ((spec.get("template") or {}).get("restartPolicy") or {}).get("type") == "Always":
+        raise Refused("", "a run with restartPolicy Always never ends, so it cannot be backfilled; use OnFailure")
+
+
 def ticks_in(backfill: Backfill, timetable: Timetable) -> list[datetime]:
     """All that it spans, oldest first, whether or not they have passed. Raises Refused."""
     if backfill.tick:
@@ -142,12 +148,18 @@ def ticks_to_run(backfill: Backfill, timetable: Timetable, status: ScheduleStatu
 
 
 def known_states(ticks: list[datetime], timetable: Timetable, status: ScheduleStatus) -> dict[datetime, str]:
-    """Of the latest run of each tick. `recentRuns` may have no room for a backfill's, but the backfill knows."""
+    """Of the latest run of each tick."""
+    recent = {run.tick: run.state for run in reversed(status.recent_runs) if run.trigger != Trigger.RUN_NOW}
+    return backfilled_states(ticks, timetable.since, status) | recent
+
+
+def backfilled_states(ticks: list[datetime], since: datetime, status: ScheduleStatus) -> dict[datetime, str]:
+    """`recentRuns` may have no room for a backfill's runs, but it knows. The timing took effect at `since`."""
     states: dict[datetime, str] = {}
     for backfill in status.backfills:
         first, last = backfill.accounts_from, backfill.accounts_through
         # Before an edit of the schedule, other ticks lay between the two.
-        if first and last and backfill.start_time and backfill.start_time >= timetable.since:
+        if first and last and backfill.start_time and backfill.start_time >= since:
             pending = set(backfill.pending_ticks)
             states |= {tick: RunState.COMPLETED for tick in ticks if first <= tick <= last and tick not in pending}
     # A repair takes a tick off every list, so a failure that is listed is the latest word.
@@ -155,7 +167,7 @@ def known_states(ticks: list[datetime], timetable: Timetable, status: ScheduleSt
         states |= dict.fromkeys(backfill.failed_ticks, RunState.FAILED)
     for backfill in status.backfills:
         states |= dict.fromkeys(backfill.active_ticks, RunState.ACTIVE)
-    return states | {run.tick: run.state for run in reversed(status.recent_runs) if run.trigger != Trigger.RUN_NOW}
+    return states
 
 
 def recorded_after(status: ScheduleStatus) -> datetime | None:

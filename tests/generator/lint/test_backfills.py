@@ -38,6 +38,7 @@ REFUSED = {
     "to come": (daily({"from": "2925-05-01", "to": "2925-05-02"}), "[0].from", "still to come"),
     "twice": (daily(MAY, MAY), "[1]", "a `name` of its own"),
     "one name": (daily(MAY | {"name": "a"}, MAY | {"name": "a", "only": "failed"}), "[1].name", "spec.backfills[0]"),
+    "no end": (daily(MAY, concurrencyPolicy="Replace", template=ALWAYS), "[0]", "never ends"),
 }
 
 

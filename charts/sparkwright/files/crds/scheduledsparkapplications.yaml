@@ -1099,6 +1099,13 @@ spec:
                 type: array
                 items:
                   type: string
+              activeRepairs:
+                description: Those of them that had finished and run again, with the time since when.
+                type: object
+                additionalProperties:
+                  type: string
+                  format: date-time
+                  nullable: true
               pastSuccessfulRunNames:
                 description: Completed runs kept, newest first.
                 type: array
@@ -1130,7 +1137,7 @@ spec:
                     format: date-time
                     nullable: true
                   excusedThrough:
-                    description: Ticks up to this time fell due behind a backfill's run, and are not skipped for that.
+                    description: Ticks up to this time fell due behind a backfill or a repair, and are not skipped for that.
                     type: string
                     format: date-time
                     nullable: true
@@ -1226,7 +1233,7 @@ spec:
                 format: date-time
                 nullable: true
               resumeTime:
-                description: When it was last resumed. No earlier tick is awaited.
+                description: When it was last resumed. Lateness counts from then.
                 type: string
                 format: date-time
                 nullable: true
@@ -1334,7 +1341,7 @@ spec:
                         format: date-time
                         nullable: true
                     accountsFrom:
-                      description: Its first tick. Absent if `only` chose its ticks.
+                      description: Its first tick.
                       type: string
                       format: date-time
                       nullable: true

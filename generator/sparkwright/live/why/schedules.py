@@ -75,7 +75,7 @@ def _of_backfill(record: Record, backfill: BackfillStatus) -> Iterator[Cause]:
         yield replace(BACKFILL_REFUSED, summary=summary, evidence=[backfill.message])
     left = [failure for failure in backfill.failures if not record.repair_of(failure.name)]
     unlisted = len(set(backfill.failed_ticks) - {failure.tick for failure in backfill.failures})
-    if left or unlisted:
+    if backfill.failed and (left or unlisted):
         evidence = [f"{format_time(failure.tick)}: {failure.cause} (app/{failure.name})" for failure in left]
         evidence += [f"{counted(unlisted, 'earlier failure')}, in status.backfills[].failedTicks"] if unlisted else []
         summary = f"In the backfill {backfill.name}, {backfill.failed} of {counted(backfill.total, 'tick')} failed."

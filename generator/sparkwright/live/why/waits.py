@@ -67,8 +67,8 @@ WAITS: dict[str, tuple[str, str]] = {
         "look at the queue of the controller that the gate names.",
     ),
     WaitReason.RUN_ACTIVE: (
-        "A run is due, but an earlier one has not ended and concurrencyPolicy is Forbid.",
-        "wait, delete the earlier run, or change spec.concurrencyPolicy.",
+        "A run is due, but another has not ended, and concurrencyPolicy allows only one.",
+        "wait, delete the other run, or change spec.concurrencyPolicy.",
     ),
     WaitReason.RUN_STOPPING: (
         "A run is due, and the one that it replaces is still stopping.",

@@ -4,17 +4,17 @@ A tick leaves `pendingTicks` in the write that records its run, which is why non
 """
 
 from datetime import datetime
+from itertools import pairwise, product
 
 from sparkwright_sidecar.api.backfill import MOST_UNFINISHED, BackfillState, BackfillStatus, FailedTick
 from sparkwright_sidecar.api.labels import is_restored
 from sparkwright_sidecar.api.problems import InvalidSpec
 from sparkwright_sidecar.api.schedule import RecentRun, RunState, ScheduleStatus, Trigger
-from sparkwright_sidecar.api.status import LAST_TIME
 from sparkwright_sidecar.api.usage import Usage
 from sparkwright_sidecar.controllers.schedule.history import lost
 from sparkwright_sidecar.controllers.schedule.observed import Observed, active_runs
 from sparkwright_sidecar.controllers.schedule.timing import Timing
-from sparkwright_sidecar.edits.backfills import Refused, Request, describe, requests_of, ticks_to_run
+from sparkwright_sidecar.edits.backfills import Refused, Request, describe, requests_of, require_an_end, ticks_to_run
 from sparkwright_sidecar.spark.schedule.runs import Occasion, run_name
 from sparkwright_sidecar.spark.schedule.ticks import SECOND, Timetable
 from sparkwright_sidecar.spark.schedule.validation import Schedule
@@ -34,7 +34,7 @@ def note_backfills(seen: Observed, timing: Timing, entries: list[RecentRun], sta
     live_ticks = {run.occasion.time for run in active_runs(seen) if run.occasion.trigger is not Trigger.RUN_NOW}
     for backfill in running:
         _count_ended(seen, backfill, entries)
-    _note_repairs(status, entries)
+    _note_later_results(seen, entries, status)
     if not isinstance(seen.schedule, InvalidSpec):
         requests = requests_of(seen.view, seen.schedule.spec.backfills)
         _take_one(seen, seen.schedule, timing, requests, status)
@@ -102,23 +102,27 @@ def _count_ended(seen: Observed, backfill: BackfillStatus, entries: list[RecentR
                 tick=tick, name=name, cause=entry.cause, end_time=entry.end_time, log_url=entry.log_url
             )
             backfill.failures = [*backfill.failures, failure][-_FAILURES_KEPT:]
-            if entry.state != RunState.UNKNOWN and len(backfill.failed_ticks) < _FAILED_TICKS_KEPT:
-                backfill.failed_ticks.append(tick)
-            else:
-                _lose_track(backfill, [tick])
+            _note_failure(backfill, entry)
 
 
-def _note_repairs(status: ScheduleStatus, entries: list[RecentRun]) -> None:
-    """The run that repairs an old tick gets no place in `recentRuns`, so nothing else would tell of it."""
-    of_ticks = (entry for entry in reversed(entries) if entry.trigger != Trigger.RUN_NOW)
-    successes = {entry.tick: entry for entry in of_ticks if entry.state == RunState.COMPLETED}
-    for backfill in (backfill for backfill in status.backfills if backfill.failed):
-        # A run that ended after the request came after the backfill's own, which would have been skipped otherwise.
-        since = backfill.start_time or LAST_TIME
-        repairs = {tick: entry.name for tick, entry in successes.items() if (entry.end_time or since) >= since}
-        backfill.failed_ticks = [tick for tick in backfill.failed_ticks if tick not in repairs]
-        for failure in backfill.failures:
-            failure.repaired_by = failure.repaired_by or repairs.get(failure.tick, "")
+def _note_later_results(seen: Observed, entries: list[RecentRun], status: ScheduleStatus) -> None:
+    """A later run of an old tick gets no place in `recentRuns`, so nothing else would tell how it went."""
+    was_active = (entry for entry in reversed(entries) if entry.name in seen.view.status.active_run_names)
+    for entry, backfill in product([each for each in was_active if each.trigger != Trigger.RUN_NOW], status.backfills):
+        first, last = backfill.accounts_from, backfill.accounts_through
+        if entry.state == RunState.COMPLETED:
+            backfill.failed_ticks = [tick for tick in backfill.failed_ticks if tick != entry.tick]
+            for failure in backfill.failures:
+                failure.repaired_by = entry.name if failure.tick == entry.tick else failure.repaired_by
+        elif entry.state != RunState.ACTIVE and first and last and first <= entry.tick <= last:
+            _note_failure(backfill, entry)
+
+
+def _note_failure(backfill: BackfillStatus, entry: RecentRun) -> None:
+    if entry.state == RunState.UNKNOWN or len(backfill.failed_ticks) >= _FAILED_TICKS_KEPT:
+        _lose_track(backfill, [entry.tick])
+    elif entry.tick not in backfill.failed_ticks:
+        backfill.failed_ticks.append(entry.tick)
 
 
 def _take_one(
@@ -126,15 +130,16 @@ def _take_one(
 ) -> None:
     """One for each write of the status: to work out the ticks of many at once would hold up other schedules."""
     known = {backfill.name: backfill for backfill in status.backfills}
-    request = next((each for each in requests.values() if _is_new(each, known.get(each.name))), None)
-    if request is None:
+    has_room = sum(each.is_running for each in status.backfills) < MOST_UNFINISHED
+    new = (each for each in requests.values() if _is_new(each, known.get(each.name)))
+    if (request := next((each for each in new if has_room or each.backfill.cancel), None)) is None:
         return
     backfill = BackfillStatus(
         name=request.name, request=describe(request.backfill), declared=request.declared, start_time=seen.now
     )
+    timetable = Timetable(schedule.rule, schedule.zone, timing.since)
     try:
-        _require_room(seen, request, status)
-        timetable = Timetable(schedule.rule, schedule.zone, timing.since)
+        _require_usable(seen, request, status)
         backfill.pending_ticks = ticks_to_run(request.backfill, timetable, status, seen.now)
     except Refused as refusal:
         backfill.state, backfill.end_time = BackfillState.REFUSED.value, seen.now
@@ -142,8 +147,10 @@ def _take_one(
     else:
         backfill.state, backfill.number = BackfillState.RUNNING.value, _last_number(status) + 1
         backfill.total = len(backfill.pending_ticks)
-        if not request.backfill.only:
-            backfill.accounts_from, backfill.accounts_through = backfill.pending_ticks[0], backfill.pending_ticks[-1]
+        if ticks := backfill.pending_ticks:
+            # `only` may have left some out.
+            before_gaps = (tick for tick, following in pairwise(ticks) if timetable.after(tick) != following)
+            backfill.accounts_from, backfill.accounts_through = ticks[0], next(before_gaps, ticks[-1])
     status.backfills = [*(each for each in status.backfills if each.name != request.name), backfill]
 
 
@@ -152,7 +159,7 @@ def _is_new(request: Request, known: BackfillStatus | None) -> bool:
     return known is None or (known.state == BackfillState.REFUSED and known.request != describe(request.backfill))
 
 
-def _require_room(seen: Observed, request: Request, status: ScheduleStatus) -> None:
+def _require_usable(seen: Observed, request: Request, status: ScheduleStatus) -> None:
     """Raises Refused for whatever stands against the request, other than its ticks."""
     if request.fault:
         raise Refused("", request.fault)
@@ -160,8 +167,7 @@ def _require_room(seen: Observed, request: Request, status: ScheduleStatus) -> N
         raise Refused("name", f"a backfill of this name has run before; {_AGAIN}")
     if request.declared and is_restored(seen.view.obj) and seen.view.generation == 1:
         raise Refused("name", _RESTORED)
-    if sum(each.is_running for each in status.backfills) >= MOST_UNFINISHED:
-        raise Refused("", f"the limit of {MOST_UNFINISHED} were running; remove it, and ask again when one has ended")
+    require_an_end(seen.view.spec)
 
 
 def _follow(seen: Observed, schedule: Schedule, backfill: BackfillStatus, request: Request | None) -> None:
@@ -191,6 +197,8 @@ def _without_effect(schedule: Schedule, backfill: BackfillStatus, request: Reque
         return f"it was taken as {backfill.request}, and a name runs once, so the edit does nothing; {_AGAIN}"
     if backfill.cancelled:
         return f"it was cancelled, and a name runs once; {_AGAIN}"
+    if backfill.pending_ticks and schedule.never_ends:
+        return "it waits while the template has restartPolicy Always, since such a run never ends"
     if asked.parallel > 1 and schedule.is_exclusive:
         return f"its runs start one at a time, since concurrencyPolicy is {schedule.spec.concurrency_policy}"
     return ""

@@ -9,11 +9,11 @@ from sparkwright_sidecar.api import labels
 from sparkwright_sidecar.api.base import format_time
 from sparkwright_sidecar.api.conditions import Waiting, WaitReason
 from sparkwright_sidecar.api.problems import InvalidSpec
-from sparkwright_sidecar.api.schedule import ScheduleStatus, SkipReason, Trigger
+from sparkwright_sidecar.api.schedule import ONE_AT_A_TIME, ScheduleStatus, SkipReason, Trigger
 from sparkwright_sidecar.controllers.restore import grace_ends
 from sparkwright_sidecar.controllers.schedule import actions, backfills
 from sparkwright_sidecar.controllers.schedule.actions import Action, Decision, Skip
-from sparkwright_sidecar.controllers.schedule.history import is_on_record, known_runs
+from sparkwright_sidecar.controllers.schedule.history import is_on_record
 from sparkwright_sidecar.controllers.schedule.observed import (
     Observed,
     Restored,
@@ -30,6 +30,7 @@ from sparkwright_sidecar.controllers.schedule.timing import (
     stored_timing,
     with_excuses,
 )
+from sparkwright_sidecar.edits.backfills import backfilled_states
 from sparkwright_sidecar.edits.run_now import current_run_now, pending_request
 from sparkwright_sidecar.spark.schedule.runs import Occasion, build_run, run_name
 from sparkwright_sidecar.spark.schedule.ticks import Timetable
@@ -63,7 +64,8 @@ def decide(seen: Observed) -> Decision:
     if stored_timing(view.status) is None:
         # Before any run is made, so that a CRD which drops the record is found out while no tick can be lost.
         return report(seen, "FirstSeen", progress)
-    if decision := _readmit(seen, progress):
+    # Under Allow, a tick that cannot be created must not hold up a rerun for ever. Otherwise the tick goes first.
+    if not (occasions and schedule.is_exclusive) and (decision := _readmit(seen, progress)):
         return decision
     if occasions:
         return _start(seen, schedule, min(occasions), progress)
@@ -71,7 +73,7 @@ def decide(seen: Observed) -> Decision:
     idle = _settle(seen, "NothingDue", progress)
     assert isinstance(idle.status, ScheduleStatus)
     occasion = backfills.next_occasion(view.status, idle.status)
-    return idle if occasion is None else _start(seen, schedule, occasion, progress)
+    return idle if occasion is None or schedule.never_ends else _start(seen, schedule, occasion, progress)
 
 
 def _finish_started_steps(seen: Observed) -> Decision | None:
@@ -108,7 +110,7 @@ def _readmit(seen: Observed, progress: Progress) -> Decision | None:
     """A finished run that is to run again takes its place as a new one does: it is recorded, and then released."""
     active = active_runs(seen)
     # From the raw spec, since a run may be repaired while the template is invalid.
-    is_exclusive = seen.view.spec.get("concurrencyPolicy") in ("Forbid", "Replace")
+    is_exclusive = seen.view.spec.get("concurrencyPolicy") in ONE_AT_A_TIME
     for run in reversed(seen.runs):
         is_blocked = any(is_exclusive or each.occasion.time == run.occasion.time for each in active)
         if run.awaits_release and not (run.deleting or is_blocked):
@@ -144,8 +146,8 @@ def _start(seen: Observed, schedule: Schedule, occasion: Occasion, progress: Pro
     if name in seen.taken_names:
         message = f"{title} was skipped: SparkApplication {name} exists and does not belong to this schedule"
         return report(seen, "NameTaken", progress.without(occasion, Skip(SkipReason.NAME_TAKEN, 1, message)))
-    if occasion.trigger is Trigger.SCHEDULE and (other := _backfill_run_for(seen, occasion.time)):
-        message = f"{title} was skipped: a backfill has made {other} for that tick"
+    if occasion.trigger is Trigger.SCHEDULE and _is_backfilled(seen, occasion.time, progress):
+        message = f"{title} was skipped: a backfill has run that tick"
         return report(seen, "Backfilled", progress.without(occasion, Skip(SkipReason.BACKFILLED, 1, message)))
 
     run = next((run for run in seen.runs if run.name == name), None)
@@ -163,20 +165,22 @@ def _start(seen: Observed, schedule: Schedule, occasion: Occasion, progress: Pro
     return report(seen, "RunDue", progress, actions.Create(held, title, surplus))
 
 
-def _backfill_run_for(seen: Observed, tick: datetime) -> str | None:
+def _is_backfilled(seen: Observed, tick: datetime, progress: Progress) -> bool:
     """A tick that passed while the schedule was suspended may have been backfilled before it is caught up."""
-    runs = (entry.name for entry in known_runs(seen) if (entry.tick, entry.trigger) == (tick, Trigger.BACKFILL))
-    return next(runs, None)
+    stored = seen.view.status
+    has_entry = any((entry.tick, entry.trigger) == (tick, Trigger.BACKFILL) for entry in stored.recent_runs)
+    return has_entry or tick in backfilled_states([tick], progress.timing.since, stored)
 
 
 def _make_room(
     seen: Observed, schedule: Schedule, occasion: Occasion, blockers: list[Run], progress: Progress
 ) -> Decision:
-    """A backfill replaces no run, and none of its runs is replaced: that tick would be lost."""
+    """A backfill replaces no run. Its runs and repairs are not replaced either: their ticks would be lost."""
     if occasion.trigger is Trigger.BACKFILL:
         return _settle(seen, "RunActive", progress)  # To wait its turn is no trouble to report.
     policy = schedule.spec.concurrency_policy
-    replaceable = [run for run in blockers if not run.deleting and run.occasion.trigger is not Trigger.BACKFILL]
+    first_runs = (run for run in blockers if run.name not in seen.view.status.active_repairs)
+    replaceable = [run for run in first_runs if not run.deleting and run.occasion.trigger is not Trigger.BACKFILL]
     if policy == "Replace" and replaceable:
         return report(seen, "RunActive", progress, actions.Replace(replaceable[0]))
     title, blocker = _TITLES[occasion.trigger].format(format_time(occasion.time)), blockers[0]

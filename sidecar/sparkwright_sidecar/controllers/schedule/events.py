@@ -55,7 +55,7 @@ def _announce_backfill(events: Recorder, obj: Json, old: BackfillStatus, new: Ba
     if new.state in (old.state, BackfillState.REFUSED):
         return
     if new.is_running:
-        events.normal(obj, "BackfillStarted", f"{title} ({new.request}) has {new.total} ticks")
+        events.normal(obj, "BackfillStarted", f"{title} ({new.request}) has started; ticks to run: {new.total}")
         return
     counts = f"{new.succeeded} succeeded, {new.failed} failed, {new.skipped} skipped, {new.cancelled} cancelled"
     (events.warning if new.failed else events.normal)(obj, f"Backfill{new.state}", f"{title} has ended: {counts}")

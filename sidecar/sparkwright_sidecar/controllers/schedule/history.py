@@ -14,6 +14,7 @@ from sparkwright_sidecar.api.schedule import (
     ScheduleStatus,
     Trigger,
 )
+from sparkwright_sidecar.api.status import LAST_TIME
 from sparkwright_sidecar.api.usage import Usage
 from sparkwright_sidecar.controllers.schedule.observed import Observed, Restored, Run, is_active
 from sparkwright_sidecar.edits.backfills import recorded_after
@@ -36,7 +37,12 @@ def known_runs(seen: Observed, started: Run | None = None) -> list[RecentRun]:
         is_news = run.outcome is not None or run.restored is Restored.WITHOUT_STATUS or is_active(seen, run)
         if (is_news or run == started) and (fresh := _entry(seen, run, stored.get(run.name))):
             entries[run.name] = fresh
-    return sorted(entries.values(), key=lambda each: (each.tick, each.start_time or each.tick, each.name), reverse=True)
+    return sorted(entries.values(), key=_order, reverse=True)
+
+
+def _order(entry: RecentRun) -> tuple[datetime, datetime, int, datetime, str]:
+    """Of one tick's runs, the live one or the last to end has the last word."""
+    return entry.tick, entry.end_time or LAST_TIME, entry.reruns, entry.start_time or entry.tick, entry.name
 
 
 def lost(entry: RecentRun, now: datetime) -> RecentRun:
@@ -94,7 +100,9 @@ def note_runs(seen: Observed, entries: list[RecentRun], status: ScheduleStatus) 
     # A run that is kept as history may be older than one of which nothing is left.
     recent = [entry for entry in entries if not stored.recorded_after or entry.tick >= stored.recorded_after]
     # While the last run is run again, its result stands.
-    last = next((entry for entry in recent if entry.state != RunState.ACTIVE or entry.reruns), None)
+    last = next(
+        (entry for entry in recent if entry.state != RunState.ACTIVE or entry.name in status.active_repairs), None
+    )
     if last and last.state != RunState.ACTIVE:
         status.last_result = last.state
     # The repair of an old tick says nothing of how fresh the schedule's output is.

@@ -24,16 +24,17 @@ def lateness(seen: Observed, timing: Timing, entries: list[RecentRun], status: S
     if not seconds:
         return Lateness()
     of_ticks = [entry for entry in entries if entry.trigger != Trigger.RUN_NOW]
-    live = (entry for entry in of_ticks if entry.state == RunState.ACTIVE and not entry.reruns)
+    repairs = status.active_repairs  # These have ended once.
+    live = (entry for entry in of_ticks if entry.state == RunState.ACTIVE and entry.name not in repairs)
     awaited = [entry.tick for entry in live if entry.trigger == Trigger.SCHEDULE]
     if not seen.view.is_suspended and (timetable := timing.timetable()):
-        ended = (entry.tick for entry in of_ticks if entry.state not in _WITHOUT_AN_END or entry.reruns)
+        ended = (entry.tick for entry in of_ticks if entry.state not in _WITHOUT_AN_END or entry.name in repairs)
         done = max(filter(None, [timing.since, status.resume_time, status.recorded_after, *ended]))
         awaited.append(timetable.after(done))
     if not awaited:
         return Lateness()
     tick = min(awaited)
-    due = tick + timedelta(seconds=min(seconds, LONGEST_SECONDS))
+    due = max(tick, status.resume_time or tick) + timedelta(seconds=min(seconds, LONGEST_SECONDS))
     if seen.now < due:
         return Lateness(until=due)
     expected = f"was expected to end by {format_time(due)} (expectedWithinSeconds: {seconds})"

@@ -88,6 +88,8 @@ def _name_runs(seen: Observed, progress: Progress, status: ScheduleStatus) -> No
     live = (*active_runs(seen), progress.started, progress.readmitted)
     active = {run.uid for run in live if run and run.outcome is None}
     status.active_run_names = [run.name for run in seen.runs if run.uid in active]
+    repairs = ({progress.readmitted.name: seen.now} if progress.readmitted else {}) | seen.view.status.active_repairs
+    status.active_repairs = {name: since for name, since in repairs.items() if name in status.active_run_names}
     status.past_successful_run_names = [run.name for run in kept_runs(seen, State.COMPLETED)]
     status.past_failed_run_names = [run.name for run in kept_runs(seen, State.FAILED)]
     if run := progress.started:

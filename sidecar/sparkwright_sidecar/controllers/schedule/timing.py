@@ -126,13 +126,15 @@ class Due(NamedTuple):
 
 
 def with_excuses(seen: Observed, schedule: Schedule, timetable: Timetable, timing: Timing) -> Timing:
-    """A backfill must not cost a tick its run. So ticks that fall due while its run is in the way are all kept."""
+    """A backfill or a repair must not cost a tick its run. So ticks that fall due behind one are all kept."""
     stored = seen.view.status
-    if not (schedule.is_exclusive and stored.last_run and any(each.active_ticks for each in stored.backfills)):
+    is_backfilling = any(each.active_ticks for each in stored.backfills)
+    blocked_since = stored.last_run if is_backfilling else min(stored.active_repairs.values(), default=None)
+    if not (schedule.is_exclusive and blocked_since):
         return timing
-    if timetable.after(timing.settled_through) + schedule.delay < stored.last_run:
-        return timing  # It was missed before that run started, while the schedule was suspended.
-    ends = [run.status.termination_time for run in seen.runs if run.uid == stored.last_run_uid and run.outcome]
+    if timetable.after(timing.settled_through) + schedule.delay < blocked_since:
+        return timing  # It was missed before that run started, while the schedule was suspended or invalid.
+    ends = [run.status.termination_time for run in seen.runs if run.name in stored.active_run_names and run.outcome]
     horizon = min([seen.now, *filter(None, ends)]) - schedule.delay
     ticks = list(takewhile(horizon.__ge__, islice(timetable.upcoming(timing.settled_through), COUNT_LIMIT)))
     return replace(timing, excused_through=ticks[-1]) if ticks else timing

@@ -11,7 +11,7 @@ from sparkwright_sidecar.api.differences import Difference
 from sparkwright_sidecar.api.kinds import APPLICATION
 from sparkwright_sidecar.api.limits import WRITTEN, excess_in
 from sparkwright_sidecar.api.problems import InvalidSpec, Problem, parse
-from sparkwright_sidecar.api.schedule import ScheduleSpec
+from sparkwright_sidecar.api.schedule import ONE_AT_A_TIME, ScheduleSpec
 from sparkwright_sidecar.api.settings import Settings
 from sparkwright_sidecar.spark.application import offline as application
 from sparkwright_sidecar.spark.application.job import ROLES
@@ -37,7 +37,13 @@ class Schedule:
     @property
     def is_exclusive(self) -> bool:
         """Whether only one run may be live."""
-        return self.spec.concurrency_policy in ("Forbid", "Replace")
+        return self.spec.concurrency_policy in ONE_AT_A_TIME
+
+    @property
+    def never_ends(self) -> bool:
+        """Whether its runs always restart."""
+        policy = self.spec.template.restart_policy
+        return policy is not None and policy.type == "Always"
 
     @property
     def catch_up_limit(self) -> int:

@@ -128,9 +128,10 @@ def test_a_bad_one_stops_no_tick_and_can_be_corrected():
     assert entry(drain(world)).succeeded == 4
 
 
-def test_only_so_many_run_at_once():
+def test_only_so_many_run_at_once_and_the_rest_follow():
     world = daily(*({"tick": f"2026-05-{day + 1:02}T05:00:00Z"} for day in range(MOST_UNFINISHED + 1)))
-    assert [each["state"] for each in world.status["backfills"]] == ["Running"] * MOST_UNFINISHED + ["Refused"]
+    assert [each["state"] for each in world.status["backfills"]] == ["Running"] * MOST_UNFINISHED
+    assert [each["state"] for each in drain(world).status["backfills"]] == ["Completed"] * (MOST_UNFINISHED + 1)
 
 
 @pytest.mark.parametrize(("only", "hours"), [("failed", [6]), ("missing", [0, 1, 2, 3, 4])])
@@ -263,3 +264,35 @@ def test_a_backfill_does_not_answer_for_ticks_that_it_never_ran():
     world.edit(backfills=[MAY | {"name": "all", "only": "failed"}, {"tick": "2026-05-01T05:00:00Z", "only": "failed"}])
     world.settle()
     assert [each["state"] for each in world.status["backfills"]] == ["Cancelled", "Refused", "Completed"]
+
+
+def test_what_a_long_backfill_of_missing_ticks_leaves_failed_can_be_repaired():
+    world = drain(daily(MAY | {"only": "missing"}, recentRunsLimit=1), "05-02")
+    world.edit(backfills=[MAY | {"name": "again", "only": "failed"}])
+    assert days(drain(world))[4:] == ["05-02"]
+
+
+def test_a_rerun_that_fails_undoes_the_success_of_a_tick_that_the_record_has_no_room_for():
+    world = drain(daily(MAY, recentRunsLimit=1, successfulRunHistoryLimit=4))
+    world.rerun(next(iter(world.runs.values())))
+    drain(world, "05-01").edit(backfills=[MAY | {"name": "again", "only": "failed"}])
+    assert days(drain(world))[4:] == ["05-01"]
+
+
+def test_no_backfilled_tick_is_caught_up_though_the_record_has_no_room_for_it():
+    world = daily(suspend=True, catchUpLimit=100, recentRunsLimit=1)
+    world.now = at("09:00", day=5)
+    world.edit(backfills=[{"from": "2026-06-01", "to": "2026-06-04"}])
+    drain(world).edit(suspend=False)
+    assert days(drain(world)) == ["06-01", "06-02", "06-03", "06-04", "06-05"]
+
+
+def test_none_starts_a_run_that_never_ends():
+    world = daily(MAY, concurrencyPolicy="Replace")
+    endless = world.obj["spec"]["template"] | {"restartPolicy": {"type": "Always"}}
+    world.edit(template=endless, backfills=[MAY, MAY | {"name": "other"}])
+    assert days(drain(world)) == ["05-01"]
+    assert [(each["state"], "Always" in each["message"]) for each in world.status["backfills"]] == [
+        ("Running", True),
+        ("Refused", True),
+    ]

@@ -166,6 +166,11 @@ class TestLateness:
         world.settle(at("08:10"))
         assert late(world) == "NotStarted"
 
+    def test_the_run_that_catches_up_after_a_suspension_has_its_full_time(self):
+        world = running(expectedWithinSeconds=600, suspend=True)
+        world.edit(suspend=False)
+        assert (world.settle(at("07:30")), late(world), started(world)) == (at("07:40"), None, ["07:00"])
+
 
 class TestRerun:
     def failed_then_live(self, **spec):
@@ -185,12 +190,50 @@ class TestRerun:
         world.settle()
         assert world.status["activeRunNames"] == [run.name for run in world.live_runs()] == ["etl-1780290000000000000"]
 
+    @pytest.mark.parametrize("policy", ["Forbid", "Replace"])
+    def test_it_follows_a_tick_that_is_due_and_then_costs_none_its_run(self, policy):
+        world = self.failed_then_live(concurrencyPolicy=policy, startingDeadlineSeconds=600)
+        world.settle(at("07:00"))
+        world.finish(*world.live_runs())
+        world.settle(at("07:05"))
+        assert [run.occasion.time for run in world.live_runs()] == [at("07:00")]
+        world.finish(*world.live_runs())
+        world.settle()
+        world.settle(at("08:30"))
+        (repair,) = world.live_runs()
+        assert (repair.occasion.time, repair.deleting) == (at("05:00"), False)
+        world.finish(repair)
+        world.settle()
+        assert (started(world)[-1], world.skips) == ("08:00", [])
+
+    def test_restarting_a_live_run_leaves_it_late_and_replaceable(self):
+        world = running(concurrencyPolicy="Replace", expectedWithinSeconds=600)
+        world.settle(at("05:20"))
+        world.rerun(*world.live_runs())
+        world.settle()
+        assert late(world) == "NotEnded"
+        world.settle(at("06:00"))
+        assert [run.deleting for run in world.live_runs()] == [True]
+
+    def test_it_has_the_last_word_over_a_backfill_of_its_tick(self):
+        world = run_hours(running(failedRunHistoryLimit=2), "Error")
+        world.edit(backfills=[{"tick": "2026-06-01T05:00:00Z"}])
+        world.settle(at("05:20"))
+        world.finish(*world.live_runs(), State.FAILED)
+        world.rerun(world.runs["etl-1780290000000000000"])
+        world.settle(at("05:30"))
+        world.finish(*world.live_runs())
+        world.settle()
+        assert (world.status["lastResult"], world.status["lastSuccessfulTime"]) == ("COMPLETED", "2026-06-01T05:30:00Z")
+        assert "failedTicks" not in world.status["backfills"][0]
+
     def test_it_starts_at_once_under_allow(self):
         assert len(self.failed_then_live().live_runs()) == 2
 
     def test_a_tick_waits_for_it_under_forbid(self):
         world = run_hours(running(concurrencyPolicy="Forbid"), "Error")
         world.rerun(*world.runs.values())
+        world.settle()
         world.settle(at("06:00"))
         assert (started(world), world.status["lastResult"]) == (["05:00"], "FAILED")
         world.finish(*world.live_runs())
