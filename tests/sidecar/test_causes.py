@@ -19,8 +19,9 @@ STOPPED = PY4J + "java.lang.IllegalStateException: Spark context stopped while w
 TASK = "27/01/05 00:00:00 WARN TaskSetManager: Lost task 0.0 in stage 0.0 (TID 0): "
 GAVE_UP = "27/01/05 00:00:00 ERROR TaskSetManager: Task 0 in stage 0.0 failed 4 times; aborting job\n"
 TOO_MANY = "27/01/05 00:00:00 ERROR ExecutorPodsLifecycleManager: Max number of executor failures (3) reached\n"
-QUOTA = "27/01/05 00:00:00 WARN ExecutorPodsAllocator: refused\nKubernetesClientException: exceeded quota: cpu\n"
+QUOTA = '27/01/05 00:00:00 WARN ExecutorPodsAllocator: refused\npods "a-1" is forbidden: exceeded quota: cpu\n'
 MAIN = 'Exception in thread "main" '
+JVM_ABORTED = MAIN + "org.apache.spark.SparkException: Job aborted: most recent failure: Lost task 0.3 in stage 0.0: "
 WORKER = "org.apache.spark.api.python.PythonException: " + FRAMES + "ZeroDivisionError: division by zero\n"
 CHAIN = "\nThe above exception was the direct cause of the following exception:\n\n"
 
@@ -64,6 +65,11 @@ CASES = {
     "a quota was not": (QUOTA + STOPPED, [], "QuotaExceeded"),
     "a class is missing": (MAIN + "java.lang.NoClassDefFoundError: a/B", [], "ClassNotFound"),
     "the main thread threw": (TASK + OOM + MAIN + "java.io.IOException: no", [failed("OOMKilled")], "JavaException"),
+    "a JVM's task threw": (GAVE_UP + JVM_ABORTED + "a.Odd: x\nCaused by: a.Odd: x", [], "JavaException"),
+    "a JVM's task died with its executor": (GAVE_UP + JVM_ABORTED + OOM, [], "ExecutorOOMKilled"),
+    "another service's quota": (FRAMES + "Forbidden: 403 Your table exceeded quota: imports", [], "PythonException"),
+    "another file is missing": (FRAMES + "OSError: can't open file '/data/x.h5'", [], "PythonException"),
+    "the heap filled after an exception was survived": (OWN + MAIN + "java.lang.OutOfMemoryError", [], "OutOfHeap"),
     "the main file is missing": ("python3: can't open file '/app/x.py'", [], "MainFileMissing"),
 }
 
@@ -84,6 +90,9 @@ def test_the_cause(log, failures, cause):
         (FRAMES + "__main__.Rejected", "__main__.Rejected"),
         (FRAMES + "no class at all", ""),
         (ABORTED + WORKER, "ZeroDivisionError"),
+        (GAVE_UP + JVM_ABORTED + "a.Odd: x\n\nDriver stacktrace:\nCaused by: a.Odd: x", "a.Odd"),
+        (OWN + "Exception ignored in: <function Wrapper.__del__>\n" + FRAMES + "AttributeError: gone", "KeyError"),
+        (OWN + MAIN + "org.apache.spark.SparkUserAppException: User application exited with 1", "KeyError"),
         (STOPPED, "java.lang.IllegalStateException"),
         (MAIN + "a.Outer: x\n\tat a.B.c\nCaused by: a.B$Inner: y", "a.B$Inner"),
         (MAIN + 'a.Fatal: x\nException in thread "pool-1" a.Later: y', "a.Fatal"),
@@ -91,3 +100,11 @@ def test_the_cause(log, failures, cause):
 )
 def test_the_exceptions_type(log, exception):
     assert diagnose(exited(), log).exception == exception
+
+
+@pytest.mark.parametrize(
+    ("name", "is_kept"),
+    [("KeyError", True), ("botocore.errorfactory.NoSuchKey", True), ("Hunter", False), ("correct.Horse", False)],
+)
+def test_a_job_with_secrets_keeps_only_what_must_be_a_class(name, is_kept):
+    assert diagnose(exited(), f"{FRAMES}{name}: x").without_secrets().exception == (name if is_kept else "")

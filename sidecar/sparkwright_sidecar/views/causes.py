@@ -18,12 +18,12 @@ SIGNS: dict[str, re.Pattern[str]] = {
     FailureCause.DRIVER_FORBIDDEN: re.compile(
         r'User "system:serviceaccount:[^:"]+:([^"]+)" cannot (\w+) resource "([\w/]+)"'
     ),
-    FailureCause.QUOTA: re.compile(r"exceeded quota"),
+    FailureCause.QUOTA: re.compile(r"is forbidden: exceeded quota: "),
     FailureCause.EXECUTOR_OOM_KILLED: re.compile(r"reason: OOMKilled"),
     FailureCause.EXECUTOR_EVICTED: re.compile(r"brief reason: Evicted"),
     FailureCause.OUT_OF_HEAP: re.compile(rf"java\.lang\.OutOfMemoryError|exited with exit code {HEAP_EXIT_CODE}\b"),
     FailureCause.MAIN_FILE_MISSING: re.compile(
-        r"can't open file|Local jar .{1,500} does not exist|Cannot load main class from JAR"
+        r"python[\d.]*: can't open file |Local jar .{1,500} does not exist|Cannot load main class from JAR"
     ),
     FailureCause.CLASS_NOT_FOUND: re.compile(
         r"ClassNotFoundException|NoClassDefFoundError|Failed to load (main )?class"
@@ -52,7 +52,10 @@ _WORKER_CRASHED = "Python worker exited unexpectedly"
 _CONTEXT_STOPPED = re.compile(r"Spark ?[Cc]ontext (stopped|was shut down|has been shutdown)|stopped SparkContext")
 # A job that went on for this long after an executor's failure has survived it.
 _SURVIVED = timedelta(minutes=5)
-_USUAL_TYPE = re.compile(r"(.*\.)?([A-Z][A-Za-z0-9$]*)?(Error|Exception|Exit|Interrupt|Throwable)")
+_USUAL_TYPE = re.compile(
+    r"(.*\.)?([A-Z][A-Za-z0-9$]*)?(Error|Exception|Exit|Interrupt|Throwable)"
+    r"|(__main__\.|([a-z_][a-z0-9_]*\.){2,})([A-Z][a-z]+)+"
+)
 
 
 class Diagnosis(NamedTuple):

@@ -48,7 +48,8 @@ def telling_part(log: str) -> str:
     for number, line in enumerate(lines):
         is_chatter = CHATTER.search(line)
         if is_chatter or _COMPLAINT.match(line) or line.startswith(_UNCAUGHT):
-            is_survived = number > gave_up and bool(_LOSS.search(line))
+            # The exception that ends a JVM quotes the loss that it ends over.
+            is_survived = number > gave_up and bool(_LOSS.search(line)) and not line.startswith(_UNCAUGHT)
         if not (is_chatter or is_survived):
             kept.append(line)
     return "\n".join(kept)
@@ -56,19 +57,29 @@ def telling_part(log: str) -> str:
 
 def last_exception(log: str) -> Thrown | None:
     lines = telling_part(log).split("\n")
-    return _python_exception(lines) or _java_exception(lines)
+    # The launcher's own says only that Python has failed.
+    ends = [
+        n for n, line in enumerate(lines) if line.startswith(_JAVA_STARTS[0]) and "SparkUserAppException" not in line
+    ]
+    python = _python_exception(lines)
+    is_last = python and not (ends and ends[-1] > python.log.count("\n"))
+    return python if is_last else _java_exception(lines)
 
 
 def _python_exception(lines: list[str]) -> Thrown | None:
     """PySpark prints a worker's traceback after the driver's, and the worker's is the cause."""
     frames: list[tuple[str, str]] = []
     first = last = None
-    place, is_chained = "", False
+    place, is_chained, is_ignored = "", False, False
     for number, line in enumerate(lines):
         if frame := _PYTHON_FRAME.match(line):
             frames.append((frame[1], frame[2]))
         elif line.startswith(_PYTHON_CHAIN):
             is_chained = True
+        elif line.startswith("Exception ignored "):
+            is_ignored = True  # Raised in a destructor, as Python exits.
+        elif frames and is_ignored and line[:1].strip():
+            frames, is_ignored = [], False
         elif frames and line[:1].strip() and not _COMPLAINT.match(line):
             own = [each for each in frames if not _LIBRARY.search(each[0])]
             place = "{}, line {}".format(*own[-1]) if own else place

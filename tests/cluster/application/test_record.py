@@ -1,11 +1,16 @@
 """What a job leaves in its status, and what `why` makes of that once the pods are gone."""
 
+from datetime import UTC, datetime
+
 import pytest
 
+from sparkwright_sidecar.views.application import ApplicationView
+from sparkwright_sidecar.views.usage import running_usage
 from tests.support.command_line import CommandLine
 from tests.support.gitops import Argo, Flux
 from tests.support.jobs import ALWAYS, Jobs, last_attempt
 from tests.support.objects import condition_of
+from tests.support.waiting import eventually
 
 TOO_MANY = "27/01/05 00:00:00 ERROR ExecutorPodsLifecycleManager: Max number of executor failures (2) reached"
 
@@ -31,6 +36,20 @@ def test_killed_executors_are_counted_once_across_a_restart(cluster, client, sta
     cause = CommandLine(cluster.kubeconfig, jobs.namespace).cause(name, "ExecutorOOMKilled")
     assert cause["evidence"][-1] == "executors that failed with OOMKilled: 2, exit code 137"
     assert "spec.executor.memoryOverhead" in cause["advice"]
+
+
+def test_a_job_that_is_deleted_as_it_runs_is_counted_in_the_usage_metrics(cluster, client, start_operator, name):
+    operator = start_operator(lease=False)
+    jobs = Jobs(cluster, *operator.job_namespaces, name)
+    jobs.running()
+    jobs.until(lambda app: running_usage(ApplicationView(app).status, datetime.now(UTC)).core_seconds)
+
+    def is_counted():
+        return any(sample.name == "sparkwright_usage_core_seconds_total" for sample in operator.metrics())
+
+    assert not is_counted()
+    client.delete(jobs.get())
+    eventually(is_counted, "its usage")
 
 
 def test_a_job_turns_late_unprompted_and_stays_healthy(cluster, jobs):

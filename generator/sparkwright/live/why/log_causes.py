@@ -8,7 +8,7 @@ from sparkwright.live.why.vocabulary import account_advice, describe
 from sparkwright.text import shorten
 from sparkwright_sidecar.api.application_status import FailureCause
 from sparkwright_sidecar.views.causes import SIGNS, sign_in
-from sparkwright_sidecar.views.driver_log import last_exception
+from sparkwright_sidecar.views.driver_log import last_exception, telling_part
 
 _LINES_QUOTED = 12
 _LINE_LIMIT = 300
@@ -46,7 +46,12 @@ def exception_cause(word: str, type_: str, log: str) -> Cause:
     if exception.startswith(("ModuleNotFoundError", "ImportError")):
         advice = "install the module in the image, or add it to spec.deps.pyFiles."
     summary = f"{cause.summary.removesuffix('.')}{place}: {exception}" if exception else cause.summary
-    return Cause(cause.reason, summary, quote_end(thrown.log if thrown else log), advice)
+    evidence = quote_end(thrown.log if thrown else log)
+    # The job may have caught that exception, and ended over something else.
+    own = [line for line in quote_end(telling_part(log)) if line[:1].strip() and not line.startswith("Caused by")]
+    if thrown and own and own[-1] not in evidence:
+        evidence += ["...", own[-1]]
+    return Cause(cause.reason, summary, evidence, advice)
 
 
 def _line_of(found: re.Match[str]) -> str:

@@ -25,6 +25,8 @@ from sparkwright_sidecar.kube.cache import Change
 from sparkwright_sidecar.kube.errors import Conflict, Unavailable
 from sparkwright_sidecar.kube.index import OwnerIndex
 from sparkwright_sidecar.kube.resources import Key
+from sparkwright_sidecar.views.application import ApplicationView
+from sparkwright_sidecar.views.usage import running_usage
 
 _STEPS = Steps(Observer.observe, decide, execute, announce)
 
@@ -93,6 +95,10 @@ class ApplicationController(Controller[ApplicationRecord]):
             caches.pods_by_app.forget_settled(record.key, ApplicationStatus.read(record.load().get("status")))
         if change.deleted:
             caches.unanswered.pop(record.key, None)
+        if change.deleted and self.leading and record.state in LIVE_STATES:
+            # This is how a stream usually ends, and no status will have the end of its attempt.
+            app = ApplicationView(record.load())
+            self.context.metrics.count_usage(app.namespace, app.labels, running_usage(app.status, self.context.clock()))
         if change.deleted or record.state in (*LIVE_STATES, *FINAL_STATES):
             caches.withdrawn.pop(record.key, None)
         caches.admission.update(record, deleted=change.deleted)

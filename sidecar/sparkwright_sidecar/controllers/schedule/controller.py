@@ -59,6 +59,7 @@ class ScheduleController(Controller[ScheduleRecord]):
             zone_name_of(view.spec, context.settings.default_time_zone),
             newest_first([run for run in labelled if run.belongs_to(view)]),
             tuple(run for run in self._departed.get(record.key, ()) if run.belongs_to(view)),
+            context.settings.for_namespace(view.namespace).log_url_format,
         )
         observer = Observer(context, self.objects, self._applications, seen, self.author(record.key))
         try:

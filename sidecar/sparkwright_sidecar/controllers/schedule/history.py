@@ -2,8 +2,9 @@
 
 from datetime import datetime
 
-from sparkwright_sidecar.api.application_status import State
+from sparkwright_sidecar.api.application_status import LIVE_STATES, Attempt, State
 from sparkwright_sidecar.api.labels import is_restored
+from sparkwright_sidecar.api.log_url import log_url
 from sparkwright_sidecar.api.problems import InvalidSpec
 from sparkwright_sidecar.api.schedule import (
     RECENT_RUNS,
@@ -73,12 +74,23 @@ def _entry(seen: Observed, run: Run, stored: RecentRun | None) -> RecentRun | No
     entry.spark_application_id = status.spark_application_id
     if run.outcome is None:
         entry.state, entry.cause, entry.end_time = RunState.DELETED.value, RUN_DELETED, seen.now
+        if status.state in LIVE_STATES:
+            entry.log_url = _link_until_now(seen, run)
         return entry
     entry.state, entry.log_url = run.outcome.value, attempt.log_url
     entry.end_time = status.termination_time or (stored and stored.end_time) or seen.now
     if run.outcome is State.FAILED:
         entry.cause, entry.exception = cause_of(attempt) or str(failure_of(status).reason), attempt.exception
     return entry
+
+
+def _link_until_now(seen: Observed, run: Run) -> str:
+    status = run.status
+    cut_short = Attempt(
+        submission_id=status.submission_id, submission_time=status.last_submission_attempt_time, end_time=seen.now
+    )
+    ended = status.model_copy(update={"attempts": [cut_short]})
+    return log_url(seen.log_url_format, seen.view.namespace, run.name, ended)
 
 
 def note_runs(seen: Observed, entries: list[RecentRun], status: ScheduleStatus) -> None:
@@ -103,7 +115,9 @@ def note_runs(seen: Observed, entries: list[RecentRun], status: ScheduleStatus) 
     last = next(
         (entry for entry in recent if entry.state != RunState.ACTIVE or entry.name in status.active_repairs), None
     )
-    if last and last.state != RunState.ACTIVE:
+    # A run with no result of its own does not make a failure good.
+    results = (RunState.COMPLETED,) if stored.last_result == RunState.FAILED else set(RunState) - {RunState.ACTIVE}
+    if last and last.state in results:
         status.last_result = last.state
     # The repair of an old tick says nothing of how fresh the schedule's output is.
     telling = (entry for entry in entries if entry is last or not (entry.reruns or entry.trigger == Trigger.BACKFILL))

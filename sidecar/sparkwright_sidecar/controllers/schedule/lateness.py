@@ -27,7 +27,10 @@ def lateness(seen: Observed, timing: Timing, entries: list[RecentRun], status: S
     repairs = status.active_repairs  # These have ended once.
     live = (entry for entry in of_ticks if entry.state == RunState.ACTIVE and entry.name not in repairs)
     awaited = [entry.tick for entry in live if entry.trigger == Trigger.SCHEDULE]
-    if not seen.view.is_suspended and (timetable := timing.timetable()):
+    timetable = timing.timetable()
+    if not (seen.view.is_suspended or timetable):
+        awaited.append(timing.since)  # With no ticks to go by, it counts from the edit.
+    elif timetable and not seen.view.is_suspended:
         ended = (entry.tick for entry in of_ticks if entry.state not in _WITHOUT_AN_END or entry.name in repairs)
         done = max(filter(None, [timing.since, status.resume_time, status.recorded_after, *ended]))
         awaited.append(timetable.after(done))
@@ -40,5 +43,6 @@ def lateness(seen: Observed, timing: Timing, entries: list[RecentRun], status: S
     expected = f"was expected to end by {format_time(due)} (expectedWithinSeconds: {seconds})"
     run = next((entry for entry in of_ticks if entry.tick == tick), None)
     if run is None:
-        return Lateness(Report(LATE, True, "NotStarted", f"The tick of {format_time(tick)} has no run, and {expected}"))
+        missing = f"The tick of {format_time(tick)} has no run, and" if timetable else "The schedule is invalid. A run"
+        return Lateness(Report(LATE, True, "NotStarted", f"{missing} {expected}"))
     return Lateness(Report(LATE, True, "NotEnded", f"{run.name}, for {format_time(tick)}, {expected}"))

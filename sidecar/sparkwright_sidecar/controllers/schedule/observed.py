@@ -68,6 +68,7 @@ class Observed:
     """The schedule's own, newest first."""
     departed: tuple[Run, ...] = ()
     """Those that were seen to be deleted, as they were then. A TTL can take a run before its end is on record."""
+    log_url_format: str = ""
     unconfirmed: tuple[str, ...] = ()
     """Named as active, not in the cache or outdated there, and not yet read live."""
     taken_names: frozenset[str] = frozenset()

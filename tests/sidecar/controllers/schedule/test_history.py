@@ -6,7 +6,7 @@ from datetime import timedelta
 import pytest
 
 from sparkwright_sidecar.api import labels
-from sparkwright_sidecar.api.application_status import State
+from sparkwright_sidecar.api.application_status import ApplicationStatus, State
 from sparkwright_sidecar.api.conditions import true_condition
 from sparkwright_sidecar.controllers.schedule.actions import Remove
 from sparkwright_sidecar.controllers.schedule.decide import decide
@@ -97,6 +97,17 @@ def test_a_run_that_goes_before_its_end_has_no_result_made_up():
     assert decide(world.observe(at("06:40"))).status.to_json() == world.status
 
 
+def test_a_deleted_run_has_a_link_and_makes_no_failure_good():
+    world = run_hours(running(), "Error")
+    world.settle(at("06:00"))
+    (run,) = world.live_runs()
+    world.delete(replace(run, status=ApplicationStatus.read({"applicationState": {"state": "RUNNING"}})))
+    seen = replace(world.observe(at("06:20")), log_url_format="https://logs.example.com/?to={{$endTimeMs}}")
+    status = decide(seen).status
+    assert (status.recent_runs[0].state, status.last_result) == ("DELETED", "FAILED")
+    assert status.recent_runs[0].log_url == "https://logs.example.com/?to=1780294801000"
+
+
 def test_the_record_of_a_schedule_that_had_none_starts_after_its_last_tick():
     world = run_hours(running(), "Error", None, None)
     new = ("recentRuns", "lastResult", "lastSuccessfulTime")
@@ -147,6 +158,14 @@ class TestLateness:
         world.finish(*world.live_runs())
         world.settle()
         assert late(world) is None
+
+    def test_a_schedule_that_cannot_be_read_is_late_from_the_edit(self):
+        world = running(expectedWithinSeconds=600)
+        world.now = at("04:30")
+        world.edit(schedule="nonsense")
+        assert (world.settle(), late(world)) == (at("04:40"), None)
+        world.settle(at("04:40"))
+        assert late(world) == "NotStarted"
 
     def test_runs_that_are_always_replaced_are_late(self):
         world = running(expectedWithinSeconds=5400, concurrencyPolicy="Replace")

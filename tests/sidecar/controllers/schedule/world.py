@@ -86,7 +86,8 @@ class World:
 
     def delete(self, run):
         """In sight of the operator."""
-        self.departed.append(replace(self.runs.pop(run.name), deleting=True))
+        del self.runs[run.name]
+        self.departed.append(replace(run, deleting=True))
 
     def rerun(self, run):
         """As the application controller leaves it, once it has acted on a new token."""
