@@ -66,6 +66,10 @@ data:
     if holding.Stalled then
       return report("Degraded", words(holding.Stalled))
     end
+    -- Not Stalled, since it goes on retrying. It is Ready too, during each short life of its driver.
+    if holding.CrashLooping then
+      return report("Degraded", words(holding.CrashLooping))
+    end
     if holding.Waiting and holding.Waiting.reason == "RestoredFromBackup" then
       return report(suspended, words(holding.Waiting))
     end
@@ -142,6 +146,10 @@ data:
 
     if holding.Stalled then
       return report("Degraded", words(holding.Stalled))
+    end
+    -- Not Stalled, since it goes on retrying. It is Ready too, during each short life of its driver.
+    if holding.CrashLooping then
+      return report("Degraded", words(holding.CrashLooping))
     end
     if holding.Waiting and holding.Waiting.reason == "RestoredFromBackup" then
       return report(suspended, words(holding.Waiting))
@@ -220,6 +228,10 @@ data:
     if holding.Stalled then
       return report("Degraded", words(holding.Stalled))
     end
+    -- Not Stalled, since it goes on retrying. It is Ready too, during each short life of its driver.
+    if holding.CrashLooping then
+      return report("Degraded", words(holding.CrashLooping))
+    end
     if holding.Waiting and holding.Waiting.reason == "RestoredFromBackup" then
       return report(suspended, words(holding.Waiting))
     end
@@ -296,6 +308,10 @@ data:
 
     if holding.Stalled then
       return report("Degraded", words(holding.Stalled))
+    end
+    -- Not Stalled, since it goes on retrying. It is Ready too, during each short life of its driver.
+    if holding.CrashLooping then
+      return report("Degraded", words(holding.CrashLooping))
     end
     if holding.Waiting and holding.Waiting.reason == "RestoredFromBackup" then
       return report(suspended, words(holding.Waiting))

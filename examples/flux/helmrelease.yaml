@@ -41,7 +41,7 @@ spec:
   - apiVersion: sparkoperator.k8s.io/v1beta2
     kind: SparkApplication
     inProgress: has(metadata.deletionTimestamp) || has(status.observedGeneration) && has(metadata.annotations) && 'sparkoperator.k8s.io/rerun' in metadata.annotations && metadata.annotations['sparkoperator.k8s.io/rerun'] != '' && !(has(status.run) && has(status.run.rerunAnnotation) && status.run.rerunAnnotation == metadata.annotations['sparkoperator.k8s.io/rerun']) && !(has(status.conditions) && status.conditions.exists(c, has(c.reason) && c.reason == 'InvalidSpec'))
-    failed: has(status.conditions) && status.conditions.exists(c, c.type == 'Stalled' && c.status == 'True') || !has(status.observedGeneration) && has(status.applicationState) && has(status.applicationState.state) && status.applicationState.state in ['FAILED']
+    failed: has(status.conditions) && status.conditions.exists(c, c.type == 'Stalled' && c.status == 'True') || !has(status.observedGeneration) && has(status.applicationState) && has(status.applicationState.state) && status.applicationState.state in ['FAILED'] || has(status.conditions) && status.conditions.exists(c, c.type == 'CrashLooping' && c.status == 'True')
     current: has(status.conditions) && status.conditions.exists(c, c.type == 'Ready' && c.status == 'True') || !has(status.observedGeneration) && has(status.applicationState) && has(status.applicationState.state) && status.applicationState.state in ['RUNNING', 'COMPLETED', 'SUSPENDED']
   - apiVersion: sparkoperator.k8s.io/v1beta2
     kind: ScheduledSparkApplication

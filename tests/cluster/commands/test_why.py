@@ -144,6 +144,7 @@ def test_a_running_job_whose_status_is_refused_is_blocked_until_it_is_stored(clu
         assert list(cli.causes(name)) == ["Fine"]
 
 
+@pytest.mark.slow
 def test_a_crd_that_drops_the_conditions_is_known_from_the_event(private_cluster):
     cluster = private_cluster()
     client, namespace = cluster.client, cluster.new_namespace()

@@ -4,6 +4,7 @@ from datetime import timedelta
 
 import pytest
 
+from sparkwright_sidecar.api.application_status import ApplicationStatus
 from sparkwright_sidecar.api.base import format_time
 from sparkwright_sidecar.controllers.application import actions
 from sparkwright_sidecar.controllers.schedule.observed import Run
@@ -47,7 +48,8 @@ def test_the_run_for_an_edit_that_it_had_seen_gets_all_its_retries():
 @pytest.mark.parametrize("status", [{"lastRun": "2026-06-01T04:00:00Z"}, {}], ids=["a later run", "the first run"])
 def test_a_tick_whose_run_it_had_yet_to_record_does_not_run_again(status):
     world = World(at("03:30"), "0 * * * *", status={"scheduleState": "Scheduled", **status})
-    world.runs["etl-1780290000004210337"] = Run("etl-1780290000004210337", "theirs", "1", Occasion(at("05:00")))
+    name = "etl-1780290000004210337"
+    world.runs[name] = Run(name, "theirs", "1", Occasion(at("05:00")), at("05:00"), ApplicationStatus())
     world.settle(at("05:01"))
     world.settle(at("06:00"))
     assert (started(world), world.skips) == (["06:00"], [])
