@@ -1,3 +1,5 @@
+import pytest
+
 from tests.support.command_line import CommandLine
 from tests.support.faults import Reject
 from tests.support.gitops import Argo
