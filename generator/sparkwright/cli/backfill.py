@@ -98,7 +98,7 @@ def _refusals_by_flag() -> Iterator[None]:
     try:
         yield
     except Refused as refusal:
-        raise InputError(f"--{refusal.field}: {refusal}") from None
+        raise InputError(f"--{refusal.field}: {refusal}" if refusal.field else str(refusal)) from None
 
 
 def _rehearse(place: Place, schedule: ScheduleView, backfill: Backfill, output: str | None) -> None:

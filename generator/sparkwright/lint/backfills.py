@@ -11,7 +11,7 @@ from sparkwright_sidecar.api.problems import FieldPath, InvalidSpec, Problem, fo
 from sparkwright_sidecar.api.schedule import ONE_AT_A_TIME, ScheduleSpec, ScheduleStatus
 from sparkwright_sidecar.api.settings import Settings
 from sparkwright_sidecar.api.status import usable_time
-from sparkwright_sidecar.edits.backfills import Refused, name_of, require_an_end, ticks_to_run
+from sparkwright_sidecar.edits.backfills import Refused, name_of, require_finite_runs, ticks_to_run
 from sparkwright_sidecar.spark.names import DNS_LABEL_RULE
 from sparkwright_sidecar.spark.schedule import offline
 from sparkwright_sidecar.spark.schedule.grammar import InvalidSchedule, split_zone
@@ -62,7 +62,7 @@ def _refusals(written: Json, spec: ScheduleSpec, timetable: Timetable, now: date
         if backfill.cancel and backfill.name and not (backfill.from_ or backfill.to or backfill.tick):
             continue  # A name is enough to cancel one.
         try:
-            require_an_end(written)
+            require_finite_runs(written)
             ticks_offline(backfill, timetable, now)
         except Refused as refusal:
             yield Problem((*BACKFILLS, index, *filter(None, [refusal.field])), str(refusal))

@@ -56,7 +56,7 @@ def await_requests_taken(client: Client, found: AnyView, tell: Tell) -> Schedule
 def ticks_to_run(schedule: ScheduleView, backfill: Backfill) -> list[datetime]:
     """Those that the operator would choose now. Raises Refused."""
     require_valid(schedule)
-    rules.require_an_end(schedule.spec)
+    rules.require_finite_runs(schedule.spec)
     return rules.ticks_to_run(backfill, timetable_of(schedule), schedule.status, datetime.now(UTC))
 
 

@@ -17,7 +17,7 @@ from sparkwright_sidecar.edits.backfills import (
     Request,
     describe,
     requests_of,
-    require_an_end,
+    require_finite_runs,
     ticks_in,
     ticks_to_run,
 )
@@ -83,7 +83,7 @@ def _start(change: Change, request: Request, past: Past, schedule: Schedule, now
     try:
         if request.fault:
             raise Refused("", request.fault)
-        require_an_end(schedule.spec.to_json())
+        require_finite_runs(schedule.spec.to_json())
         if past.status and knows_ticks:
             count = counted(len(ticks_to_run(backfill, timetable, past.status, now)), "run")
         else:

@@ -98,7 +98,7 @@ def _read_annotation(schedule: ScheduleView, text: str) -> Backfill:
     return parse(Backfill, body, ())
 
 
-def require_an_end(spec: Json) -> None:
+def require_finite_runs(spec: Json) -> None:
     """Of a schedule. Raises Refused: a run that never ends would hold up its backfill, and perhaps every tick."""
     if ((spec.get("template") or {}).get("restartPolicy") or {}).get("type") == "Always":
         raise Refused("", "a run with restartPolicy Always never ends, so it cannot be backfilled; use OnFailure")

@@ -113,6 +113,8 @@ def test_a_dry_run_and_a_refusal_write_nothing(cluster, cli, schedules, name):
 
     schedules.edit(schedule, schedule="61 * * * *")
     assert "is invalid, so it starts no run" in cli.error("backfill", name, *days(1, 3))
+    schedules.edit(schedule, schedule="0 7 * * *", template={"restartPolicy": {"type": "Always"}})
+    assert "error: a run with restartPolicy Always" in cli.error("backfill", name, *days(1, 3))
 
 
 def test_an_editor_cancels_one_backfill_or_all(cluster, operator, schedules, namespace, name, tmp_path):

@@ -14,7 +14,14 @@ from sparkwright_sidecar.api.usage import Usage
 from sparkwright_sidecar.controllers.schedule.history import lost
 from sparkwright_sidecar.controllers.schedule.observed import Observed, active_runs
 from sparkwright_sidecar.controllers.schedule.timing import Timing
-from sparkwright_sidecar.edits.backfills import Refused, Request, describe, requests_of, require_an_end, ticks_to_run
+from sparkwright_sidecar.edits.backfills import (
+    Refused,
+    Request,
+    describe,
+    requests_of,
+    require_finite_runs,
+    ticks_to_run,
+)
 from sparkwright_sidecar.spark.schedule.runs import Occasion, run_name
 from sparkwright_sidecar.spark.schedule.ticks import SECOND, Timetable
 from sparkwright_sidecar.spark.schedule.validation import Schedule
@@ -167,7 +174,7 @@ def _require_usable(seen: Observed, request: Request, status: ScheduleStatus) ->
         raise Refused("name", f"a backfill of this name has run before; {_AGAIN}")
     if request.declared and is_restored(seen.view.obj) and seen.view.generation == 1:
         raise Refused("name", _RESTORED)
-    require_an_end(seen.view.spec)
+    require_finite_runs(seen.view.spec)
 
 
 def _follow(seen: Observed, schedule: Schedule, backfill: BackfillStatus, request: Request | None) -> None:
