@@ -35,6 +35,7 @@ def test_an_unusable_kubeconfig_is_named_in_one_line(tmp_path, text):
         Client.connect(tmp_path / "config")
 
 
+@pytest.mark.slow
 def test_it_reports_an_outage_and_carries_on_after_it():
     with local_cluster(crds=False) as own:
         stored = own.client.create(config_map("kept", "default"))

@@ -61,6 +61,7 @@ def test_make_demo(tmp_path):
     assert "  StatefulSet analytics-master\n" in output
 
 
+@pytest.mark.slow
 def test_it_shows_what_became_of_each_manifest(sandbox, scratch, tmp_path):
     (tmp_path / "values.yaml").write_text("sparkJobNamespaces: [team-a]")
     manifests = [
@@ -85,6 +86,7 @@ def test_it_shows_what_became_of_each_manifest(sandbox, scratch, tmp_path):
     assert traces(scratch) == []
 
 
+@pytest.mark.slow
 def test_a_command_gets_the_cluster_and_decides_the_status(sandbox, scratch, tmp_path):
     (tmp_path / "job.json").write_text(json.dumps(application("pi", "default")))
     script = "kubectl get pods -o name; exit 7"

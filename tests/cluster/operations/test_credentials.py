@@ -79,6 +79,7 @@ def test_an_exec_plugin(plane):
         Jobs(plane, operator.job_namespaces[0], "job").running()
 
 
+@pytest.mark.slow
 def test_a_rotated_token_is_picked_up(plane, tmp_path):
     client, file = plane.client, tmp_path / "token"
     with installed(plane, proxy=True) as operator:

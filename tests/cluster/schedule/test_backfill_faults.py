@@ -29,9 +29,9 @@ WRITES = {
     "prune": {"verb": "delete", "resource": "sparkapplications"},
     "finish": record(lambda backfill: backfill["state"] == "Completed"),
 }
-POLICIES = ["Forbid", pytest.param("Allow", marks=pytest.mark.slow)]
+POLICIES = ["Forbid", "Allow"]
 
-pytestmark = pytest.mark.usefixtures("drivers_succeed")
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("drivers_succeed")]
 
 
 def one_for_each_write(schedules, name, policy):
@@ -58,7 +58,7 @@ def assert_one_driver_for_each_tick(schedules, made):
 @pytest.mark.parametrize("policy", POLICIES)
 @pytest.mark.parametrize(
     "fault",
-    [pytest.param(Reject(500), marks=pytest.mark.slow), pytest.param(Reject(409), marks=pytest.mark.slow), LoseReply()],
+    [Reject(500), Reject(409), LoseReply()],
     ids=["error", "conflict", "lost reply"],
 )
 def test_with_a_fault_at_each_write(operator, schedules, name, fault, policy):
@@ -75,7 +75,7 @@ def test_with_a_fault_at_each_write(operator, schedules, name, fault, policy):
 
 
 @pytest.mark.parametrize("policy", POLICIES)
-@pytest.mark.parametrize("moment", [pytest.param(Before, marks=pytest.mark.slow), After])
+@pytest.mark.parametrize("moment", [Before, After])
 def test_with_a_crash_at_each_write(operator, schedules, name, moment, policy):
     """Each schedule is stopped at a different write, so that one kill falls at all of them."""
     arrived, killed = threading.Semaphore(0), threading.Event()
@@ -91,7 +91,6 @@ def test_with_a_crash_at_each_write(operator, schedules, name, moment, policy):
     assert_one_driver_for_each_tick(schedules, made)
 
 
-@pytest.mark.slow
 def test_with_two_sidecars_racing_for_each_tick(rival, schedules, name):
     made = one_for_each_write(schedules, name, "Forbid")
     for schedule in made:

@@ -26,6 +26,7 @@ def flux_build(root, kustomization):
     return objects_in(run_tool("flux", "build", "kustomization", kustomization["metadata"]["name"], *options).stdout)
 
 
+@pytest.mark.slow
 def test_a_new_repository_passes_its_own_check_until_its_values_drift(tmp_path):
     sparkwright("init", tmp_path, "--repo", REPO, "-e", "prod")
     run("make", "check", cwd=tmp_path, env=shell_environment())

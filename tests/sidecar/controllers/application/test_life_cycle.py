@@ -157,6 +157,7 @@ def hand_edits(rng):
         yield {field: rng.choice(HAND_EDITS[field]) for field in rng.sample(list(HAND_EDITS), rng.randint(2, 5))}
 
 
+@pytest.mark.slow
 def test_no_status_edit_stops_or_repeats_a_live_driver():
     spec = {"timeToLiveSeconds": 5, "runningDeadlineSeconds": 3600, "restartPolicy": RETRY_TWICE}
     for edit in hand_edits(random.Random(0)):
@@ -170,6 +171,7 @@ def test_no_status_edit_stops_or_repeats_a_live_driver():
         assert world.status.state == "COMPLETED", edit
 
 
+@pytest.mark.slow
 def test_no_status_edit_of_a_finished_job_raises():
     for edit in hand_edits(random.Random(1)):
         world = ended(timeToLiveSeconds=10**9)

@@ -42,7 +42,8 @@ def year_of_events(rng):
     return events
 
 
-@pytest.mark.parametrize("seed", [0, pytest.param(1, marks=pytest.mark.slow)])
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(2))
 def test_a_year_of_edits_outages_and_clock_steps_starts_what_the_oracle_starts(seed):
     rng = random.Random(seed)
     events = year_of_events(rng)
