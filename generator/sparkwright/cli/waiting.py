@@ -23,6 +23,7 @@ from sparkwright.live.why.cause import cause_lines
 from sparkwright.live.why.explain import explain
 from sparkwright.live.why.facts import Facts, gather
 from sparkwright_sidecar.api.base import Json
+from sparkwright_sidecar.spark.application.raw_spec import always_restarts
 from sparkwright_sidecar.views.application import ApplicationView
 
 # A bare number is seconds, but only alone: 1h30 would be read in two ways.
@@ -76,7 +77,7 @@ def waiting_options(function: Command) -> Command:
 
 
 def require_an_end(spec: Json, waiting: Waiting) -> None:
-    if waiting.wait and (spec.get("restartPolicy") or {}).get("type") == "Always":
+    if waiting.wait and always_restarts(spec):
         raise InputError("with restartPolicy Always a run never ends; drop --wait and --logs, and use `logs -f`")
 
 

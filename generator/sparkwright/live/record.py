@@ -139,7 +139,7 @@ def _of_run(run: ApplicationView) -> RecentRun:
         name=run.name,
         trigger=occasion.trigger.value,
         state=run.state if run.has_finished else RunState.ACTIVE.value,
-        reruns=max(run.status.run.number - 1, 0),
+        reruns=run.status.reruns,
         cause=run.status.last_attempt.cause,
         start_time=run.creation_time,
         end_time=run.status.termination_time if run.has_finished else None,

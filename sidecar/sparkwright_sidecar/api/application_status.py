@@ -214,6 +214,10 @@ class ApplicationStatus(Status):
         return self.attempts[-1] if self.attempts else Attempt()
 
     @property
+    def reruns(self) -> int:
+        return max(self.run.number - 1, 0)
+
+    @property
     def total_usage(self) -> Usage:
         """Of every attempt that has ended."""
         return Usage.total([self.earlier_usage, *(attempt.usage for attempt in self.attempts)])

@@ -12,6 +12,7 @@ from sparkwright_sidecar.api.base import Json, format_time
 from sparkwright_sidecar.api.problems import InvalidSpec, parse
 from sparkwright_sidecar.api.schedule import RunState, ScheduleStatus, Trigger
 from sparkwright_sidecar.api.status import usable_time
+from sparkwright_sidecar.spark.application.raw_spec import always_restarts
 from sparkwright_sidecar.spark.schedule.ticks import SECOND, Timetable
 from sparkwright_sidecar.spark.schedule.zones import end_of_gap, instants_of
 from sparkwright_sidecar.views.kinds import ScheduleView
@@ -100,7 +101,7 @@ def _read_annotation(schedule: ScheduleView, text: str) -> Backfill:
 
 def require_finite_runs(spec: Json) -> None:
     """Of a schedule. Raises Refused: a run that never ends would hold up its backfill, and perhaps every tick."""
-    if ((spec.get("template") or {}).get("restartPolicy") or {}).get("type") == "Always":
+    if always_restarts(spec.get("template") or {}):
         raise Refused("", "a run with restartPolicy Always never ends, so it cannot be backfilled; use OnFailure")
 
 

@@ -52,7 +52,7 @@ class Run:
 
     @property
     def reruns(self) -> int:
-        return max(self.status.run.number - 1, 0)
+        return self.status.reruns
 
     def belongs_to(self, schedule: ScheduleView) -> bool:
         return schedule.uid in self.owners or schedule.name == self.orphan_of

@@ -83,3 +83,7 @@ def mapping(value: Any) -> Json:
 
 def _is_name(value: Any) -> bool:
     return isinstance(value, str) and is_dns_subdomain(value)
+
+
+def always_restarts(spec: Json) -> bool:
+    return (spec.get("restartPolicy") or {}).get("type") == "Always"

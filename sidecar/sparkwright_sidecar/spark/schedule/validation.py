@@ -41,9 +41,7 @@ class Schedule:
 
     @property
     def never_ends(self) -> bool:
-        """Whether its runs always restart."""
-        policy = self.spec.template.restart_policy
-        return policy is not None and policy.type == "Always"
+        return _always_restarts(self.spec)
 
     @property
     def catch_up_limit(self) -> int:
@@ -75,6 +73,11 @@ def jitter_delay(metadata: Json, jitter_seconds: int) -> timedelta:
     return timedelta(seconds=int.from_bytes(digest[:8]) % (jitter_seconds + 1))
 
 
+def _always_restarts(spec: ScheduleSpec) -> bool:
+    policy = spec.template.restart_policy
+    return policy is not None and policy.type == "Always"
+
+
 def _template_problems(obj: Json, settings: Settings) -> Iterator[Problem]:
     # Under the schedule's own name: that becomes a label value and the stem of each run's, so the same rules hold.
     sample = {
@@ -104,10 +107,10 @@ def _reserved_variables(spec: ScheduleSpec) -> Iterator[Problem]:
 
 
 def _always_late(spec: ScheduleSpec) -> Iterator[Problem]:
-    path, policy = ("spec", "expectedWithinSeconds"), spec.template.restart_policy
+    path = ("spec", "expectedWithinSeconds")
     if spec.expected_within_seconds is None:
         return
-    if policy and policy.type == "Always":
+    if _always_restarts(spec):
         message = "cannot be met, since a run that always restarts never ends by itself; remove it, or use OnFailure"
         yield Problem(path, message, "warning")
     elif spec.jitter_seconds >= spec.expected_within_seconds:
@@ -123,7 +126,7 @@ def _surprises(spec: ScheduleSpec) -> Iterator[Problem]:
     if policy == "Replace" and spec.catch_up_limit > 1:
         message = "has no effect under Replace, where each run would delete the one before; use Forbid or Allow"
         yield Problem.superfluous(("spec", "catchUpLimit"), message)
-    if policy != "Replace" and template.restart_policy and template.restart_policy.type == "Always":
+    if policy != "Replace" and _always_restarts(spec):
         outcome = "no later tick starts one" if policy == "Forbid" else "they pile up"
         message = f"a run that always restarts never ends, so {outcome}; use OnFailure, or concurrencyPolicy: Replace"
         yield Problem((*_TEMPLATE, "restartPolicy", "type"), message, "warning")
