@@ -11,7 +11,7 @@ sparkJobNamespaces:
 # alone. Needs cluster-wide RBAC.
 sparkJobNamespaceSelector: ""
 
-# The controllers to run. CRDs and RBAC are rendered for these alone.
+# The controllers to run; add `history` for history servers. CRDs and RBAC are rendered for these alone.
 controllers:
 - application
 - schedule
@@ -311,6 +311,9 @@ jobDefaults:
   tolerations: []
   # TTL for a finished job that sets none; 0 keeps it. A job that Git manages is spared.
   timeToLiveSeconds: 0
+  # SparkHistoryServer for a job or a Connect server that names none. Each namespace needs its own. A change
+  # restarts nothing.
+  historyServer: ""
   # Kinds that take the image, its pull settings, the node selector and the tolerations too. A change of those then
   # restarts their pods.
   alsoFor: []
@@ -336,6 +339,10 @@ ui:
 # A link to a driver's log in your own log system, kept with each attempt that ends, such as
 # https://logs.example.com/?pod={{$driverPod}}&from={{$startTimeMs}}&to={{$endTimeMs}}. Empty keeps none.
 logUrlFormat: ""
+
+# A link to an attempt in a history server that you run yourself, such as
+# https://history.example.com/history/{{$appId}}/. For jobs with no `historyServer`. Empty keeps none.
+historyUrlFormat: ""
 
 # Gang scheduling.
 batchSchedulers:

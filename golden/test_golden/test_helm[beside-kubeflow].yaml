@@ -129,6 +129,7 @@ jobDefaults:
   nodeSelector: {}
   tolerations: []
   timeToLiveSeconds: 0
+  historyServer: ""
   alsoFor: []
 ui:
   service:
@@ -139,6 +140,7 @@ ui:
     annotations: {}
     tls: []
 logUrlFormat: ""
+historyUrlFormat: ""
 batchSchedulers:
   volcano: false
   yunikorn: false

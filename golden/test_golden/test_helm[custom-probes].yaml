@@ -130,6 +130,7 @@ jobDefaults:
   nodeSelector: {}
   tolerations: []
   timeToLiveSeconds: 0
+  historyServer: ""
   alsoFor: []
 ui:
   service:
@@ -140,6 +141,7 @@ ui:
     annotations: {}
     tls: []
 logUrlFormat: ""
+historyUrlFormat: ""
 batchSchedulers:
   volcano: false
   yunikorn: false

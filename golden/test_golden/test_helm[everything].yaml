@@ -178,6 +178,7 @@ jobDefaults:
   nodeSelector: {}
   tolerations: []
   timeToLiveSeconds: 0
+  historyServer: ""
   alsoFor: []
 ui:
   service:
@@ -188,6 +189,7 @@ ui:
     annotations: {}
     tls: []
 logUrlFormat: https://logs.example.com/?q={pod="{{ $driverPod }}"}&to={{$endTimeMs}}
+historyUrlFormat: ""
 batchSchedulers:
   volcano: true
   yunikorn: false

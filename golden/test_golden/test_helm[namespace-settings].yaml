@@ -134,6 +134,7 @@ jobDefaults:
     pool: spark
   tolerations: []
   timeToLiveSeconds: 0
+  historyServer: ""
   alsoFor: []
 ui:
   service:
@@ -144,6 +145,7 @@ ui:
     annotations: {}
     tls: []
 logUrlFormat: ""
+historyUrlFormat: ""
 batchSchedulers:
   volcano: false
   yunikorn: false

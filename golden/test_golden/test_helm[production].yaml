@@ -137,6 +137,7 @@ jobDefaults:
   nodeSelector: {}
   tolerations: []
   timeToLiveSeconds: 604800
+  historyServer: ""
   alsoFor: []
 ui:
   service:
@@ -147,6 +148,7 @@ ui:
     annotations: {}
     tls: []
 logUrlFormat: ""
+historyUrlFormat: ""
 batchSchedulers:
   volcano: false
   yunikorn: false

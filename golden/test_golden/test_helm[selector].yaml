@@ -131,6 +131,7 @@ jobDefaults:
   nodeSelector: {}
   tolerations: []
   timeToLiveSeconds: 0
+  historyServer: ""
   alsoFor: []
 ui:
   service:
@@ -141,6 +142,7 @@ ui:
     annotations: {}
     tls: []
 logUrlFormat: ""
+historyUrlFormat: ""
 batchSchedulers:
   volcano: false
   yunikorn: false

@@ -265,7 +265,7 @@ patches:
   - --burst=400
   - --log-level=info
   - --log-format=json
-  - --settings={"batchSchedulers":{"default":"","kubeSchedulerNames":[],"volcano":false,"yunikorn":false},"configChanges":{"configMaps":false,"secrets":false},"defaultTimeZone":"UTC","driverPodDisruptionBudget":{"enabled":false},"ignoreEditsBy":[],"jobDefaults":{"alsoFor":[],"annotations":{},"image":"","imagePullPolicy":"","imagePullSecrets":[],"labels":{},"nodeSelector":{},"serviceAccount":"spark-operator-spark","sparkConf":{},"timeToLiveSeconds":604800,"tolerations":[]},"kueue":{"enabled":false},"logUrlFormat":"","maxRunningApplicationsPerNamespace":50,"maxTrackedExecutors":1000,"ui":{"ingress":{"annotations":{},"className":"nginx","tls":[],"urlFormat":"spark.example.com/{{\u0024appNamespace}}/{{\u0024appName}}"},"service":{"enabled":true}}}
+  - --settings={"batchSchedulers":{"default":"","kubeSchedulerNames":[],"volcano":false,"yunikorn":false},"configChanges":{"configMaps":false,"secrets":false},"defaultTimeZone":"UTC","driverPodDisruptionBudget":{"enabled":false},"historyUrlFormat":"","ignoreEditsBy":[],"jobDefaults":{"alsoFor":[],"annotations":{},"historyServer":"","image":"","imagePullPolicy":"","imagePullSecrets":[],"labels":{},"nodeSelector":{},"serviceAccount":"spark-operator-spark","sparkConf":{},"timeToLiveSeconds":604800,"tolerations":[]},"kueue":{"enabled":false},"logUrlFormat":"","maxRunningApplicationsPerNamespace":50,"maxTrackedExecutors":1000,"ui":{"ingress":{"annotations":{},"className":"nginx","tls":[],"urlFormat":"spark.example.com/{{\u0024appNamespace}}/{{\u0024appName}}"},"service":{"enabled":true}}}
 - op: add
   path: /spec/template/spec/priorityClassName
   value: system-cluster-critical

@@ -14,7 +14,7 @@ from typing import Any
 import click
 
 from sparkwright_sidecar import __version__
-from sparkwright_sidecar.api.kinds import KINDS, Kind
+from sparkwright_sidecar.api.kinds import DEFAULT_KINDS, KINDS, Kind
 from sparkwright_sidecar.api.metric_labels import FAILURE_SECONDS, MAX_SERIES, clashes, label_name
 from sparkwright_sidecar.api.problems import InvalidSpec, parse, suggest
 from sparkwright_sidecar.api.settings import NamespaceSettings, Settings
@@ -103,7 +103,7 @@ def _command(environment: Mapping[str, str]) -> click.Command:
     flags: list[click.Parameter] = [
         flag("namespaces", "", _namespaces, "comma-separated; with neither this nor a selector, all"),
         flag("namespace-selector", "", str.strip, "also watch the namespaces with these labels"),
-        flag("controllers", ",".join(kind.controller for kind in KINDS), _controllers, "comma-separated"),
+        flag("controllers", ",".join(kind.controller for kind in DEFAULT_KINDS), _controllers, "comma-separated"),
         flag("bind-address", "", str, "address of the health and metrics ports (default: every interface)"),
         flag("health-port", "8081", _number(0, 65535), "serves /healthz and /readyz; 0 turns it off"),
         flag("metrics-port", "8080", _number(0, 65535), "serves /metrics; 0 turns it off"),

@@ -2,8 +2,8 @@
 {{- $values := include "sparkwright.values" $ | fromJson }}
 {{- $release := dict "name" $.Release.Name "namespace" $.Release.Namespace }}
 {{- $version := `"0.1.0"` | mustFromJson }}
-{{- $plurals := `{"application": "sparkapplications", "schedule": "scheduledsparkapplications", "cluster": "sparkclusters", "connect": "sparkconnects"}` | mustFromJson }}
-{{- $settingKeys := `["jobDefaults", "ui", "logUrlFormat", "batchSchedulers", "driverPodDisruptionBudget", "configChanges", "kueue", "ignoreEditsBy", "maxRunningApplicationsPerNamespace", "defaultTimeZone", "maxTrackedExecutors"]` | mustFromJson }}
+{{- $plurals := `{"application": "sparkapplications", "schedule": "scheduledsparkapplications", "cluster": "sparkclusters", "connect": "sparkconnects", "history": "sparkhistoryservers"}` | mustFromJson }}
+{{- $settingKeys := `["jobDefaults", "ui", "logUrlFormat", "historyUrlFormat", "batchSchedulers", "driverPodDisruptionBudget", "configChanges", "kueue", "ignoreEditsBy", "maxRunningApplicationsPerNamespace", "defaultTimeZone", "maxTrackedExecutors"]` | mustFromJson }}
 {{- $reservedMetricLabels := `["job_namespace", "job_name", "schedule_name", "cause", "result", "suspended", "le", "quantile", "job", "instance", "pod", "container", "endpoint", "alertname", "alertstate"]` | mustFromJson }}
 {{- $largestArgument := `130048` | mustFromJson }}
 {{- $largestNamespaceSettings := `524288` | mustFromJson }}

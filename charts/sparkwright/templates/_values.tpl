@@ -171,6 +171,7 @@
     "nodeSelector": {},
     "tolerations": [],
     "timeToLiveSeconds": 0,
+    "historyServer": "",
     "alsoFor": []
   },
   "ui": {
@@ -185,6 +186,7 @@
     }
   },
   "logUrlFormat": "",
+  "historyUrlFormat": "",
   "batchSchedulers": {
     "volcano": false,
     "yunikorn": false,

@@ -29,7 +29,7 @@
 {{- end }}
 {{- $shorten := "; move long Spark properties to a ConfigMap that jobs name as sparkConfigMap" }}
 {{- $tooLong := print ": makes an argument of more than " (toJson $ctx.largestArgument) " bytes" $shorten }}
-{{- if gt (float64 (len (replace "$" "\\u0024" (toJson (pick $ctx.values "jobDefaults" "ui" "logUrlFormat" "batchSchedulers" "driverPodDisruptionBudget" "configChanges" "kueue" "ignoreEditsBy" "maxRunningApplicationsPerNamespace" "defaultTimeZone" "maxTrackedExecutors"))))) (float64 $ctx.largestArgument) }}
+{{- if gt (float64 (len (replace "$" "\\u0024" (toJson (pick $ctx.values "jobDefaults" "ui" "logUrlFormat" "historyUrlFormat" "batchSchedulers" "driverPodDisruptionBudget" "configChanges" "kueue" "ignoreEditsBy" "maxRunningApplicationsPerNamespace" "defaultTimeZone" "maxTrackedExecutors"))))) (float64 $ctx.largestArgument) }}
 {{ fail (print "jobDefaults, with the other settings" $tooLong) }}
 {{- end }}
 {{- range $namespace := sortAlpha (keys $ctx.values.namespaceSettings) }}

@@ -79,7 +79,7 @@ spec:
             - {{ toJson (print "--burst=" (toJson $ctx.values.kubeApi.burst)) }}
             - {{ toJson (print "--log-level=" $ctx.values.logging.level) }}
             - {{ toJson (print "--log-format=" $ctx.values.logging.format) }}
-            - {{ toJson (print "--settings=" (replace "$" "\\u0024" (toJson (pick $ctx.values "jobDefaults" "ui" "logUrlFormat" "batchSchedulers" "driverPodDisruptionBudget" "configChanges" "kueue" "ignoreEditsBy" "maxRunningApplicationsPerNamespace" "defaultTimeZone" "maxTrackedExecutors")))) }}
+            - {{ toJson (print "--settings=" (replace "$" "\\u0024" (toJson (pick $ctx.values "jobDefaults" "ui" "logUrlFormat" "historyUrlFormat" "batchSchedulers" "driverPodDisruptionBudget" "configChanges" "kueue" "ignoreEditsBy" "maxRunningApplicationsPerNamespace" "defaultTimeZone" "maxTrackedExecutors")))) }}
 {{- range $namespace := sortAlpha (keys $ctx.values.namespaceSettings) }}
 {{- $own := omit (index $ctx.values.namespaceSettings $namespace) "serviceAccountAnnotations" }}
 {{- if $own }}

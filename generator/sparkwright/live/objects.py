@@ -1,10 +1,10 @@
 """Naming objects, and reading those of Kubernetes' own kinds. A Spark object is read through its view."""
 
 from sparkwright_sidecar.api.base import Json, without_managed_fields
-from sparkwright_sidecar.api.kinds import APPLICATION, CLUSTER, CONNECT, SCHEDULE
+from sparkwright_sidecar.api.kinds import APPLICATION, CLUSTER, CONNECT, HISTORY, SCHEDULE
 from sparkwright_sidecar.views.base import AnyView
 
-WORDS = {APPLICATION: "app", SCHEDULE: "schedule", CLUSTER: "cluster", CONNECT: "connect"}
+WORDS = {APPLICATION: "app", SCHEDULE: "schedule", CLUSTER: "cluster", CONNECT: "connect", HISTORY: "history"}
 """What stands before the slash in KIND/NAME."""
 
 

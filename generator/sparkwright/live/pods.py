@@ -3,10 +3,10 @@
 from sparkwright.errors import InputError
 from sparkwright.live.client import Client
 from sparkwright.live.objects import name_of, part, title
-from sparkwright_sidecar.api import labels
+from sparkwright_sidecar.api import history, labels
 from sparkwright_sidecar.api.base import Json
 from sparkwright_sidecar.api.conditions import container_statuses
-from sparkwright_sidecar.api.kinds import APPLICATION, CLUSTER, CONNECT
+from sparkwright_sidecar.api.kinds import APPLICATION, CLUSTER, CONNECT, HISTORY
 from sparkwright_sidecar.spark.application.raw_spec import driver_container_name
 from sparkwright_sidecar.views.application import ApplicationView
 from sparkwright_sidecar.views.base import AnyView
@@ -16,9 +16,14 @@ IMAGE_REASONS = ("ErrImagePull", "ImagePullBackOff", "InvalidImageName", "ErrIma
 IMAGE_PULL = "ImagePull"
 """The one cause that all of those stand for."""
 
-_NAME_LABELS = {APPLICATION: labels.APP_NAME, CLUSTER: labels.CLUSTER_NAME, CONNECT: labels.CONNECT_NAME}
-_MAIN_ROLES = {APPLICATION: "driver", CLUSTER: "master", CONNECT: "connect-server"}
-_SPARK_CONTAINERS = ("spark-kubernetes-driver", "spark-kubernetes-executor", "master", "worker")
+_NAME_LABELS = {
+    APPLICATION: labels.APP_NAME,
+    CLUSTER: labels.CLUSTER_NAME,
+    CONNECT: labels.CONNECT_NAME,
+    HISTORY: labels.HISTORY_NAME,
+}
+_MAIN_ROLES = {APPLICATION: "driver", CLUSTER: "master", CONNECT: "connect-server", HISTORY: history.ROLE}
+_SPARK_CONTAINERS = ("spark-kubernetes-driver", "spark-kubernetes-executor", "master", "worker", history.ROLE)
 
 
 def role_of(pod: Json) -> str:

@@ -13,7 +13,7 @@ from sparkwright_sidecar.api.metric_labels import FAILURE_SECONDS, MAX_SERIES, c
 from sparkwright_sidecar.api.problems import Problem, suggest
 from sparkwright_sidecar.api.settings import NamespaceSettings, Settings
 
-ControllerName = Literal["application", "schedule", "cluster", "connect"]
+ControllerName = Literal["application", "schedule", "cluster", "connect", "history"]
 
 
 def _section(model: type[Model], description: str) -> Any:
@@ -198,7 +198,7 @@ class Install(Model):
     controllers: list[ControllerName] = Field(
         ["application", "schedule", "cluster", "connect"],
         min_length=1,
-        description="The controllers to run. CRDs and RBAC are rendered for these alone.",
+        description="The controllers to run; add `history` for history servers. CRDs and RBAC are rendered for these alone.",
     )
     replicas: types.Count = Field(1, description="Operator pods. One leads; the others are warm standbys.")
     image: Image = _section(Image, "The operator's image.")

@@ -260,6 +260,11 @@ class ApplicationSpec(Model):
     )
     dynamic_allocation: DynamicAllocation | None = Field(None, description="Executors that follow the load.")
     monitoring: Monitoring | None = Field(None, description="Prometheus metrics of the job.")
+    history_server: str | None = Field(
+        None,
+        description='A SparkHistoryServer in this namespace to write the event log for; "" turns the default off. '
+        "An edit applies from the next submission.",
+    )
     batch_scheduler: str | None = Field(
         None, description="A gang scheduler that the operator allows: volcano, yunikorn or a scheduler-plugins name."
     )

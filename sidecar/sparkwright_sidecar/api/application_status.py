@@ -179,6 +179,8 @@ class Attempt(StatusModel):
     )
     usage: Usage = Field(default_factory=Usage, description="What its pods requested, over time.")
     log_url: str = Field("", description="Its log in the system that the value `logUrlFormat` names.")
+    history_server: str = Field("", description="The SparkHistoryServer that reads its event log.")
+    history_url: str = Field("", description="Its Spark UI in that server, or where `historyUrlFormat` says.")
 
 
 class ApplicationStatus(Status):
@@ -187,6 +189,7 @@ class ApplicationStatus(Status):
     )
     submission_id: str = Field("", alias="submissionID", description="Identifies the current attempt.")
     spark_application_id: str = Field("", description="Spark's own ID of the current attempt.")
+    history_server: str = Field("", description="The SparkHistoryServer that reads the current attempt's event log.")
     last_submission_attempt_time: Timestamp | None = Field(None, description="When the last attempt was submitted.")
     termination_time: Timestamp | None = Field(None, description="When the last attempt ended.")
     submission_attempts: Count = Field(0, description="Submissions of this run, refused ones included.")

@@ -1,4 +1,4 @@
-"""What the status of the two long-running kinds shares."""
+"""What the status of the long-running kinds shares."""
 
 from enum import StrEnum
 
@@ -9,7 +9,7 @@ from sparkwright_sidecar.api.status import Status, StatusModel
 
 
 class State(StrEnum):
-    """`status.state` of a SparkCluster or a SparkConnect."""
+    """`status.state` of a SparkCluster, a SparkConnect or a SparkHistoryServer."""
 
     PROVISIONING = "Provisioning"
     READY = "Ready"

@@ -33,6 +33,9 @@ class WaitReason(StrEnum):
     CRD_OUTDATED = "CrdOutdated"
     NAME_TAKEN = "NameTaken"
 
+    # Of an application or a Connect server.
+    HISTORY_SERVER = "HistoryServerMissing"
+
     # Of an application.
     QUEUED = "Queued"
     READMISSION = "AwaitingReadmission"

@@ -1,4 +1,4 @@
-"""SparkConnect: a Spark Connect server. The fields are Kubeflow's, with `clusterName` and `sparkConfSecretRefs`."""
+"""SparkConnect: a Spark Connect server. The fields are Kubeflow's, and a few optional ones of our own."""
 
 from pydantic import Field
 
@@ -36,6 +36,9 @@ class ConnectSpec(Model):
     image: str | None = Field(None, description="Image for each role whose template names none.")
     cluster_name: str | None = Field(
         None, description="A SparkCluster in this namespace to run the executors on, instead of in pods of their own."
+    )
+    history_server: str | None = Field(
+        None, description='A SparkHistoryServer in this namespace to write the event log for; "" turns the default off.'
     )
     spark_conf: dict[str, str] | None = Field(None, description="Spark properties.")
     spark_conf_secret_refs: dict[str, SecretKeyRef] | None = Field(

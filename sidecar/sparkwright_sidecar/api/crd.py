@@ -3,7 +3,7 @@
 from pydantic import BaseModel
 
 from sparkwright_sidecar.api.base import Json
-from sparkwright_sidecar.api.kinds import APPLICATION, CLUSTER, CONNECT, SCHEDULE, Kind
+from sparkwright_sidecar.api.kinds import APPLICATION, CLUSTER, CONNECT, HISTORY, SCHEDULE, Kind
 from sparkwright_sidecar.api.labels import GROUP
 
 # The API server demands this annotation of every group under k8s.io.
@@ -53,6 +53,12 @@ _COLUMNS = {
         _column("Status", ".status.state"),
         _column("PodName", ".status.server.podName"),
         _column("URL", ".status.server.url", wide=True),
+    ],
+    HISTORY: [
+        _column("State", ".status.state"),
+        _column("URL", ".status.url"),
+        _AGE,
+        _column("Version", ".spec.sparkVersion", wide=True),
     ],
 }
 

@@ -1,4 +1,4 @@
-"""The four custom resources."""
+"""The custom resources."""
 
 from dataclasses import dataclass
 
@@ -7,6 +7,7 @@ from sparkwright_sidecar.api.application_status import ApplicationStatus
 from sparkwright_sidecar.api.base import Json, Model
 from sparkwright_sidecar.api.cluster import ClusterSpec, ClusterStatus
 from sparkwright_sidecar.api.connect import ConnectSpec, ConnectStatus
+from sparkwright_sidecar.api.history import HistorySpec, HistoryStatus
 from sparkwright_sidecar.api.labels import GROUP
 from sparkwright_sidecar.api.schedule import ScheduleSpec, ScheduleStatus
 from sparkwright_sidecar.api.status import Status
@@ -34,8 +35,11 @@ APPLICATION = Kind("SparkApplication", "v1beta2", "sparkapp", "application", App
 SCHEDULE = Kind("ScheduledSparkApplication", "v1beta2", "scheduledsparkapp", "schedule", ScheduleSpec, ScheduleStatus)
 CLUSTER = Kind("SparkCluster", "v1alpha1", "sparkcluster", "cluster", ClusterSpec, ClusterStatus)
 CONNECT = Kind("SparkConnect", "v1alpha1", "sparkconn", "connect", ConnectSpec, ConnectStatus)
+HISTORY = Kind("SparkHistoryServer", "v1alpha1", "sparkhistory", "history", HistorySpec, HistoryStatus)
 
-KINDS = (APPLICATION, SCHEDULE, CLUSTER, CONNECT)
+DEFAULT_KINDS = (APPLICATION, SCHEDULE, CLUSTER, CONNECT)
+"""Those whose controllers run unless others are listed."""
+KINDS = (*DEFAULT_KINDS, HISTORY)
 
 
 def owner_reference(owner: Json, *, controller: bool = True) -> Json:

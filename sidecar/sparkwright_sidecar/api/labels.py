@@ -19,6 +19,9 @@ CLUSTER_NAME = f"{GROUP}/cluster-name"
 WORKER_GROUP = f"{GROUP}/worker-group"
 CLUSTER_CLIENT = f"{GROUP}/cluster-client"
 
+# A label of a SparkHistoryServer's objects.
+HISTORY_NAME = f"{GROUP}/history-name"
+
 # Labels that Spark sets.
 SPARK_ROLE = "spark-role"
 SPARK_APP_SELECTOR = "spark-app-selector"
@@ -35,6 +38,8 @@ HELD = f"{GROUP}/held"
 SPEC_HASH = f"{GROUP}/spec-hash"
 SCHEDULED_TIME = f"{GROUP}/scheduled-time"
 TRIGGER = f"{GROUP}/trigger"
+# On a driver: the SparkHistoryServer that reads its event log.
+HISTORY_SERVER = f"{GROUP}/history-server"
 # On a schedule, followed by a backfill's name: a request for it, as JSON.
 BACKFILL_REQUEST = f"backfill.{GROUP}/"
 # On a run: the number of the backfill that made it.

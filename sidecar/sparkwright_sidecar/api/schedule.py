@@ -138,6 +138,8 @@ class RecentRun(StatusModel):
     usage: Usage = Field(default_factory=Usage, description="Of all its attempts, reruns included.")
     spark_application_id: str = Field("", description="Spark's own ID of its last attempt.")
     log_url: str = Field("", description="The log of its last attempt. Only the newest 30 entries have it.")
+    history_server: str = Field("", description="The SparkHistoryServer that reads that attempt's event log.")
+    history_url: str = Field("", description="That attempt's Spark UI. Only the newest 30 entries have it.")
 
 
 class ScheduleStatus(Status):

@@ -1,7 +1,7 @@
 """Operator-wide settings. Each field of `Settings` is a top-level key of the chart's values."""
 
 from functools import cached_property
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import Field
 
@@ -9,7 +9,8 @@ from sparkwright_sidecar.api.base import Json, Model
 from sparkwright_sidecar.api.log_url import LogUrlFormat
 
 PullPolicy = Literal["", "Always", "IfNotPresent", "Never"]
-LongRunningKind = Literal["SparkCluster", "SparkConnect"]
+LongRunningKind = Literal["SparkCluster", "SparkConnect", "SparkHistoryServer"]
+HistoryServerName = Annotated[str, Field(pattern=r"^([a-z]([-a-z0-9]{0,61}[a-z0-9])?)?$")]
 
 # Each of these fields beats its property in the same `sparkConf`.
 PROPERTY_OF_DEFAULT = {
@@ -32,6 +33,11 @@ class JobDefaults(Model):
     tolerations: list[Json] = Field([], description="Tolerations added to driver and executor pods.")
     time_to_live_seconds: int = Field(
         0, ge=0, description="TTL for a finished job that sets none; 0 keeps it. A job that Git manages is spared."
+    )
+    history_server: HistoryServerName = Field(
+        "",
+        description="SparkHistoryServer for a job or a Connect server that names none. Each namespace needs its own. "
+        "A change restarts nothing.",
     )
     also_for: list[LongRunningKind] = Field(
         [],
@@ -60,6 +66,7 @@ class NamespaceJobDefaults(Model):
     node_selector: dict[str, str] | None = Field(None, description="Merged over the operator's, key by key.")
     tolerations: list[Json] | None = Field(None, description="Replaces the operator's list.")
     time_to_live_seconds: int | None = Field(None, ge=0, description="Replaces the operator's; 0 keeps finished jobs.")
+    history_server: HistoryServerName | None = Field(None, description='Replaces the operator\'s; "" gives none.')
     also_for: list[LongRunningKind] | None = Field(None, description="Replaces the operator's list.")
 
     def over(self, base: JobDefaults) -> JobDefaults:
@@ -85,6 +92,7 @@ class NamespaceSettings(Model):
         default_factory=NamespaceJobDefaults, description="Merged over the operator's `jobDefaults`."
     )
     log_url_format: LogUrlFormat | None = Field(None, description='Replaces the operator\'s; "" gives no link.')
+    history_url_format: LogUrlFormat | None = Field(None, description='Replaces the operator\'s; "" gives no link.')
 
 
 class UiService(Model):
@@ -148,6 +156,11 @@ class Settings(Model):
         description="A link to a driver's log in your own log system, kept with each attempt that ends, such as "
         "https://logs.example.com/?pod={{$driverPod}}&from={{$startTimeMs}}&to={{$endTimeMs}}. Empty keeps none.",
     )
+    history_url_format: LogUrlFormat = Field(
+        "",
+        description="A link to an attempt in a history server that you run yourself, such as "
+        "https://history.example.com/history/{{$appId}}/. For jobs with no `historyServer`. Empty keeps none.",
+    )
     batch_schedulers: BatchSchedulers = Field(default_factory=BatchSchedulers, description="Gang scheduling.")
     driver_pod_disruption_budget: DriverPodDisruptionBudget = Field(
         default_factory=DriverPodDisruptionBudget, description="Protection of drivers from voluntary eviction."
@@ -189,4 +202,6 @@ class Settings(Model):
             fields["max_running_applications_per_namespace"] = own.max_running_applications
         if own.log_url_format is not None:
             fields["log_url_format"] = own.log_url_format
+        if own.history_url_format is not None:
+            fields["history_url_format"] = own.history_url_format
         return Settings(**fields)

@@ -3,7 +3,8 @@
 from sparkwright_sidecar.api.base import Json
 from sparkwright_sidecar.api.cluster import ClusterStatus
 from sparkwright_sidecar.api.connect import ConnectStatus
-from sparkwright_sidecar.api.kinds import CLUSTER, CONNECT, SCHEDULE
+from sparkwright_sidecar.api.history import HistoryStatus
+from sparkwright_sidecar.api.kinds import CLUSTER, CONNECT, HISTORY, SCHEDULE
 from sparkwright_sidecar.api.schedule import ScheduleStatus
 from sparkwright_sidecar.views.application import ApplicationView
 from sparkwright_sidecar.views.base import AnyView, View
@@ -36,8 +37,17 @@ class ConnectView(View[ConnectStatus]):
         return self.status.state or ""
 
 
+class HistoryView(View[HistoryStatus]):
+    kind = HISTORY
+    status_model = HistoryStatus
+
+    @property
+    def state(self) -> str:
+        return self.status.state or ""
+
+
 _VIEWS: dict[str, type[AnyView]] = {
-    view.kind.name: view for view in (ApplicationView, ScheduleView, ClusterView, ConnectView)
+    view.kind.name: view for view in (ApplicationView, ScheduleView, ClusterView, ConnectView, HistoryView)
 }
 
 

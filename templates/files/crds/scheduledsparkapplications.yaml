@@ -764,6 +764,9 @@ spec:
                           configuration:
                             description: 'The exporter''s configuration. Default: rules for Spark.'
                             type: string
+                  historyServer:
+                    description: A SparkHistoryServer in this namespace to write the event log for; "" turns the default off. An edit applies from the next submission.
+                    type: string
                   batchScheduler:
                     description: 'A gang scheduler that the operator allows: volcano, yunikorn or a scheduler-plugins name.'
                     type: string
@@ -1218,6 +1221,12 @@ spec:
                       type: string
                     logUrl:
                       description: The log of its last attempt. Only the newest 30 entries have it.
+                      type: string
+                    historyServer:
+                      description: The SparkHistoryServer that reads that attempt's event log.
+                      type: string
+                    historyUrl:
+                      description: That attempt's Spark UI. Only the newest 30 entries have it.
                       type: string
               recordedAfter:
                 description: '`recentRuns` has every run for a tick after this time. Absent if it has every run.'

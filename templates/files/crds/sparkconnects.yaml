@@ -59,6 +59,9 @@ spec:
               clusterName:
                 description: A SparkCluster in this namespace to run the executors on, instead of in pods of their own.
                 type: string
+              historyServer:
+                description: A SparkHistoryServer in this namespace to write the event log for; "" turns the default off.
+                type: string
               sparkConf:
                 description: Spark properties.
                 type: object

@@ -748,6 +748,9 @@ spec:
                       configuration:
                         description: 'The exporter''s configuration. Default: rules for Spark.'
                         type: string
+              historyServer:
+                description: A SparkHistoryServer in this namespace to write the event log for; "" turns the default off. An edit applies from the next submission.
+                type: string
               batchScheduler:
                 description: 'A gang scheduler that the operator allows: volcano, yunikorn or a scheduler-plugins name.'
                 type: string
@@ -979,6 +982,9 @@ spec:
                 type: string
               sparkApplicationId:
                 description: Spark's own ID of the current attempt.
+                type: string
+              historyServer:
+                description: The SparkHistoryServer that reads the current attempt's event log.
                 type: string
               lastSubmissionAttemptTime:
                 description: When the last attempt was submitted.
@@ -1306,6 +1312,12 @@ spec:
                           type: integer
                     logUrl:
                       description: Its log in the system that the value `logUrlFormat` names.
+                      type: string
+                    historyServer:
+                      description: The SparkHistoryServer that reads its event log.
+                      type: string
+                    historyUrl:
+                      description: Its Spark UI in that server, or where `historyUrlFormat` says.
                       type: string
               earlierUsage:
                 description: Of the attempts that are no longer listed.

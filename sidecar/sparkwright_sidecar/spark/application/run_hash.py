@@ -25,6 +25,7 @@ NOT_SHAPING = frozenset(
         "driverPodDisruptionBudget",
         "expectedWithinSeconds",
         "failureRetries",
+        "historyServer",
         "labels",
         "pendingDeadlineSeconds",
         "priority",

@@ -1,0 +1,43 @@
+"""SparkHistoryServer: Spark's own history server, and the place where jobs write their event logs."""
+
+from pydantic import Field
+
+from sparkwright_sidecar.api.base import Model
+from sparkwright_sidecar.api.children import ParentStatus
+from sparkwright_sidecar.api.cluster import Ingress
+from sparkwright_sidecar.api.core import PodTemplate, SecretKeyRef
+
+ROLE = "history-server"
+"""The label `spark-role` of its pod, and the name of Spark's container there."""
+
+
+class HistorySpec(Model):
+    spark_version: str | None = Field(None, description="Spark's version. Gives the image apache/spark:<version>.")
+    image: str | None = Field(None, description="The image, unless the template names one.")
+    claim_name: str | None = Field(
+        None, description="A claim of your own that holds the event logs. Drivers mount it too. It is never deleted."
+    )
+    log_directory: str | None = Field(
+        None, description="Instead of a claim: a directory in a remote store, such as s3a://bucket/events."
+    )
+    retention_days: int | None = Field(
+        None, ge=1, le=36500, description="Delete event logs that are older than this. Default: keep them all."
+    )
+    spark_conf: dict[str, str] | None = Field(
+        None, description="Properties of the server. Its jobs get those that say how to reach `logDirectory`."
+    )
+    spark_conf_secret_refs: dict[str, SecretKeyRef] | None = Field(
+        None, description="Properties whose values come from Secrets, by property name."
+    )
+    template: PodTemplate | None = Field(
+        None, description="Pod template. Spark runs in the container history-server, else in the first."
+    )
+    ingress: Ingress | None = Field(None, description="An Ingress for the server. It shows every job's settings.")
+
+
+class HistoryStatus(ParentStatus):
+    state: str | None = Field(None, description="Provisioning, Ready, NotReady or Failed.")
+    url: str | None = Field(None, description="The server's URL: the Ingress's, else the Service's.")
+    log_directory: str | None = Field(
+        None, description="The directory on which the server was last ready, so that it is known to exist."
+    )
