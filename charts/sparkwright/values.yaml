@@ -11,7 +11,7 @@ sparkJobNamespaces:
 # alone. Needs cluster-wide RBAC.
 sparkJobNamespaceSelector: ""
 
-# The controllers to run; add `history` for history servers. CRDs and RBAC are rendered for these alone.
+# The controllers to run; `history` is the fifth. CRDs and RBAC are rendered for these alone.
 controllers:
 - application
 - schedule

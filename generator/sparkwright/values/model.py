@@ -198,7 +198,7 @@ class Install(Model):
     controllers: list[ControllerName] = Field(
         ["application", "schedule", "cluster", "connect"],
         min_length=1,
-        description="The controllers to run; add `history` for history servers. CRDs and RBAC are rendered for these alone.",
+        description="The controllers to run; `history` is the fifth. CRDs and RBAC are rendered for these alone.",
     )
     replicas: types.Count = Field(1, description="Operator pods. One leads; the others are warm standbys.")
     image: Image = _section(Image, "The operator's image.")

@@ -3,7 +3,7 @@
 from sparkwright_sidecar.api.base import Json
 from sparkwright_sidecar.api.history import HistorySpec
 
-VOLUME = "spark-event-logs"
+VOLUME = "sparkwright-event-logs"
 MOUNT_PATH = "/var/spark-event-logs"
 
 
