@@ -6,17 +6,13 @@ from sparkwright.cli.cluster_options import Place, in_cluster, tell
 from sparkwright.cli.completion import complete_targets
 from sparkwright.cli.output import say, show
 from sparkwright.errors import InputError
-from sparkwright.live.client import Client
 from sparkwright.live.following import Deadline, follow_run
-from sparkwright.live.history import find_target_or_pruned
+from sparkwright.live.history import find_target_or_pruned, last_run_or_pruned
 from sparkwright.live.logs import LogOptions, follow_log, log_link, read_log
-from sparkwright.live.lookup import NotFound, last_run_of
 from sparkwright.live.objects import command_for, name_of, title
 from sparkwright.live.pods import find_executor, main_pod, no_main_pod, pods_of
-from sparkwright.live.record import PrunedRun, Record
+from sparkwright.live.record import PrunedRun
 from sparkwright_sidecar.views.application import ApplicationView
-from sparkwright_sidecar.views.base import AnyView
-from sparkwright_sidecar.views.kinds import ScheduleView
 
 
 @click.command("logs")
@@ -31,10 +27,10 @@ from sparkwright_sidecar.views.kinds import ScheduleView
 def command(place: Place, name: str, follow: bool, tail: int, executor: str | None, container: str | None) -> None:
     """Print the log of an application's driver.
 
-    For a schedule, that of its last run; for a cluster, the master's; for a Connect server, the server's.
+    For a schedule, that of its last run; for a cluster, the master's; for a Connect or history server, its own.
     """
     client, options = place.client, LogOptions(container, None if tail < 0 else tail)
-    obj = _last_run(client, find_target_or_pruned(client, name, place.namespace))
+    obj = last_run_or_pruned(client, find_target_or_pruned(client, name, place.namespace))
     if isinstance(obj, PrunedRun):
         if not obj.entry.log_url:
             why = f"`sparkwright why {obj.title} -n {obj.schedule.namespace}`"
@@ -64,17 +60,6 @@ def command(place: Place, name: str, follow: bool, tail: int, executor: str | No
         _show_link("The driver pod is gone", link)
     else:
         raise InputError(f"{no_main_pod(obj)}; see {command_for('why', obj)}")
-
-
-def _last_run(client: Client, target: AnyView | PrunedRun) -> AnyView | PrunedRun:
-    if not isinstance(target, ScheduleView):
-        return target
-    try:
-        return last_run_of(client, target)
-    except NotFound:
-        if entry := Record(target).entries.get(target.status.last_run_name):
-            return PrunedRun(target, entry)
-        raise
 
 
 def _show_link(absence: str, link: str) -> None:

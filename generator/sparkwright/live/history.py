@@ -8,7 +8,7 @@ from functools import cached_property
 from sparkwright.errors import InputError
 from sparkwright.live.client import ApiError, Client
 from sparkwright.live.failures import if_possible
-from sparkwright.live.lookup import NotFound, find_target, list_kinds, split_target, views_in
+from sparkwright.live.lookup import NotFound, find_target, last_run_of, list_kinds, split_target, views_in
 from sparkwright.live.objects import name_of
 from sparkwright.live.record import PrunedRun, Record
 from sparkwright.text import some
@@ -101,3 +101,15 @@ def find_target_or_pruned(client: Client, target: str, namespace: str | None) ->
         choices = some(f"{run.title} -n {run.schedule.namespace}" for run in found)
         raise InputError(f"{name} is ambiguous; say which: {choices}")
     return found[0]
+
+
+def last_run_or_pruned(client: Client, target: AnyView | PrunedRun) -> AnyView | PrunedRun:
+    """As `last_run_of`, but a run that is gone is taken from the schedule's record."""
+    if not isinstance(target, ScheduleView):
+        return target
+    try:
+        return last_run_of(client, target)
+    except NotFound:
+        if entry := Record(target).entries.get(target.status.last_run_name):
+            return PrunedRun(target, entry)
+        raise

@@ -3,8 +3,8 @@
 import socket
 import socketserver
 import threading
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple
 
 from sparkwright.errors import InputError
@@ -15,7 +15,7 @@ from sparkwright.live.pods import container_state, main_pod, no_main_pod, pod_st
 from sparkwright_sidecar.api.base import Json
 from sparkwright_sidecar.views.application import ApplicationView
 from sparkwright_sidecar.views.base import AnyView
-from sparkwright_sidecar.views.kinds import ClusterView
+from sparkwright_sidecar.views.kinds import ClusterView, HistoryView
 
 LOOPBACK = "127.0.0.1"
 _PORT_NAMES = ("spark-ui", "web-ui")
@@ -33,6 +33,8 @@ def public_address(obj: AnyView) -> str | None:
     address = obj.status.ui_address if isinstance(obj, ClusterView) else None
     if isinstance(obj, ApplicationView):
         address = obj.status.driver_info.web_ui_ingress_address
+    elif isinstance(obj, HistoryView):
+        address = obj.status.url
     return address if address and ".svc:" not in address else None
 
 
@@ -44,8 +46,12 @@ def find_ui(client: Client, obj: AnyView) -> Target:
     container = spark_container(pod)
     if not _is_running(pod):
         raise InputError(f"{title(obj)} has a UI only while it runs, and pod {name_of(pod)} is {pod_state(pod)}")
+    return Target(pod, ui_port(container, _USUAL_PORT))
+
+
+def ui_port(container: Json, usual: int) -> int:
     ports = (port["containerPort"] for port in container.get("ports", ()) if port.get("name") in _PORT_NAMES)
-    return Target(pod, next(ports, _USUAL_PORT))
+    return int(next(ports, usual))
 
 
 def still_runs(client: Client, pod: Json) -> bool:
@@ -58,6 +64,17 @@ def still_runs(client: Client, pod: Json) -> bool:
 
 def _is_running(pod: Json) -> bool:
     return "running" in container_state(pod, spark_container(pod)["name"])
+
+
+@contextmanager
+def forwarding(client: Client, target: Target, port: int | None, complain: Callable[[str], None]) -> Iterator[str]:
+    """The URL on 127.0.0.1, for as long as the block lasts. A `port` of 0 takes any that is free."""
+    with Forwarder(client, target, port, complain) as forwarder:
+        threading.Thread(target=forwarder.serve_forever, daemon=True).start()
+        try:
+            yield forwarder.url
+        finally:
+            forwarder.shutdown()
 
 
 class Forwarder(socketserver.ThreadingTCPServer):

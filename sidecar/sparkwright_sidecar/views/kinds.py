@@ -1,6 +1,7 @@
 """The view of each kind."""
 
 from sparkwright_sidecar.api.base import Json
+from sparkwright_sidecar.api.children import State
 from sparkwright_sidecar.api.cluster import ClusterStatus
 from sparkwright_sidecar.api.connect import ConnectStatus
 from sparkwright_sidecar.api.history import HistoryStatus
@@ -44,6 +45,10 @@ class HistoryView(View[HistoryStatus]):
     @property
     def state(self) -> str:
         return self.status.state or ""
+
+    @property
+    def is_ready(self) -> bool:
+        return self.state == State.READY
 
 
 _VIEWS: dict[str, type[AnyView]] = {

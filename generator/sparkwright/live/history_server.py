@@ -1,0 +1,54 @@
+"""Reaching a SparkHistoryServer from the user's machine."""
+
+from urllib.parse import quote
+
+import urllib3
+
+from sparkwright.errors import InputError
+from sparkwright.live.client import Client
+from sparkwright.live.objects import command_for, name_of, part, title
+from sparkwright.live.pods import pod_state, pods_of, spark_container
+from sparkwright.live.tunnel import Target, ui_port
+from sparkwright_sidecar.api.base import Json
+from sparkwright_sidecar.api.kinds import HISTORY
+from sparkwright_sidecar.views.kinds import HistoryView
+
+_USUAL_PORT = 18080
+_ANSWER_SECONDS = 20
+
+
+def find_server(client: Client, name: str, namespace: str) -> HistoryView:
+    if not (client.serves(HISTORY.name) and (server := client.find(HISTORY.name, name, namespace))):
+        raise InputError(
+            f"history/{name} is gone from namespace {namespace}; "
+            "a server of that name on the same claim or directory reads its event logs again"
+        )
+    return HistoryView(server)
+
+
+def ready_pod(client: Client, server: HistoryView) -> Target:
+    """What to forward to."""
+    pods = pods_of(client, server)
+    if pod := next(filter(_is_ready, pods), None):
+        return Target(pod, ui_port(spark_container(pod), _USUAL_PORT))
+    state = f"pod {name_of(pods[0])} is {pod_state(pods[0])} and not ready" if pods else "it has no pod"
+    raise InputError(f"{title(server)} is down: {state}; see {command_for('why', server)}")
+
+
+def _is_ready(pod: Json) -> bool:
+    conditions = {each["type"]: each["status"] for each in part(pod, "status").get("conditions", ())}
+    return conditions.get("Ready") == "True" and "deletionTimestamp" not in pod["metadata"]
+
+
+def page_of(server_url: str, app_id: str) -> str:
+    return f"{server_url.rstrip('/')}/history/{quote(app_id, safe='')}/"
+
+
+def lacks(server_url: str, app_id: str) -> bool:
+    """Whether the server says that it knows no such application. One behind a login or TLS says nothing."""
+    url = f"{server_url}/api/v1/applications/{quote(app_id, safe='')}"
+    try:
+        with urllib3.PoolManager(retries=False, timeout=_ANSWER_SECONDS) as pool:
+            return pool.request("GET", url, headers={"Connection": "close"}).status == 404
+    except urllib3.exceptions.HTTPError:
+        return False
