@@ -23,6 +23,7 @@ from sparkwright_sidecar.api.application import (
 from sparkwright_sidecar.api.cluster import ClusterSpec, Master, WorkerGroup
 from sparkwright_sidecar.api.connect import ConnectSpec
 from sparkwright_sidecar.api.core import SecretKeyRef
+from sparkwright_sidecar.api.history import HistorySpec
 from sparkwright_sidecar.api.problems import InvalidSpec, Problem, parse
 from sparkwright_sidecar.api.schedule import ScheduleSpec
 
@@ -38,6 +39,7 @@ __all__ = [
     "Effect",
     "ExecutorSpec",
     "Finding",
+    "HistorySpec",
     "InputError",
     "InvalidSpec",
     "Master",

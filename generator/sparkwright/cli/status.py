@@ -73,7 +73,7 @@ def command(place: Place, name: str | None, watch: bool, output: str | None, **f
     """Show applications, schedules and clusters.
 
     With NAME or KIND/NAME, show one object: its timeline, attempts and executors, or a schedule's recent and next
-    runs. KIND is app, schedule, cluster or connect.
+    runs. KIND is app, schedule, cluster, connect or history.
     """
     if name is None:
         _show_all(place, Filter(**filters), watch, output)

@@ -14,6 +14,7 @@ from sparkwright.errors import InputError
 from sparkwright.live.history import find_target_or_pruned, read_history
 from sparkwright.live.logs import log_link
 from sparkwright.live.overview import coloured
+from sparkwright.live.past_uis import latest_ui
 from sparkwright.live.record import PrunedRun, last_ended
 from sparkwright.live.why.cause import Cause, cause_lines, paragraphs
 from sparkwright.live.why.digest import Digest
@@ -37,8 +38,8 @@ _PERIOD = timedelta(hours=24)
 def command(place: Place, name: str | None, since: datetime | None, output: str | None) -> None:
     """Say why a job is waiting or has failed, and what to change.
 
-    NAME may also be a schedule, a run that it has pruned, a cluster or a Connect server. With no NAME, list all that
-    has failed, is late or is stuck, grouped by cause.
+    NAME may also be a schedule, a run that it has pruned, a cluster, a Connect server or a history server. With no
+    NAME, list all that has failed, is late or is stuck, grouped by cause.
     """
     if name is None:
         _explain_all(place, since, output)
@@ -73,11 +74,16 @@ def _explain_one(place: Place, name: str, output: str | None) -> None:
         identity = {"kind": obj.kind.name, "namespace": obj.namespace, "name": obj.name, "state": obj.state}
         causes, link = explain(facts), _link(facts)
         lines = cause_lines(obj, causes)
+    past = latest_ui(obj)
     if output:
-        show_data(identity | {"causes": _as_data(causes)} | ({"logUrl": link} if link else {}), output)
-    else:
-        label = "The log of its last run" if isinstance(obj, ScheduleView) else "Log"
-        show([*lines, "", f"{label}: {link}"] if link else lines)
+        urls = {"logUrl": link, "historyUrl": past and past.url}
+        show_data(identity | {"causes": _as_data(causes)} | {key: url for key, url in urls.items() if url}, output)
+        return
+    labels = ("Log", "History")
+    if isinstance(obj, ScheduleView):
+        labels = ("The log of its last run", "The history of its last run")
+    links = [f"{label}: {each}" for label, each in zip(labels, (link, past and past.link), strict=True) if each]
+    show([*lines, "", *links] if links else lines)
 
 
 def _as_data(causes: Sequence[Cause]) -> list[Json]:

@@ -6,7 +6,7 @@ from functools import cache
 from typing import Any
 
 from sparkwright_sidecar.api.base import Json
-from sparkwright_sidecar.api.kinds import KINDS, Kind
+from sparkwright_sidecar.api.kinds import HISTORY, KINDS, Kind
 from sparkwright_sidecar.api.labels import GROUP
 from sparkwright_sidecar.api.problems import Problem, suggest
 
@@ -29,6 +29,8 @@ def identify(obj: Json) -> tuple[Kind | None, list[Problem]]:
     if kind is None:
         return None, _unknown_kind(name, api_version, group)
     if group and not _resembles_our_group(group):
+        if kind is HISTORY:
+            return None, []  # Another operator's server can read our jobs' logs, so it is no mistake.
         fix = "convert it with `sparkwright import`" if group == _APACHE_GROUP else f"ours is {kind.api_version}"
         message = f"{group} is another operator's group, so this object is not checked or run; {fix}"
         return None, [Problem(("apiVersion",), message, "warning")]

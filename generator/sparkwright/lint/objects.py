@@ -11,6 +11,7 @@ from sparkwright_sidecar.api.application import ApplicationSpec
 from sparkwright_sidecar.api.base import Json
 from sparkwright_sidecar.api.cluster import ClusterSpec
 from sparkwright_sidecar.api.connect import ConnectSpec
+from sparkwright_sidecar.api.history import HistorySpec
 from sparkwright_sidecar.api.kinds import KINDS
 from sparkwright_sidecar.api.problems import InvalidSpec, Problem
 from sparkwright_sidecar.api.schedule import ScheduleSpec
@@ -18,7 +19,7 @@ from sparkwright_sidecar.api.schedule import ScheduleSpec
 
 def manifest(
     name: str,
-    spec: ApplicationSpec | ScheduleSpec | ClusterSpec | ConnectSpec,
+    spec: ApplicationSpec | ScheduleSpec | ClusterSpec | ConnectSpec | HistorySpec,
     *,
     namespace: str | None = None,
     labels: Mapping[str, str] | None = None,

@@ -8,7 +8,7 @@ from pathlib import Path
 from sparkwright.lint.layout import OUR_CHART
 from sparkwright.lint.values_files import OURS_ALONE
 
-_MANIFEST_WORDS = {"sparkoperator", "SparkApplication", "SparkCluster", "SparkConnect"}
+_MANIFEST_WORDS = {"sparkoperator", "SparkApplication", "SparkCluster", "SparkConnect", "SparkHistoryServer"}
 OUR_WORDS = {*_MANIFEST_WORDS, "sparkJobNamespace"}
 _OBJECT_WORDS = {"apiVersion", "kind"}
 # Up to this size, parsing is cheap, and also finds what is misspelt.

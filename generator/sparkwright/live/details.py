@@ -7,13 +7,14 @@ from itertools import islice
 from sparkwright.live.objects import name_of, title
 from sparkwright.live.overview import coloured, shown_state, summary
 from sparkwright.live.past import attempt_sections, record_sections, usage_in_words
+from sparkwright.live.past_uis import latest_ui
 from sparkwright.live.pods import pod_state, role_of
 from sparkwright.live.record import Record, last_result
 from sparkwright.live.related import Related, event_time
 from sparkwright.live.sections import CELL_LIMIT, ROWS, fact_lines, table, when
 from sparkwright.live.standing import lateness, main_cause
-from sparkwright.text import YELLOW, Line, Styled, between, shorten
-from sparkwright_sidecar.api.application_status import ApplicationStatus
+from sparkwright.text import YELLOW, Line, Styled, between, counted, shorten
+from sparkwright_sidecar.api.application_status import LIVE_STATES, ApplicationStatus
 from sparkwright_sidecar.api.base import Json, format_time, parse_time
 from sparkwright_sidecar.api.conditions import MESSAGE_LIMIT
 from sparkwright_sidecar.api.usage import Usage
@@ -22,7 +23,7 @@ from sparkwright_sidecar.spark.schedule.ticks import read_timetable
 from sparkwright_sidecar.spark.schedule.validation import jitter_delay
 from sparkwright_sidecar.views.application import ApplicationView
 from sparkwright_sidecar.views.base import AnyView
-from sparkwright_sidecar.views.kinds import ClusterView, ConnectView, ScheduleView
+from sparkwright_sidecar.views.kinds import ClusterView, ConnectView, HistoryView, ScheduleView
 from sparkwright_sidecar.views.usage import running_usage
 
 _NEXT_RUNS = 5
@@ -35,7 +36,7 @@ def details(obj: AnyView, related: Related, now: datetime) -> list[Line]:
     facts["Late"] = late.message if (late := lateness(obj)) else ""
     match obj:
         case ApplicationView():
-            facts |= _application_facts(obj.status, now)
+            facts |= _application_facts(obj.status, now) | _history_facts(obj)
             body = [*attempt_sections(obj.status, related.pods), *_executors(obj.status, related.pods, now)]
         case ScheduleView():
             facts["Time zone"] = (obj.status.timing and obj.status.timing.time_zone) or obj.spec.get("timeZone")
@@ -48,6 +49,9 @@ def details(obj: AnyView, related: Related, now: datetime) -> list[Line]:
             body = [*_worker_groups(obj), *_pods(related.pods, now)]
         case ConnectView():
             facts["URL"] = obj.status.server.url
+            body = _pods(related.pods, now)
+        case HistoryView():
+            facts |= {"URL": obj.status.url, **_store_facts(obj.spec)}
             body = _pods(related.pods, now)
     hidden = [name for name, read in vars(related).items() if read is None]
     return [
@@ -83,6 +87,21 @@ def _application_facts(status: ApplicationStatus, now: datetime) -> dict[str, st
         "Spark ID": status.spark_application_id,
         "UI": status.driver_info.web_ui_ingress_address or status.driver_info.web_ui_address,
         "Usage": usage_in_words(Usage.total([status.total_usage, running_usage(status, now)])),
+    }
+
+
+def _history_facts(app: ApplicationView) -> dict[str, str]:
+    if app.state in LIVE_STATES and app.status.history_server:
+        return {"History": f"logs to history/{app.status.history_server}"}
+    return {"History": past.link if (past := latest_ui(app)) else ""}
+
+
+def _store_facts(spec: Json) -> dict[str, str | None]:
+    days = spec.get("retentionDays")
+    return {
+        "Claim": spec.get("claimName"),
+        "Directory": spec.get("logDirectory"),
+        "Retention": counted(days, "day") if days else "",
     }
 
 

@@ -13,7 +13,7 @@ from sparkwright.live.objects import name_of
 from sparkwright.live.record import PrunedRun, Record
 from sparkwright.text import some
 from sparkwright_sidecar.api import labels
-from sparkwright_sidecar.api.kinds import APPLICATION, KINDS, SCHEDULE, Kind
+from sparkwright_sidecar.api.kinds import APPLICATION, DEFAULT_KINDS, KINDS, SCHEDULE, Kind
 from sparkwright_sidecar.views.application import ApplicationView
 from sparkwright_sidecar.views.base import AnyView
 from sparkwright_sidecar.views.kinds import ScheduleView
@@ -56,8 +56,10 @@ def read_history(client: Client, kinds: Sequence[Kind], namespace: str | None, h
         return History(objects, [f"You may not list {_plurals(forbidden)} in {namespace}."] if forbidden else [])
     names = if_possible(lambda: [name_of(each) for each in client.list("Namespace")])
     closed = defaultdict(list)
+    # `forbidden` never names these.
+    optional = [kind for kind in kinds if kind not in DEFAULT_KINDS and all(obj.kind is not kind for obj in objects)]
     for name in names or [home]:
-        more, hidden, error = _list(client, forbidden, name)
+        more, hidden, error = _list(client, [*forbidden, *optional], name)
         objects, refusal = objects + more, error and refusal
         closed[_plurals(hidden)].append(name)
     if refusal:
@@ -77,7 +79,7 @@ def _list(
     except ApiError as error:
         if error.status != 403:
             raise
-        return [], kinds, error
+        return [], [kind for kind in kinds if kind in DEFAULT_KINDS], error
     return views_in(listings), forbidden, None
 
 

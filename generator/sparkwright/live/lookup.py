@@ -9,7 +9,7 @@ from sparkwright.live.failures import T, if_possible
 from sparkwright.live.objects import WORDS, title
 from sparkwright.text import some
 from sparkwright_sidecar.api.base import Json
-from sparkwright_sidecar.api.kinds import APPLICATION, KINDS, Kind
+from sparkwright_sidecar.api.kinds import APPLICATION, DEFAULT_KINDS, KINDS, Kind
 from sparkwright_sidecar.api.problems import suggest
 from sparkwright_sidecar.spark.names import is_dns_subdomain
 from sparkwright_sidecar.views.application import ApplicationView
@@ -37,7 +37,10 @@ class Listing(NamedTuple):
 def list_kinds(
     client: Client, kinds: Sequence[Kind], namespace: str | None, **selectors: str
 ) -> tuple[list[Listing], list[Kind]]:
-    """The kinds that could be listed, and those that the user may not list. Raises if none could be."""
+    """The kinds that could be listed, and those that the user may not list. Raises if none could be.
+
+    A kind that is off by default is not among the latter: most roles have no reason to name it.
+    """
     return _read_each(kinds, lambda kind: Listing(kind, *client.snapshot(kind.name, namespace, **selectors)))
 
 
@@ -56,7 +59,7 @@ def _read_each(kinds: Sequence[Kind], read: Callable[[Kind], T]) -> tuple[list[T
             refusals[kind] = error
     if not results:
         raise min(refusals.values(), key=lambda error: error.status)
-    return results, [kind for kind, error in refusals.items() if error.status == 403]
+    return results, [kind for kind, error in refusals.items() if error.status == 403 and kind in DEFAULT_KINDS]
 
 
 def split_target(target: str, kinds: Sequence[Kind]) -> tuple[Sequence[Kind], str]:

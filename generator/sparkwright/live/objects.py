@@ -24,6 +24,11 @@ def command_for(verb: str, obj: AnyView) -> str:
     return f"`sparkwright {verb} {title(obj)} -n {obj.namespace}`"
 
 
+def is_public(url: str) -> bool:
+    """Not if it is a Service's."""
+    return bool(url) and ".svc:" not in url
+
+
 def part(obj: Json | None, *path: str) -> Json:
     """The mapping at that path, or an empty one."""
     for step in path:

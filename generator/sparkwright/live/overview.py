@@ -11,7 +11,7 @@ from sparkwright_sidecar.api.application_status import CRASH_LOOPING, Applicatio
 from sparkwright_sidecar.api.schedule import RunState, ScheduleStatus
 from sparkwright_sidecar.views.application import ApplicationView
 from sparkwright_sidecar.views.base import AnyView
-from sparkwright_sidecar.views.kinds import ClusterView, ConnectView, ScheduleView
+from sparkwright_sidecar.views.kinds import ClusterView, ConnectView, HistoryView, ScheduleView
 
 _GOOD = ("running", "completed", "scheduled", "ready")
 _BAD = ("failed", "failing", "submission_failed", "failedvalidation", "error", "oomkilled")
@@ -62,6 +62,8 @@ def _progress(obj: AnyView, now: datetime) -> Iterator[str | None]:
             yield from (f"{obj.status.ready_workers}/{obj.status.desired_workers} workers", obj.status.master_url)
         case ConnectView():
             yield from (counted(obj.status.executors.get("running", 0), "executor"), obj.status.server.url)
+        case HistoryView():
+            yield obj.status.url
 
 
 def _application(status: ApplicationStatus, now: datetime) -> Iterator[str]:

@@ -4,6 +4,7 @@ from datetime import datetime
 
 from sparkwright.live.objects import title
 from sparkwright.live.overview import coloured, row
+from sparkwright.live.past_uis import past_uis
 from sparkwright.live.pods import role_of
 from sparkwright.live.record import PrunedRun, Record, cause_of_entry, last_seen
 from sparkwright.live.sections import CELL_LIMIT, INDENT, fact_lines, table, when
@@ -44,10 +45,13 @@ def attempt_sections(status: ApplicationStatus, pods: list[Json] | None) -> list
     # `pods` are those of the current submission.
     with_a_pod = status.submission_id if any(role_of(pod) == "driver" for pod in pods or ()) else None
     links = [[*_identity(each), each.log_url] for each in status.attempts if each.submission_id != with_a_pod]
+    # By the numbers that `ui --attempt` takes.
+    uis = [[str(number), *_identity(each), each.history_url] for number, each in enumerate(status.attempts, 1)]
     return [
         *table("Attempts", ["RUN", "SUBMITTED", "RAN", "RESULT", "EXIT", "MESSAGE", "CAUSE", *_HOURS], attempts),
         *table("Executor failures", ["RUN", "SUBMITTED", "REASON", "COUNT", "EXIT", "LIMIT"], failures),
         *table("Logs", ["RUN", "SUBMITTED", "URL"], [link for link in links if link[-1]]),
+        *table("History", ["ATTEMPT", "RUN", "SUBMITTED", "URL"], [ui for ui in uis if ui[-1]]),
     ]
 
 
@@ -56,9 +60,10 @@ def record_sections(record: Record, now: datetime) -> list[Line]:
     runs = table("Recent runs", columns, [_run_row(record, each, now) for each in record.entries.values()], RECENT_RUNS)
     if runs and (start := record.whole_after()):
         runs.append(f"{INDENT}The record is whole only after the tick {format_time(start)}.")
+    uis = [[each.title, each.url] for each in past_uis(record.schedule) if each.url]
     columns = ["NAME", "STATE", "AGE", "REQUEST", "TICKS", *_HOURS, "MESSAGE"]
     backfills = [_backfill_row(each, now) for each in reversed(record.schedule.status.backfills)]
-    return [*runs, *table("Backfills", columns, backfills)]
+    return [*runs, *table("History", ["NAME", "URL"], uis, RECENT_RUNS), *table("Backfills", columns, backfills)]
 
 
 def pruned_details(run: PrunedRun, now: datetime) -> list[Line]:
@@ -76,6 +81,7 @@ def pruned_details(run: PrunedRun, now: datetime) -> list[Line]:
         "Spark ID": entry.spark_application_id,
         "Usage": usage_in_words(entry.usage),
         "Log": entry.log_url,
+        "History": past_uis(run)[0].link,
     }
     return fact_lines(run.title, facts)
 

@@ -4,7 +4,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from sparkwright.errors import InputError
-from sparkwright.live.objects import title
+from sparkwright.live.objects import is_public, title
 from sparkwright.live.record import PrunedRun, Record
 from sparkwright.text import counted
 from sparkwright_sidecar.api.application_status import LIVE_STATES, Attempt
@@ -36,6 +36,14 @@ class PastUi(NamedTuple):
     @property
     def end_time(self) -> datetime | None:
         return self.record.end_time
+
+    @property
+    def link(self) -> str:
+        """For people: its URL, and the command where that URL is the Service's or was not kept."""
+        if not (self.server and self.app_id) or is_public(self.url):
+            return self.url
+        command = f"`sparkwright ui {self.title} -n {self.namespace}`"
+        return f"{self.url}, or {command}" if self.url else command
 
 
 def past_uis(target: AnyView | PrunedRun) -> list[PastUi]:

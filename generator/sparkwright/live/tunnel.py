@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from sparkwright.errors import InputError
 from sparkwright.live.client import ApiError, Client, Unreachable
 from sparkwright.live.failures import describe_failure
-from sparkwright.live.objects import name_of, namespace_of, part, title
+from sparkwright.live.objects import is_public, name_of, namespace_of, part, title
 from sparkwright.live.pods import container_state, main_pod, no_main_pod, pod_state, spark_container
 from sparkwright_sidecar.api.base import Json
 from sparkwright_sidecar.views.application import ApplicationView
@@ -35,7 +35,7 @@ def public_address(obj: AnyView) -> str | None:
         address = obj.status.driver_info.web_ui_ingress_address
     elif isinstance(obj, HistoryView):
         address = obj.status.url
-    return address if address and ".svc:" not in address else None
+    return address if address and is_public(address) else None
 
 
 def find_ui(client: Client, obj: AnyView) -> Target:

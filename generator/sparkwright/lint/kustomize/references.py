@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 from pydantic import BaseModel
 
 from sparkwright_sidecar.api.core import Core, core_types
-from sparkwright_sidecar.api.kinds import Kind
+from sparkwright_sidecar.api.kinds import HISTORY, Kind
+from sparkwright_sidecar.api.labels import GROUP
 from sparkwright_sidecar.api.problems import FieldPath
 
 # A kind, or "image".
@@ -27,6 +28,7 @@ NAMED_KINDS: dict[Target, dict[str, str]] = {
     "IngressClass": {"group": "networking.k8s.io"},
     "ResourceClaim": {"group": "resource.k8s.io"},
     "ResourceClaimTemplate": {"group": "resource.k8s.io"},
+    HISTORY.name: {"group": GROUP},
 }
 # In a path: each key of a map. As in Kustomize's paths, the items of a list take no step.
 ANY_KEY = "*"
@@ -60,6 +62,7 @@ _TARGETS: dict[str, Target] = {
     "ingressClassName": "IngressClass",
     "resourceClaimName": "ResourceClaim",
     "resourceClaimTemplateName": "ResourceClaimTemplate",
+    "historyServer": HISTORY.name,
     "ImageVolumeSource.reference": "image",
     "image": "image",
 }

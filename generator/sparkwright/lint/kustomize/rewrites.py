@@ -20,7 +20,7 @@ from sparkwright.lint.kustomize.references import (
     texts_at,
 )
 from sparkwright.lint.metadata import written_name
-from sparkwright_sidecar.api.kinds import Kind
+from sparkwright_sidecar.api.kinds import HISTORY, Kind
 from sparkwright_sidecar.api.problems import FieldPath, Problem
 from sparkwright_sidecar.api.status import usable_time
 
@@ -38,6 +38,7 @@ _NAMESPACED = {
     "PersistentVolumeClaim",
     "ResourceClaim",
     "ResourceClaimTemplate",
+    HISTORY.name,
 }
 _TIMESTAMP = re.compile(r"\d{4}-\d\d-\d\dT[\d:.]+(Z|[+-]\d\d:\d\d)")
 
@@ -108,7 +109,8 @@ def check_rewrites(document: BuiltDocument, kind: Kind, names: Names) -> Iterato
                 what = "its generator" if is_generated else f"the {target}"
                 fix = f"give {what}, at {meant.where}, and this object the same namespace"
             built = written_name(meant.data, "name")
-            message = f'the build renames the {target} "{name}" to "{built}" but not here, so no pod finds it; {fix}'
+            result = "this waits for it" if target == HISTORY.name else "no pod finds it"
+            message = f'the build renames the {target} "{name}" to "{built}" but not here, so {result}; {fix}'
             yield Problem(path, message, "warning")
     for path, text in _timestamps(document.data):
         written = document.writer_of(path).text_of(())

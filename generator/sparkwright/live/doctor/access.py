@@ -21,7 +21,7 @@ from sparkwright.text import counted, some
 from sparkwright.values.model import Values
 from sparkwright.values.validation import validate_values
 from sparkwright_sidecar.api.base import Json
-from sparkwright_sidecar.api.kinds import CLUSTER, SCHEDULE
+from sparkwright_sidecar.api.kinds import CLUSTER, HISTORY, SCHEDULE
 from sparkwright_sidecar.api.problems import InvalidSpec
 from sparkwright_sidecar.views.application import ApplicationView
 from sparkwright_sidecar.views.base import AnyView
@@ -54,7 +54,7 @@ def check_job_accounts(
     client: Client, install: Install, namespaces: Iterable[str], jobs: list[AnyView]
 ) -> Iterator[Check]:
     """The release's own account and the default for jobs must work. One that a job names is that job's affair."""
-    if install.kinds == [CLUSTER]:
+    if set(install.kinds) <= {CLUSTER, HISTORY}:
         return
     settings = values_of(install).settings()
     fine = []

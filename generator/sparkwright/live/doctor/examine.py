@@ -10,6 +10,7 @@ from sparkwright.live.doctor import rivals
 from sparkwright.live.doctor.access import check_job_accounts, check_operator_permissions, values_of
 from sparkwright.live.doctor.check import Check, Level
 from sparkwright.live.doctor.crds import check_crd
+from sparkwright.live.doctor.history_servers import check_history_servers
 from sparkwright.live.doctor.moving_in import check_moving_in
 from sparkwright.live.doctor.platforms import allows_yunikorn, check_openshift, check_queues, check_yunikorn
 from sparkwright.live.failures import describe_failure
@@ -17,7 +18,7 @@ from sparkwright.live.installs import Install, Reach, find_installs, leader_of, 
 from sparkwright.live.lookup import list_kinds, views_in
 from sparkwright.live.objects import name_of
 from sparkwright.text import counted, some
-from sparkwright_sidecar.api.kinds import KINDS
+from sparkwright_sidecar.api.kinds import HISTORY, KINDS
 from sparkwright_sidecar.api.labels import GROUP
 from sparkwright_sidecar.views.base import AnyView
 
@@ -51,6 +52,8 @@ def examine(client: Client, namespace: str | None) -> list[Check]:
         attempt("settings", partial(_namespace_settings, client, install))
         attempt("rights", partial(check_operator_permissions, client, install))
         attempt("accounts", partial(_jobs_needs, client, install, all_objects))
+        if HISTORY in install.kinds:
+            attempt("history", partial(check_history_servers, client, install))
     if sees_all or any(map(allows_yunikorn, chosen)):
         attempt("yunikorn", partial(check_yunikorn, client, chosen))
     if sees_all:

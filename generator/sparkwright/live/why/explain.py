@@ -18,6 +18,7 @@ from sparkwright_sidecar.api import labels
 from sparkwright_sidecar.api.application_status import CRASH_LOOPING, EXECUTORS_WAITING, State
 from sparkwright_sidecar.api.base import format_time
 from sparkwright_sidecar.api.conditions import LATE, RECONCILING, WaitReason
+from sparkwright_sidecar.api.kinds import HISTORY
 from sparkwright_sidecar.api.status import Condition
 from sparkwright_sidecar.views.application import ApplicationView
 from sparkwright_sidecar.views.base import AnyView
@@ -125,7 +126,8 @@ def _unanswered(facts: Facts) -> Cause:
         return Cause("Unanswered", summary, (), f"have an administrator run `sparkwright doctor`, and {watch_it}")
     if not coverage.installs:
         advice = f"install sparkwright, with {kind.controller} among its `controllers`."
-        return Cause("NoOperator", f"No operator in this cluster runs {WORDS[kind]}s.", (), advice)
+        what = "history server" if kind is HISTORY else WORDS[kind]
+        return Cause("NoOperator", f"No operator in this cluster runs {what}s.", (), advice)
     if not coverage.watching:
         evidence = [f"{install.title} watches {install.scope}" for install in coverage.installs]
         return Cause("NamespaceNotWatched", f"No operator watches namespace {namespace}.", evidence, watch_it)

@@ -12,7 +12,7 @@ from sparkwright_sidecar.api.conditions import STARTING, container_statuses
 from sparkwright_sidecar.spark.application.resources import pod_requests
 from sparkwright_sidecar.spark.sizes import format_quantity, parse_quantity
 
-_NOUNS = {"connect-server": "server", "": "pod"}
+_NOUNS = {"connect-server": "server", "history-server": "history server", "": "pod"}
 # What the scheduler says, and what to change. {role} is the part of the spec.
 _SCHEDULING = (
     ("Insufficient cpu", "ask for less CPU in {role} (cores, or coreRequest), or add nodes"),
@@ -74,7 +74,8 @@ def out_of_memory(noun: str, message: str, pod: Json | None) -> Cause:
 
 
 def _spec_of(noun: str) -> str:
-    return {"worker": "spec.workerGroups", "pod": "the spec"}.get(noun, f"spec.{noun}")
+    places = {"worker": "spec.workerGroups", "history server": "spec.template", "pod": "the spec"}
+    return places.get(noun, f"spec.{noun}")
 
 
 def _image(pod: Json, container: str) -> str:

@@ -94,6 +94,11 @@ WAITS: dict[str, tuple[str, str]] = {
         "The SparkCluster that it runs on is not ready.",
         "create that, or ask `why` about it.",
     ),
+    WaitReason.HISTORY_SERVER: (
+        "It has no SparkHistoryServer to write its event log for.",
+        "create the one that the message names in this namespace; it then starts by itself. Or set historyServer to "
+        'another, or to "" for none. If the spec names none, the name comes from the operator\'s jobDefaults.',
+    ),
     WaitReason.BACK_OFF: ("Its pod keeps ending as soon as it starts.", "read its log: `sparkwright logs`."),
 }
 
