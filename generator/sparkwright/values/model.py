@@ -10,7 +10,7 @@ from sparkwright.values.arguments import size_problems
 from sparkwright.values.shape import with_defaults
 from sparkwright_sidecar.api.base import Json, Model
 from sparkwright_sidecar.api.metric_labels import FAILURE_SECONDS, MAX_SERIES, clashes
-from sparkwright_sidecar.api.problems import Problem, suggest
+from sparkwright_sidecar.api.problems import FieldPath, Problem, suggest
 from sparkwright_sidecar.api.settings import NamespaceSettings, Settings
 
 ControllerName = Literal["application", "schedule", "cluster", "connect", "history"]
@@ -312,8 +312,20 @@ class Values(Subchart, Settings, Install):
         allowed = [name for name in ("volcano", "yunikorn") if getattr(schedulers, name)]
         if schedulers.default not in ("", *allowed, *schedulers.kube_scheduler_names):
             yield Problem(("batchSchedulers", "default"), "is not an allowed scheduler; allow it in batchSchedulers")
+        yield from self._unserved_history_servers()
         yield from self._unused_namespace_settings()
         yield from size_problems(self.to_json())
+
+    def _unserved_history_servers(self) -> Iterator[Problem]:
+        names: dict[FieldPath, str | None] = {(): self.job_defaults.history_server}
+        names |= {
+            ("namespaceSettings", key): own.job_defaults.history_server for key, own in self.namespace_settings.items()
+        }
+        for at, name in names.items():
+            if name and "history" not in self.controllers:
+                yield Problem(
+                    (*at, "jobDefaults", "historyServer"), "would keep every job waiting; add history to controllers"
+                )
 
     def _unused_namespace_settings(self) -> Iterator[Problem]:
         listed = self.job_namespaces()
@@ -326,8 +338,8 @@ class Values(Subchart, Settings, Install):
                 yield Problem((*at, "serviceAccountAnnotations"), f"no ServiceAccount is rendered there; {fix}")
 
     def _how_to_render_account(self, namespace: str) -> str:
-        if set(self.controllers) == {"cluster"}:
-            return "a SparkCluster has no driver, so remove these"
+        if set(self.controllers) <= {"cluster", "history"}:
+            return "none of the controllers runs a driver, so remove these"
         if not self.spark.service_account.create:
             return "set spark.serviceAccount.create to true, or annotate your own account"
         if namespace not in (*self.job_namespaces(), *self.spark.rbac.namespaces):

@@ -40,6 +40,8 @@ SCHEDULED_TIME = f"{GROUP}/scheduled-time"
 TRIGGER = f"{GROUP}/trigger"
 # On a driver: the SparkHistoryServer that reads its event log.
 HISTORY_SERVER = f"{GROUP}/history-server"
+# On a driver: a digest of what it took from that server.
+EVENT_LOG_HASH = f"{GROUP}/event-log-hash"
 # On a schedule, followed by a backfill's name: a request for it, as JSON.
 BACKFILL_REQUEST = f"backfill.{GROUP}/"
 # On a run: the number of the backfill that made it.

@@ -6,7 +6,7 @@ from functools import partial
 
 from sparkwright_sidecar.api import labels
 from sparkwright_sidecar.api.base import Json, parse_time
-from sparkwright_sidecar.api.conditions import WaitReason
+from sparkwright_sidecar.api.conditions import Waiting, WaitReason
 from sparkwright_sidecar.api.kinds import CONNECT
 from sparkwright_sidecar.api.labels import is_restored
 from sparkwright_sidecar.api.problems import InvalidSpec
@@ -14,13 +14,15 @@ from sparkwright_sidecar.controllers.children.controller import ParentController
 from sparkwright_sidecar.controllers.children.observed import Declaration
 from sparkwright_sidecar.controllers.children.watch import ChildWatch, pod_outline
 from sparkwright_sidecar.controllers.controller import Context
+from sparkwright_sidecar.controllers.history_servers import HistoryServers
 from sparkwright_sidecar.kube.resources import CONFIG_MAPS, PODS, SERVICES, Key, key_of
 from sparkwright_sidecar.spark.cluster.naming import MASTER
 from sparkwright_sidecar.spark.connect.conf import server_conf, server_pod_name
 from sparkwright_sidecar.spark.connect.master import attached_master
-from sparkwright_sidecar.spark.connect.objects import connect_children
-from sparkwright_sidecar.spark.connect.reading import read_connect
+from sparkwright_sidecar.spark.connect.objects import connect_children, needs_pod
+from sparkwright_sidecar.spark.connect.reading import Connect, own_properties, read_connect
 from sparkwright_sidecar.spark.connect.status import connect_status
+from sparkwright_sidecar.spark.history.event_log import EventLog, needs_server, server_name
 from sparkwright_sidecar.spark.longrunning.children import is_owned
 from sparkwright_sidecar.spark.longrunning.health import Obstacle, has_ended
 from sparkwright_sidecar.views.kinds import ConnectView
@@ -51,6 +53,7 @@ class ConnectController(ParentController):
         self._masters = ChildWatch(
             self, PODS, labels.CLUSTER_NAME, selector=f"{role}={MASTER}", on_change=self._on_master
         )
+        self._history_servers = HistoryServers(context, self._wake_all)
 
     def _on_master(self, cluster: Key) -> None:
         for record in self.objects.records(cluster.namespace):
@@ -73,14 +76,25 @@ class ConnectController(ParentController):
             if master is None:
                 message = f"SparkCluster {cluster} does not exist or has no ready master"
                 obstacle = Obstacle(WaitReason.CLUSTER_NOT_READY, message)
+        found = self._event_log(connect)
+        children = connect_children(connect, master, server, found if isinstance(found, EventLog) else None)
+        if isinstance(found, Waiting) and needs_pod(children, server):
+            obstacle = obstacle or Obstacle(found.reason, found.message)
         return Declaration(
             partial(connect_status, connect, executors),
-            connect_children(connect, master, server),
+            children,
             spared=[key] if obstacle else [],
             obstacle=obstacle,
             litter=litter,
             warnings=[*connect.warnings, *server_conf(connect).warnings],
         )
+
+    def _event_log(self, connect: Connect) -> EventLog | Waiting | None:
+        named = connect.spec.history_server
+        name = server_name(named, self.context.settings.for_namespace(connect.namespace))
+        found = self._history_servers.find(Key(connect.namespace, name)) if name else None
+        is_needed = needs_server(own_properties(connect.spec), is_named=bool(named))
+        return None if isinstance(found, Waiting) and not is_needed else found
 
 
 def _is_restored_orphan(executor: Json) -> bool:

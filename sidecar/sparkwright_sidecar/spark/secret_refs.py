@@ -18,6 +18,7 @@ SecretRefs = Mapping[str, SecretKeyRef]
 REDACTION = "spark.redaction.regex"
 SPARK_ENV_FILE = "spark-env.sh"
 
+_VARIABLE = "SPARKWRIGHT_SECRET_"
 _SPARKS_REDACTION = "(?i)secret|password|token|access[.]?key"
 _PROPERTY = re.compile(r"spark\.[^\s=\x00]+")
 _SECRET_KEY = re.compile(r"[-._a-zA-Z0-9]{1,253}")
@@ -25,7 +26,11 @@ _SECRET_KEY = re.compile(r"[-._a-zA-Z0-9]{1,253}")
 
 def secret_variables(refs: SecretRefs | None) -> dict[str, str]:
     """For each property, the environment variable that holds its value."""
-    return {key: f"SPARKWRIGHT_SECRET_{index}" for index, key in enumerate(sorted(refs or ()))}
+    return {key: f"{_VARIABLE}{index}" for index, key in enumerate(sorted(refs or ()))}
+
+
+def has_secret_env(container: Json) -> bool:
+    return any(variable["name"].startswith(_VARIABLE) for variable in container.get("env", ()))
 
 
 def secret_env(refs: SecretRefs | None) -> list[Json]:
@@ -48,8 +53,12 @@ def spark_env_script(refs: SecretRefs) -> str:
     bin/spark-class sources that file before it reads its arguments. The container's own `args` would do, but the
     entry point of Spark's stock image echoes them to the log.
     """
-    add_to_arguments = f'set -- "$1" {secret_conf_words(refs)} "${{@:2}}"'
-    return f'if [ "$1" = org.apache.spark.deploy.SparkSubmit ]; then\n  {add_to_arguments}\nfi\n'
+    return before_spark_submit(f'set -- "$1" {secret_conf_words(refs)} "${{@:2}}"')
+
+
+def before_spark_submit(command: str) -> str:
+    """Lines for spark-env.sh, which Spark's other scripts source too."""
+    return f'if [ "$1" = org.apache.spark.deploy.SparkSubmit ]; then\n  {command}\nfi\n'
 
 
 def redaction_regex(refs: SecretRefs, current: str | None = None) -> str:

@@ -7,6 +7,7 @@ from sparkwright_sidecar.api.application_status import Attachment
 from sparkwright_sidecar.controllers import decision
 from sparkwright_sidecar.controllers.application.driver import Driver
 from sparkwright_sidecar.controllers.application.executors import Executor
+from sparkwright_sidecar.spark.history.event_log import EventLog
 
 
 @dataclass(frozen=True)
@@ -15,6 +16,7 @@ class Submit(decision.Action):
 
     purpose = "submit the application"
     driver: Driver | None = None
+    event_log: EventLog | None = None
 
 
 class Requeue(decision.Action):

@@ -20,6 +20,7 @@ from sparkwright_sidecar.controllers.application.services import DRIVER_SERVICES
 from sparkwright_sidecar.controllers.application.submit import withdraw
 from sparkwright_sidecar.controllers.application.troubles import Troubles
 from sparkwright_sidecar.controllers.controller import Context, Controller
+from sparkwright_sidecar.controllers.history_servers import HistoryServers
 from sparkwright_sidecar.controllers.loop import Reconcile, Steps
 from sparkwright_sidecar.kube.cache import Change
 from sparkwright_sidecar.kube.errors import Conflict, Unavailable
@@ -51,6 +52,7 @@ class ApplicationController(Controller[ApplicationRecord]):
             admission=Admission(context.settings, self.wake),
             quota=QuotaLine(self),
             config=ConfigWatch(self),
+            history_servers=HistoryServers(context, self._on_history_server),
         )
         metrics = context.metrics
         self._gauges = ApplicationGauges(metrics.kubeflow_labels, self.objects, self._caches.pods, lambda: self.leading)
@@ -128,6 +130,12 @@ class ApplicationController(Controller[ApplicationRecord]):
             metrics = self.context.metrics
             counter = metrics.executor_failures if pod.state == FAILED else metrics.executor_successes
             counter.labels(*self._gauges.labels_of(app)).inc()
+
+    def _on_history_server(self, namespace: str) -> None:
+        # Not only those that say they wait for it: that write may be on its way.
+        for app in self.objects.records(namespace):
+            if app.state not in (*LIVE_STATES, *FINAL_STATES):
+                self.wake(app.key)
 
     def _on_service(self, change: Change[Service]) -> None:
         self._caches.services_by_app.apply(change)

@@ -13,6 +13,7 @@ from sparkwright_sidecar.api.kinds import APPLICATION
 from sparkwright_sidecar.controllers.application.holds import Hold, read_hold
 from sparkwright_sidecar.kube.cache import ObjectRef, identity
 from sparkwright_sidecar.spark.application.raw_spec import driver_container_name
+from sparkwright_sidecar.spark.secret_refs import has_secret_env
 from sparkwright_sidecar.views.driver_log import CHATTER
 
 LINES_READ = 300
@@ -53,6 +54,10 @@ class Driver(ObjectRef):
     spark_application_id: str = ""
     # Empty on a pod that another operator made.
     spec_hash: str = ""
+    history_server: str = ""
+    event_log_hash: str = ""
+    # Whether Spark reads properties from Secrets, the job's own or its history server's.
+    has_secrets: bool = False
     container: str = ""
     gated: bool = False
     deleting: bool = False
@@ -77,7 +82,7 @@ class Driver(ObjectRef):
 
 def read_driver(pod: Json) -> Driver:
     metadata, spec, status = pod["metadata"], pod["spec"], pod.get("status") or {}
-    pod_labels = metadata.get("labels") or {}
+    pod_labels, annotations = metadata.get("labels") or {}, metadata.get("annotations") or {}
     owners = [owner for owner in metadata.get("ownerReferences", ()) if owner["kind"] == APPLICATION.name]
     gates = [gate["name"] for gate in spec.get("schedulingGates", ())]
     container = driver_container_name(pod)
@@ -93,7 +98,10 @@ def read_driver(pod: Json) -> Driver:
         created=metadata["creationTimestamp"],
         submission_id=pod_labels.get(labels.SUBMISSION_ID, ""),
         spark_application_id=pod_labels.get(labels.SPARK_APP_SELECTOR, ""),
-        spec_hash=metadata.get("annotations", {}).get(labels.SPEC_HASH, ""),
+        spec_hash=annotations.get(labels.SPEC_HASH, ""),
+        history_server=annotations.get(labels.HISTORY_SERVER, ""),
+        event_log_hash=annotations.get(labels.EVENT_LOG_HASH, ""),
+        has_secrets=any(map(has_secret_env, spec.get("containers", ()))),
         container=container,
         gated=labels.SUBMISSION_GATE in gates,
         deleting=deleting,

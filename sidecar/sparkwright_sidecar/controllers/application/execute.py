@@ -26,8 +26,8 @@ _SPENT = "Kueue freed its quota when it last ended, and must admit it again"
 async def execute(observer: Observer, action: actions.Action) -> None:
     api, app = observer.context.api, observer.view
     match action:
-        case actions.Submit(driver):
-            await submit(observer, driver)
+        case actions.Submit(driver, event_log):
+            await submit(observer, driver, event_log)
         case actions.Requeue():
             # No event says whether it has worked, so the job waits either way, and the setback brings the next try.
             raise HeldUp(WaitReason.READMISSION, await _requeue(observer))

@@ -11,6 +11,7 @@ from sparkwright_sidecar.controllers.application.driver import Driver, Ending
 from sparkwright_sidecar.controllers.application.executors import Executor
 from sparkwright_sidecar.controllers.application.services import Service
 from sparkwright_sidecar.controllers.application.tracked import TrackedApplication
+from sparkwright_sidecar.spark.history.event_log import EventLog
 
 
 class Equipped(NamedTuple):
@@ -35,6 +36,10 @@ class Observed:
     """Until then, a change of executors alone is not written."""
     kueues_answer_due: datetime | None = None
     """Until then, Kueue may overrule the last write to the spec."""
+    event_log: EventLog | Waiting | None = None
+    """Where a submission would log now, or what is wrong with the server that it names."""
+    history_url: str = ""
+    """Of the server that the recorded driver logs for."""
 
     # What this reconcile's actions have brought. None stands for one that has not been executed.
     submitted: Equipped | Ending | None = None
@@ -56,6 +61,10 @@ class Observed:
     @property
     def recorded_driver(self) -> Driver | None:
         return next((driver for driver in self.drivers if self.app.has_recorded(driver)), None)
+
+    @property
+    def usable_event_log(self) -> EventLog | None:
+        return self.event_log if isinstance(self.event_log, EventLog) else None
 
     @property
     def executor_trouble(self) -> Waiting | None:

@@ -21,12 +21,14 @@ from sparkwright_sidecar.controllers.application.replay import Replay
 from sparkwright_sidecar.controllers.application.services import Service
 from sparkwright_sidecar.controllers.application.tracked import TrackedApplication
 from sparkwright_sidecar.controllers.controller import Context
+from sparkwright_sidecar.controllers.history_servers import HistoryServers
 from sparkwright_sidecar.controllers.loop import Gone
 from sparkwright_sidecar.edits import kueue
 from sparkwright_sidecar.kube.cache import Cache
 from sparkwright_sidecar.kube.errors import ApiError, Invalid
 from sparkwright_sidecar.kube.index import OwnerIndex
 from sparkwright_sidecar.kube.resources import EVENTS, PODS, Key
+from sparkwright_sidecar.spark.history.event_log import server_name
 
 log = logging.getLogger(__name__)
 
@@ -43,6 +45,7 @@ class Caches:
     admission: Admission
     quota: QuotaLine
     config: ConfigWatch
+    history_servers: HistoryServers
     replay: Replay = field(default_factory=Replay)
     written_at: dict[Key, datetime] = field(default_factory=dict)
     """When the status of a live job was last written."""
@@ -85,6 +88,7 @@ class Observer:
             if cached is None or not (cached.gone or cached.version > read.version):
                 drivers[read.uid] = read
         executors = caches.pods_by_app.executors(app.key)
+        server = server_name(app.spec.get("historyServer"), self._settings)
         return replace(
             self.brought,
             now=now,
@@ -95,6 +99,8 @@ class Observer:
             runs_schedules=SCHEDULE in self.context.kinds,
             executors_due=self._executors_due(),
             kueues_answer_due=self._kueues_answer_due(now),
+            event_log=caches.history_servers.find(Key(app.namespace, server)) if server else None,
+            history_url=caches.history_servers.url_of(Key(app.namespace, app.status.history_server)),
             pods_read={name: driver.uid if driver else None for name, driver in self._pods_read.items()},
         )
 

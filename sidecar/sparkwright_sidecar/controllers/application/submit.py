@@ -21,6 +21,7 @@ from sparkwright_sidecar.kube.client import STRATEGIC_PATCH
 from sparkwright_sidecar.kube.errors import AlreadyExists, ApiError, Invalid, NotFound
 from sparkwright_sidecar.kube.resources import CONFIG_MAPS, PODS, Key
 from sparkwright_sidecar.spark.application.submission import SubmissionObjects, build_submission
+from sparkwright_sidecar.spark.history.event_log import EventLog
 from sparkwright_sidecar.views.application import ApplicationView
 
 log = logging.getLogger(__name__)
@@ -28,7 +29,7 @@ log = logging.getLogger(__name__)
 _NO_POD_GROUP = "failed to get PodGroup"
 
 
-async def submit(observer: Observer, driver: Driver | None) -> None:
+async def submit(observer: Observer, driver: Driver | None, event_log: EventLog | None) -> None:
     """Cut short anywhere, the next reconcile finds the pod and carries on."""
     app, caches = observer.view, observer.caches
     if not observer.holds_a_place:
@@ -40,7 +41,7 @@ async def submit(observer: Observer, driver: Driver | None) -> None:
     if app.key in caches.withdrawn:
         await observer.context.api.write_status(app.obj, app.status.to_json(), dry_run=True)
     try:
-        await _make(observer, driver, await _build(observer))
+        await _make(observer, driver, await _build(observer, event_log))
     except InvalidSpec as error:
         observer.brought.submitted = Ending(EndReason.INVALID_SPEC, str(error))
     except ApiError as error:
@@ -102,7 +103,7 @@ async def _rehearse(observer: Observer, objects: SubmissionObjects) -> None:
             await observer.context.api.create(placed, dry_run=True)
 
 
-async def _build(observer: Observer) -> SubmissionObjects:
+async def _build(observer: Observer, event_log: EventLog | None) -> SubmissionObjects:
     app, context = observer.view, observer.context
     files = None
     if name := app.plan.spec.spark_config_map:
@@ -110,13 +111,21 @@ async def _build(observer: Observer) -> SubmissionObjects:
         if found is None:
             raise HeldUp(WaitReason.CONFIG_MAP, f"spec.sparkConfigMap: ConfigMap {name} does not exist; create it")
         files = found.get("data") or {}
-    return build_submission(
+    objects = build_submission(
         app.plan,
         submission_id=app.next_submission_id,
         master_url=context.api.server,
         now=context.clock(),
         spark_config_files=files,
+        event_log=event_log,
     )
+    # By these, a later reconcile knows whether the pod still fits.
+    annotations = objects.pod["metadata"].setdefault("annotations", {})
+    annotations[labels.SPEC_HASH] = app.spec_hash
+    annotations.pop(labels.EVENT_LOG_HASH, None)
+    if event_log:
+        annotations[labels.EVENT_LOG_HASH] = event_log.imprint
+    return objects
 
 
 async def _create_admissible_driver(observer: Observer, objects: SubmissionObjects) -> Driver | None:
@@ -140,11 +149,10 @@ async def _create_admissible_driver(observer: Observer, objects: SubmissionObjec
 async def _create_driver(observer: Observer, pod: Json) -> Driver | None:
     """None if a pod has that name already. Whose it is, is for the next decision."""
     app, metadata, spec = observer.view, pod["metadata"], pod["spec"]
-    annotations = {**metadata.get("annotations", {}), labels.SPEC_HASH: app.spec_hash}
     gates = [*spec.get("schedulingGates", ()), {"name": labels.SUBMISSION_GATE}]
     gated = {
         **pod,
-        "metadata": {**metadata, "namespace": app.namespace, "annotations": annotations},
+        "metadata": {**metadata, "namespace": app.namespace},
         "spec": {**spec, "schedulingGates": gates},
     }
     try:

@@ -69,7 +69,7 @@ def record_driver(seen: Observed, status: ApplicationStatus, driver: Driver, inf
     """From this write on, that pod may start, and no other."""
     _count_submission(seen, status, driver.submission_id)
     status.execution_attempts += 1
-    status.spark_application_id = driver.spark_application_id
+    status.spark_application_id, status.history_server = driver.spark_application_id, driver.history_server
     status.driver_info = info.model_copy()
     name_driver(status, driver)
     status.executor_state, status.tally, status.termination_time = {}, Tally(), None
@@ -106,8 +106,12 @@ def end_attempt(seen: Observed, status: ApplicationStatus, ending: Ending, at: d
     """The pod stays on record until it is gone, so that no second driver can overlap it."""
     count_executors(seen, status, attempt_ended=True)
     _close_attempt(status, ending, at)
-    url_format = seen.app.settings.for_namespace(seen.app.namespace).log_url_format
-    status.last_attempt.log_url = log_url(url_format, *seen.app.key, status)
+    attempt, settings = status.last_attempt, seen.app.settings.for_namespace(seen.app.namespace)
+    attempt.log_url = log_url(settings.log_url_format, *seen.app.key, status)
+    if attempt.start_time and not attempt.history_server:
+        attempt.history_url = log_url(settings.history_url_format, *seen.app.key, status)
+    elif attempt.start_time and seen.history_url:
+        attempt.history_url = f"{seen.history_url.rstrip('/')}/history/{attempt.spark_application_id}/"
 
 
 def apply_restart_policy(app: TrackedApplication, status: ApplicationStatus, ending: Ending) -> None:
@@ -146,7 +150,7 @@ def drop_attachments(status: ApplicationStatus) -> None:
 
 def forget_driver(status: ApplicationStatus) -> None:
     """It is gone."""
-    status.driver_info, status.spark_application_id = DriverInfo(), ""
+    status.driver_info, status.spark_application_id, status.history_server = DriverInfo(), "", ""
     status.executor_state, status.termination_time = {}, None
 
 
@@ -163,6 +167,7 @@ def _close_attempt(status: ApplicationStatus, ending: Ending, at: datetime) -> N
         run=status.run.number,
         submission_id=status.submission_id,
         spark_application_id=status.spark_application_id,
+        history_server=status.history_server,
         submission_time=status.last_submission_attempt_time,
         start_time=started,
         end_time=at,

@@ -71,13 +71,13 @@ def _entry(seen: Observed, run: Run, stored: RecentRun | None) -> RecentRun | No
 
     status, attempt = run.status, run.status.last_attempt
     entry.usage = Usage.total([status.total_usage, running_usage(status, seen.now)])
-    entry.spark_application_id = status.spark_application_id
+    entry.spark_application_id, entry.history_server = status.spark_application_id, status.history_server
     if run.outcome is None:
         entry.state, entry.cause, entry.end_time = RunState.DELETED.value, RUN_DELETED, seen.now
         if status.state in LIVE_STATES:
             entry.log_url = _link_until_now(seen, run)
         return entry
-    entry.state, entry.log_url = run.outcome.value, attempt.log_url
+    entry.state, entry.log_url, entry.history_url = run.outcome.value, attempt.log_url, attempt.history_url
     entry.end_time = status.termination_time or (stored and stored.end_time) or seen.now
     if run.outcome is State.FAILED:
         entry.cause, entry.exception = cause_of(attempt) or str(failure_of(status).reason), attempt.exception
@@ -101,7 +101,7 @@ def note_runs(seen: Observed, entries: list[RecentRun], status: ScheduleStatus) 
     else:
         limit = seen.schedule.spec.recent_runs_limit
     # A link can be longer than all the rest of its entry.
-    older = [entry.model_copy(update={"log_url": ""}) for entry in entries[RECENT_RUNS:limit]]
+    older = [entry.model_copy(update={"log_url": "", "history_url": ""}) for entry in entries[RECENT_RUNS:limit]]
     status.recent_runs = entries[: min(limit, RECENT_RUNS)] + older
 
     reaches = [recorded_after(stored), *(entry.tick for entry in entries[limit : limit + 1])]

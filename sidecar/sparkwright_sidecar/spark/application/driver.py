@@ -66,7 +66,7 @@ def _draft_driver(
     selector = _apply_identity(job, conf, draft, identity)
     apply_resources(job, conf, draft)
     ports = _apply_ports(job, conf, draft)
-    _apply_command(job, conf, draft)
+    _apply_command(job, conf, draft, secrets)
     _apply_pull_secrets(conf, draft)
     _apply_environment(job, conf, draft, identity)
     conf_volumes.apply_secret_volumes(conf, draft)
@@ -133,7 +133,7 @@ def _apply_ports(job: ParsedJob, conf: Conf, draft: PodDraft) -> dict[str, int]:
     return ports
 
 
-def _apply_command(job: ParsedJob, conf: Conf, draft: PodDraft) -> None:
+def _apply_command(job: ParsedJob, conf: Conf, draft: PodDraft, secrets: secret_refs.SecretRefs) -> None:
     spec, container = job.spec, draft.container
     main = spec.main_application_file
     args = [*container.values.get("args", ()), "driver"]
@@ -144,7 +144,7 @@ def _apply_command(job: ParsedJob, conf: Conf, draft: PodDraft) -> None:
         args += ["--class", main_class]
     container.values["args"] = [*args, main, *(spec.arguments or ())]
     # The last lines of a failed driver's log then go to its status, where no value from a Secret may be.
-    if not spec.spark_conf_secret_refs:
+    if not (secrets or spec.spark_conf_secret_refs):
         container.default("terminationMessagePolicy", "FallbackToLogsOnError")
     if job.language == "java":
         conf.amend("spark.jars", ",".join([*conf.items("spark.jars"), *([main] if main != NO_MAIN_FILE else [])]))
@@ -239,7 +239,7 @@ def _apply_secret_properties(draft: PodDraft, secrets: secret_refs.SecretRefs) -
     for variable in secret_refs.secret_env(secrets):
         draft.env.reserve(variable, "choose another name")
     if draft.env.by_key["SPARK_CONF_DIR"].get("value") != CONF_DIRECTORY:
-        message = "would hide spec.sparkConfSecretRefs from Spark; remove it, and use spec.sparkConfigMap"
+        message = "would hide the properties of sparkConfSecretRefs from Spark; remove it, and use spec.sparkConfigMap"
         draft.findings.error(draft.env.origins["SPARK_CONF_DIR"], message)
 
 

@@ -9,6 +9,7 @@ from sparkwright_sidecar.api.settings import Settings
 from sparkwright_sidecar.spark.application.exposure import build_exposure
 from sparkwright_sidecar.spark.application.job import SAMPLE_SUBMISSION_ID
 from sparkwright_sidecar.spark.application.submission import build_submission, inspect_application, read_application
+from sparkwright_sidecar.spark.history.event_log import read_event_log
 
 # Fixed, so that two previews differ only where their manifests do.
 PREVIEW_MASTER_URL = "https://kubernetes.default.svc:443"
@@ -25,11 +26,18 @@ def check(obj: Json, settings: Settings) -> list[Problem]:
     return problems
 
 
-def preview(obj: Json, settings: Settings) -> list[Json]:
-    """The driver pod, then the other objects of a submission. Raises InvalidSpec."""
+def preview(obj: Json, settings: Settings, history_server: Json | None = None) -> list[Json]:
+    """The driver pod, then the other objects of a submission. Raises InvalidSpec.
+
+    `history_server` is the manifest of the SparkHistoryServer that the job names, or gets by default.
+    """
     plan = read_application(obj, settings)
     submission = build_submission(
-        plan, submission_id=SAMPLE_SUBMISSION_ID, master_url=PREVIEW_MASTER_URL, now=PREVIEW_TIME
+        plan,
+        submission_id=SAMPLE_SUBMISSION_ID,
+        master_url=PREVIEW_MASTER_URL,
+        now=PREVIEW_TIME,
+        event_log=read_event_log(history_server) if history_server else None,
     )
     exposure = build_exposure(
         plan, submission_id=SAMPLE_SUBMISSION_ID, spark_application_id=submission.spark_application_id

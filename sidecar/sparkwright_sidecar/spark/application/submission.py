@@ -23,12 +23,15 @@ from sparkwright_sidecar.spark.application.conf_merge import SPARK_DEFAULTS_FILE
 from sparkwright_sidecar.spark.application.conf_rules import check_conf, initial_executors
 from sparkwright_sidecar.spark.application.draft import PodDraft
 from sparkwright_sidecar.spark.application.driver import PROPERTIES_FILE, TEMPLATE_KEY, build_driver, check_driver
+from sparkwright_sidecar.spark.application.event_log import configure_event_log, make_directory_script, own_properties
 from sparkwright_sidecar.spark.application.executor import Executors, build_executors
 from sparkwright_sidecar.spark.application.findings import Findings
 from sparkwright_sidecar.spark.application.job import K8S, SAMPLE_SUBMISSION_ID, Identity, ParsedJob
 from sparkwright_sidecar.spark.application.kueue_rules import check_for_kueue
+from sparkwright_sidecar.spark.application.raw_spec import driver_container_name
 from sparkwright_sidecar.spark.application.secret_conf import resolve_secret_refs
 from sparkwright_sidecar.spark.application.spec_rules import check_spec
+from sparkwright_sidecar.spark.history.event_log import EventLog, check_history_server, with_claim
 from sparkwright_sidecar.spark.properties import dump_properties
 
 CONFIG_MAP_LIMIT = 2**20
@@ -95,6 +98,8 @@ def _make_plan(job: ParsedJob, findings: Findings, config_files: Mapping[str, st
     monitoring.configure_monitoring(job, conf)
     job_gang = gang.configure_gang(job, conf)
     ingress.check_exposure(job, conf)
+    if job.spec.history_server:
+        findings.add(check_history_server(job.spec.history_server, own_properties(job, conf)))
     executors = build_executors(job, conf)
     # Building the driver is what finds its problems, so that lint and the controller can never disagree.
     driver = check_driver(job, conf.copy(findings), Identity.of(job.name, SAMPLE_SUBMISSION_ID), secrets)
@@ -113,6 +118,7 @@ def build_submission(
     master_url: str,
     now: datetime,
     spark_config_files: Mapping[str, str] | None = None,
+    event_log: EventLog | None = None,
 ) -> SubmissionObjects:
     """`spark_config_files` is the data of the job's sparkConfigMap. Raises InvalidSpec if that data is unusable."""
     config_files = spark_config_files or {}
@@ -124,8 +130,16 @@ def build_submission(
             raise InvalidSpec(findings.errors)
     job, conf = plan.job, plan.conf.copy(Findings())
     identity = Identity.of(job.name, submission_id)
-    files = _conf_files(plan, config_files)
-    pod, pod_objects = build_driver(job, conf, identity, plan.secrets, list(files))
+    log = event_log and event_log.for_job(own_properties(job, conf), is_named=bool(job.spec.history_server))
+    secrets = configure_event_log(job, conf, plan.secrets, log) if log else plan.secrets
+    files = _conf_files(config_files, conf, secrets, log)
+    pod, pod_objects = build_driver(job, conf, identity, secrets, list(files))
+    if log:
+        if conf.findings.errors:
+            raise InvalidSpec(conf.findings.errors)
+        pod["metadata"].setdefault("annotations", {})[labels.HISTORY_SERVER] = log.server
+        if log.claim:
+            pod["spec"] = with_claim(pod["spec"], driver_container_name(pod), log.claim)
     ingress.configure_ui_proxy(job, conf, identity.application_id)
     conf.put("spark.master", f"k8s://{master_url.removeprefix('k8s://')}")
     conf.put("spark.app.submitTime", str(int(now.timestamp() * 1000)))
@@ -151,12 +165,16 @@ def disruption_budgets(plan: JobPlan) -> list[Json]:
     return [{"apiVersion": "policy/v1", "kind": "PodDisruptionBudget", "metadata": metadata, "spec": spec}]
 
 
-def _conf_files(plan: JobPlan, config_files: Mapping[str, str]) -> dict[str, str]:
+def _conf_files(
+    config_files: Mapping[str, str], conf: Conf, secrets: secret_refs.SecretRefs, log: EventLog | None
+) -> dict[str, str]:
     """The driver's SPARK_CONF_DIR but for its properties. The driver ships these files on to its executors."""
     files = {name: text for name, text in config_files.items() if not _NOT_SHIPPED.fullmatch(name)}
-    if plan.secrets:
-        own_script = files.get(secret_refs.SPARK_ENV_FILE, "")
-        files[secret_refs.SPARK_ENV_FILE] = secret_refs.spark_env_script(plan.secrets) + own_script
+    script = files.get(secret_refs.SPARK_ENV_FILE, "")
+    if secrets:
+        files[secret_refs.SPARK_ENV_FILE] = script = secret_refs.spark_env_script(secrets) + script
+    if log and log.is_missing:
+        files[secret_refs.SPARK_ENV_FILE] = f"{script}\n{make_directory_script(conf, secrets, log)}"
     return files
 
 

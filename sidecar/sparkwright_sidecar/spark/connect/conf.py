@@ -6,7 +6,7 @@ from sparkwright_sidecar.api import labels
 from sparkwright_sidecar.api.connect import Executor, Server
 from sparkwright_sidecar.api.problems import Problem
 from sparkwright_sidecar.spark.cluster.naming import master_url
-from sparkwright_sidecar.spark.connect.reading import SERVICE_PORTS, TEMPLATE_FILE, Connect
+from sparkwright_sidecar.spark.connect.reading import SERVICE_PORTS, TEMPLATE_FILE, Connect, hadoop_properties
 from sparkwright_sidecar.spark.inheritance import inherited_labels
 from sparkwright_sidecar.spark.longrunning.launch import CONF_DIR, VARIABLE_REFERENCE
 from sparkwright_sidecar.spark.names import derived_name
@@ -36,10 +36,8 @@ def server_pod_name(name: str) -> str:
 def server_conf(connect: Connect) -> ServerConf:
     spec, secrets = connect.spec, connect.spec.spark_conf_secret_refs or {}
     written = spec.spark_conf or {}
-    hadoop = {
-        f"spark.hadoop.{key.removeprefix('spark.hadoop.')}": text for key, text in (spec.hadoop_conf or {}).items()
-    }
-    decided = hadoop | _of_the_server(connect) | (_on_a_cluster(connect) if spec.cluster_name else _in_pods(connect))
+    placed = _on_a_cluster(connect) if spec.cluster_name else _in_pods(connect)
+    decided = hadoop_properties(spec) | _of_the_server(connect) | placed
     properties = _defaults(connect) | written | decided
     expanded = {key: text for key, text in properties.items() if key not in secrets and VARIABLE_REFERENCE.search(text)}
     if secrets:

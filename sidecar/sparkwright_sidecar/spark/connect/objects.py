@@ -6,10 +6,19 @@ from sparkwright_sidecar.api import labels
 from sparkwright_sidecar.api.base import Json
 from sparkwright_sidecar.spark.connect.conf import EXECUTOR_TEMPLATE_KEY, ServerConf, server_conf, server_pod_name
 from sparkwright_sidecar.spark.connect.master import AttachedMaster
-from sparkwright_sidecar.spark.connect.reading import MOVABLE_PORTS, SERVICE_ACCOUNT, SERVICE_PORTS, Connect
+from sparkwright_sidecar.spark.connect.reading import (
+    MOVABLE_PORTS,
+    SERVICE_ACCOUNT,
+    SERVICE_PORTS,
+    Connect,
+    own_properties,
+)
+from sparkwright_sidecar.spark.history.directory import make_directory
+from sparkwright_sidecar.spark.history.event_log import EventLog, with_claim
 from sparkwright_sidecar.spark.inheritance import RESERVED_LABELS, inherited_labels
 from sparkwright_sidecar.spark.longrunning import launch
 from sparkwright_sidecar.spark.longrunning.children import Child, child_metadata, digest
+from sparkwright_sidecar.spark.longrunning.health import has_ended
 from sparkwright_sidecar.spark.names import derived_name
 from sparkwright_sidecar.spark.properties import dump_properties
 from sparkwright_sidecar.spark.respelling import respelt, without_empty_fields
@@ -27,15 +36,30 @@ _START = (
 )
 
 
-def connect_children(connect: Connect, master: AttachedMaster | None = None, server: Json | None = None) -> list[Child]:
-    """`server` is the pod that runs now."""
+def connect_children(
+    connect: Connect,
+    master: AttachedMaster | None = None,
+    server: Json | None = None,
+    event_log: EventLog | None = None,
+) -> list[Child]:
+    """`server` is the pod that runs now. `event_log` is no part of its hash, so it applies from the next pod."""
     conf, master = server_conf(connect), master or AttachedMaster()
+    log = event_log and event_log.for_job(own_properties(connect.spec), is_named=bool(connect.spec.history_server))
     made_from = _made_from(connect, master, is_adopted=server is not None and _is_kubeflows(server))
     return [
         Child(_config_map(connect, conf)),
         Child(_service(connect), ("spec", "server", "service")),
-        Child(_pod(connect, conf, master, made_from), connect.server.path),
+        Child(_pod(connect, conf, master, log, made_from), connect.server.path),
     ]
+
+
+def needs_pod(children: list[Child], server: Json | None) -> bool:
+    """Whether the next step would be to start a server."""
+    if server is None or has_ended(server) or "deletionTimestamp" in server["metadata"]:
+        return True
+    declared = next(child.obj for child in children if child.obj["kind"] == "Pod")["metadata"]["annotations"]
+    # Kubeflow's pod has no hash.
+    return (server["metadata"].get("annotations") or {}).get(labels.SPEC_HASH) not in (None, declared[labels.SPEC_HASH])
 
 
 def service_name(connect: Connect) -> str:
@@ -116,20 +140,27 @@ def _service(connect: Connect) -> Json:
     }
 
 
-def _pod(connect: Connect, conf: ServerConf, master: AttachedMaster, made_from: str) -> Json:
+def _pod(connect: Connect, conf: ServerConf, master: AttachedMaster, log: EventLog | None, made_from: str) -> Json:
     spec, template, ports = connect.spec, connect.server, _pod_ports(connect)
-    secrets, options = spec.spark_conf_secret_refs or {}, []
+    secrets, start = dict(spec.spark_conf_secret_refs or {}), _START
+    # On the pod, beside the mounts and variables that they need: a restarted container reads the ConfigMap anew.
+    properties: dict[str, str] = {}
     if master.secret:
-        secrets, options = (
-            {**secrets, "spark.authenticate.secret": master.secret},
-            ["--conf", "spark.authenticate=true"],
-        )
+        secrets["spark.authenticate.secret"], properties["spark.authenticate"] = master.secret, "true"
+    if log:
+        secrets |= log.secrets
+        properties |= log.added_to(conf.properties | conf.expanded, spec.spark_version)
+        if log.is_missing:
+            start = (
+                f"{_unexpanded(make_directory(log.directory, conf.properties | properties, secrets))} || true\n{start}"
+            )
+    options = [word for key, value in properties.items() for word in ("--conf", _unexpanded(f"{key}={value}"))]
     expanded = {key: f"SPARKWRIGHT_VALUE_{index}" for index, key in enumerate(sorted(conf.expanded))}
     fixed = {
         **launch.launch_container(secrets),
         "image": connect.server_image,
         "command": ["bash", "-c"],
-        "args": [launch.launch_script(_START, expanded | secret_variables(secrets)), "server", *options],
+        "args": [launch.launch_script(start, expanded | secret_variables(secrets)), "server", *options],
         "ports": [{"name": "grpc" if name == _GRPC else name, "containerPort": port} for name, port in ports.items()],
     }
     fixed["env"] += [{"name": variable, "value": conf.expanded[key]} for key, variable in expanded.items()]
@@ -146,11 +177,18 @@ def _pod(connect: Connect, conf: ServerConf, master: AttachedMaster, made_from: 
         fixed={"volumes": launch.launch_volumes(_config_map_name(connect))},
         container_fixed=fixed,
     )
+    if log and log.claim:
+        pod_spec = with_claim(pod_spec, template.container["name"], log.claim)
     client = {labels.CLUSTER_CLIENT: spec.cluster_name} if spec.cluster_name else {}
     own = _labels(connect, template.metadata.get("labels", {}), client, _selector(connect))
     annotations = {**template.metadata.get("annotations", {}), labels.SPEC_HASH: made_from}
     metadata = child_metadata(connect.obj, server_pod_name(connect.name), own, annotations)
     return {"apiVersion": "v1", "kind": "Pod", "metadata": metadata, "spec": pod_spec}
+
+
+def _unexpanded(argument: str) -> str:
+    """The kubelet would fill in $(NAME), and reads `$$` as `$`."""
+    return argument.replace("$", "$$")
 
 
 def _is_kubeflows(server: Json) -> bool:

@@ -6,6 +6,7 @@ from sparkwright_sidecar.api.settings import Settings
 from sparkwright_sidecar.spark.connect.conf import server_conf
 from sparkwright_sidecar.spark.connect.objects import connect_children
 from sparkwright_sidecar.spark.connect.reading import read_connect
+from sparkwright_sidecar.spark.history.event_log import read_event_log
 
 
 def check(obj: Json, settings: Settings) -> list[Problem]:
@@ -16,6 +17,7 @@ def check(obj: Json, settings: Settings) -> list[Problem]:
     return [*connect.warnings, *server_conf(connect).warnings]
 
 
-def preview(obj: Json, settings: Settings) -> list[Json]:
+def preview(obj: Json, settings: Settings, history_server: Json | None = None) -> list[Json]:
     """Raises InvalidSpec."""
-    return [child.obj for child in connect_children(read_connect(obj, settings))]
+    event_log = read_event_log(history_server) if history_server else None
+    return [child.obj for child in connect_children(read_connect(obj, settings), event_log=event_log)]

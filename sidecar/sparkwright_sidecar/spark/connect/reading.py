@@ -12,6 +12,7 @@ from sparkwright_sidecar.api.kinds import CONNECT
 from sparkwright_sidecar.api.problems import Problem
 from sparkwright_sidecar.api.settings import JobDefaults, Settings
 from sparkwright_sidecar.spark import names
+from sparkwright_sidecar.spark.history.event_log import check_history_server
 from sparkwright_sidecar.spark.inheritance import RESERVED_LABELS
 from sparkwright_sidecar.spark.longrunning import pods
 from sparkwright_sidecar.spark.longrunning.defaults import defaults_for, image_and_placement, with_defaults
@@ -65,6 +66,7 @@ def read_connect(obj: Json, settings: Settings | None = None) -> Connect:
         *pods.check_template(executor_pod, RESERVED_LABELS),
         *pods.check_command(server_pod),
         *_check_conf(spec, obj["metadata"]["namespace"]),
+        *check_history_server(spec.history_server, own_properties(spec)),
         *_check_memory(server, executor, server_pod),
         *_check_dynamic_allocation(spec),
         *_check_service(server.service or {}, obj["metadata"]["namespace"]),
@@ -91,6 +93,15 @@ def read_connect(obj: Json, settings: Settings | None = None) -> Connect:
         executor_image or "",
         taken if taken != _images_and_placement(spec, roles, JobDefaults()) else [],
     )
+
+
+def hadoop_properties(spec: ConnectSpec) -> dict[str, str]:
+    return {f"spark.hadoop.{key.removeprefix('spark.hadoop.')}": text for key, text in (spec.hadoop_conf or {}).items()}
+
+
+def own_properties(spec: ConnectSpec) -> dict[str, str]:
+    """All that the author has set. A value that is in a Secret is not known."""
+    return (spec.spark_conf or {}) | hadoop_properties(spec) | dict.fromkeys(spec.spark_conf_secret_refs or (), "")
 
 
 def _images_and_placement(spec: ConnectSpec, roles: dict[str, Template], defaults: JobDefaults) -> list[object]:

@@ -25,12 +25,14 @@ def next_runs(obj: Json, settings: Settings, now: datetime, count: int = 5) -> l
     return [(tick + schedule.delay).astimezone(schedule.zone) for tick in _ticks(schedule, now, count)]
 
 
-def preview(obj: Json, settings: Settings, now: datetime | None = None) -> list[Json]:
+def preview(
+    obj: Json, settings: Settings, now: datetime | None = None, history_server: Json | None = None
+) -> list[Json]:
     """The next run, and the objects that it becomes."""
     schedule = read_schedule(obj, settings)
     (tick,) = _ticks(schedule, now or datetime.now(UTC), 1)
     run = build_run(obj, Occasion(tick), schedule.zone)
-    return [run, *application.preview(run, settings)]
+    return [run, *application.preview(run, settings, history_server)]
 
 
 def _ticks(schedule: Schedule, now: datetime, count: int) -> list[datetime]:

@@ -55,8 +55,8 @@ def _in_phase(seen: Observed) -> Decision:
 def _stray(seen: Observed) -> Driver | None:
     """A gated pod of ours that will never be released, yet holds the name and quota.
 
-    It is a stale replica's duplicate, or was made from an older spec.
+    It is a stale replica's duplicate, or was made from an older spec or for another history server.
     """
     app = seen.app
     gated = (driver for driver in seen.present_drivers if driver.gated and not driver.deleting and app.owns(driver))
-    return next((driver for driver in gated if not app.has_recorded(driver) and not fits(app, driver)), None)
+    return next((driver for driver in gated if not app.has_recorded(driver) and not fits(seen, driver)), None)

@@ -66,7 +66,7 @@ def _mirrored(seen: Observed, driver: Driver) -> ApplicationStatus:
     run = status.run
     # A driver of Kubeflow's may carry another ID than its status has, and its executors carry the driver's.
     status.submission_id = driver.submission_id or status.submission_id
-    status.spark_application_id = driver.spark_application_id
+    status.spark_application_id, status.history_server = driver.spark_application_id, driver.history_server
     if seen.attached:
         status.driver_info = seen.attached.model_copy()
     status.driver_info.pod_name, status.driver_info.pod_uid = driver.key.name, driver.uid
@@ -111,7 +111,8 @@ def _end(seen: Observed, status: ApplicationStatus, ending: Ending, driver: Driv
     # We cannot read the job's secrets, so we could not take them out of what it has logged.
     # After an edit, the spec no longer says whether the driver had any.
     is_edited = (app.rerun_cause or app.has_refused_edit) and driver and driver.spec_hash
-    may_hold_secrets = app.spec.get("sparkConfSecretRefs") or (is_edited and not app.has_spec(is_edited))
+    has_secrets = app.spec.get("sparkConfSecretRefs") or (driver and driver.has_secrets)
+    may_hold_secrets = has_secrets or (is_edited and not app.has_spec(is_edited))
     if not ending.succeeded and driver is not None and driver.started and not driver.gone and seen.log is None:
         return Decision("DriverEnded", actions.ReadLog(driver))
     log = "" if ending.succeeded else seen.log or ending.log

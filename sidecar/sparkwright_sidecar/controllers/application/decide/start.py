@@ -12,9 +12,10 @@ from sparkwright_sidecar.controllers.application.decide.repair import adopt
 from sparkwright_sidecar.controllers.application.driver import Driver, Ending
 from sparkwright_sidecar.controllers.application.observed import Equipped, Observed
 from sparkwright_sidecar.controllers.application.status import report
-from sparkwright_sidecar.controllers.application.tracked import TrackedApplication
 from sparkwright_sidecar.controllers.decision import earliest
 from sparkwright_sidecar.controllers.restore import may_have_run
+from sparkwright_sidecar.spark.application.event_log import own_properties
+from sparkwright_sidecar.spark.history.event_log import needs_server
 from sparkwright_sidecar.views.scheduled_run import is_unreleased_rerun, schedule_of
 
 UNWATCHED_POD_CHECK = timedelta(seconds=5)
@@ -27,12 +28,14 @@ _RESTORED = Waiting(
 )
 
 
-def fits(app: TrackedApplication, driver: Driver) -> bool:
+def fits(seen: Observed, driver: Driver) -> bool:
     """Whether this gated pod is the one that a submission would create now."""
+    app, log = seen.app, seen.usable_event_log
     return (
         not (app.driver_info.pod_name or app.is_suspended or app.has_finished)
         and driver.submission_id == app.next_submission_id
         and app.has_spec(driver.spec_hash)
+        and driver.event_log_hash == (log.imprint if log else "")
     )
 
 
@@ -60,6 +63,10 @@ def start(seen: Observed) -> Decision:
     made = next((driver for driver in own if not driver.deleting), None)
     if made is None and (decision := _name_in_use(seen)):
         return decision
+    if isinstance(seen.event_log, Waiting):
+        own_conf = own_properties(app.plan.job, app.plan.conf)
+        if needs_server(own_conf, is_named=bool(app.plan.spec.history_server)):
+            return _pending(seen, "HistoryServerMissing", waiting=seen.event_log)
     if not seen.admitted:
         limit = app.settings.max_running_applications_per_namespace
         message = f"the namespace runs at most {limit} applications at once; the rest wait by priority, then age"
@@ -68,7 +75,7 @@ def start(seen: Observed) -> Decision:
         if app.waiting and app.waiting.reason == WaitReason.QUOTA and app.is_observed:
             return _pending(seen, "AwaitingQuota", waiting=Waiting(WaitReason.QUOTA, app.waiting.message))
         return Decision("BehindOthersForQuota")  # Only for as long as their tries take, which is not worth a write.
-    return _pending(seen, "ReadyToSubmit", actions.Submit(made))
+    return _pending(seen, "ReadyToSubmit", actions.Submit(made, seen.usable_event_log))
 
 
 def record_submission(seen: Observed, outcome: Equipped | Ending) -> Decision:
