@@ -8,8 +8,10 @@ from tests.support.objects import JOB_ACCOUNT, condition_of, merged
 
 CLUSTER_LABEL = "sparkoperator.k8s.io/cluster-name"
 CONNECT_LABEL = "sparkoperator.k8s.io/connect-name"
+HISTORY_LABEL = "sparkoperator.k8s.io/history-name"
 GROUP_LABEL = "sparkoperator.k8s.io/worker-group"
 CHILD_KINDS = ("ConfigMap", "Service", "PersistentVolumeClaim", "StatefulSet", "Deployment", "Ingress", "NetworkPolicy")
+_NAME_LABELS = {"SparkCluster": CLUSTER_LABEL, "SparkConnect": CONNECT_LABEL, "SparkHistoryServer": HISTORY_LABEL}
 
 
 def template(name, pod=None, **container):
@@ -63,7 +65,7 @@ def is_in(state, reason=None):
 def children_of(client, parent, kinds=CHILD_KINDS):
     """The objects that carry the parent's label, by Kind/name."""
     metadata = parent["metadata"]
-    label = CLUSTER_LABEL if parent["kind"] == "SparkCluster" else CONNECT_LABEL
+    label = _NAME_LABELS[parent["kind"]]
     return {
         f"{kind}/{obj['metadata']['name']}": obj
         for kind in kinds

@@ -48,6 +48,7 @@ class RealCluster(Cluster):
         """`helm upgrade --install --wait`, with `values` over those that every test expects."""
         repository, _, tag = OPERATOR_IMAGE.rpartition(":")
         usual = {"sparkJobNamespaces": self.job_namespaces, "image": {"repository": repository, "tag": tag}}
+        usual["controllers"] = [kind.controller for kind in KINDS]
         # An uninstall keeps the CRDs, so on a cluster that stays they belong to the release of an earlier run.
         options = ["--install", "--take-ownership", "--wait", f"--timeout={self.timeout}s", "--values=-"]
         self.helm("upgrade", self.release, CHART, *options, input=json.dumps(merged(usual, values or {})))

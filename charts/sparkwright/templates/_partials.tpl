@@ -109,6 +109,9 @@ spec:
 {{- if has "connect" $ctx.controllers }}
 {{- include "sparkwright.rules.connect" $ctx }}
 {{- end }}
+{{- if has "history" $ctx.controllers }}
+{{- include "sparkwright.rules.history" $ctx }}
+{{- end }}
 {{- end }}
 
 {{- define "sparkwright.rules.application" }}
@@ -165,6 +168,18 @@ spec:
   - {apiGroups: [sparkoperator.k8s.io], resources: [sparkconnects/status], verbs: [update]}
   - {apiGroups: [sparkoperator.k8s.io], resources: [sparkconnects/finalizers], verbs: [update]}
   - {apiGroups: [""], resources: [services, configmaps, pods], verbs: [get, list, watch, create, update, delete]}
+  - {apiGroups: [""], resources: [events], verbs: [create]}
+{{- end }}
+
+{{- define "sparkwright.rules.history" }}
+{{- $ctx := . }}
+  - {apiGroups: [sparkoperator.k8s.io], resources: [sparkhistoryservers], verbs: [get, list, watch]}
+  - {apiGroups: [sparkoperator.k8s.io], resources: [sparkhistoryservers/status], verbs: [update]}
+  - {apiGroups: [sparkoperator.k8s.io], resources: [sparkhistoryservers/finalizers], verbs: [update]}
+  - {apiGroups: [apps], resources: [deployments], verbs: [get, list, watch, create, update, delete]}
+  - {apiGroups: [""], resources: [services, configmaps], verbs: [get, list, watch, create, update, delete]}
+  - {apiGroups: [networking.k8s.io], resources: [ingresses], verbs: [get, list, watch, create, update, delete]}
+  - {apiGroups: [""], resources: [pods], verbs: [list, watch, create]}
   - {apiGroups: [""], resources: [events], verbs: [create]}
 {{- end }}
 

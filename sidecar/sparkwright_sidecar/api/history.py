@@ -9,6 +9,7 @@ from sparkwright_sidecar.api.core import PodTemplate, SecretKeyRef
 
 ROLE = "history-server"
 """The label `spark-role` of its pod, and the name of Spark's container there."""
+PORT = 18080
 
 
 class HistorySpec(Model):
@@ -16,6 +17,11 @@ class HistorySpec(Model):
     image: str | None = Field(None, description="The image, unless the template names one.")
     claim_name: str | None = Field(
         None, description="A claim of your own that holds the event logs. Drivers mount it too. It is never deleted."
+    )
+    set_fs_group: bool | None = Field(
+        None,
+        description="With a claim: give the pod fsGroup 185 unless its template has one. Default: true. "
+        "On OpenShift, use false.",
     )
     log_directory: str | None = Field(
         None, description="Instead of a claim: a directory in a remote store, such as s3a://bucket/events."

@@ -57,6 +57,9 @@ spec:
               claimName:
                 description: A claim of your own that holds the event logs. Drivers mount it too. It is never deleted.
                 type: string
+              setFsGroup:
+                description: 'With a claim: give the pod fsGroup 185 unless its template has one. Default: true. On OpenShift, use false.'
+                type: boolean
               logDirectory:
                 description: 'Instead of a claim: a directory in a remote store, such as s3a://bucket/events.'
                 type: string

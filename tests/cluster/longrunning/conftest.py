@@ -15,7 +15,7 @@ def namespace(cluster):
 
 @pytest.fixture(scope="package", autouse=True)
 def operator(cluster, kubelet, namespace):
-    values = {"sparkJobNamespaces": [namespace], "controllers": ["cluster", "connect"]}
+    values = {"sparkJobNamespaces": [namespace], "controllers": ["cluster", "connect", "history"]}
     with cluster.operator(values, lease=False, proxy=True) as running, kubelet.automatic(namespace, labels="!manual"):
         yield running
         refused = [request for request in running.proxy.seen(status=403) if request.fault is None]
@@ -47,7 +47,7 @@ def assert_silent_after_restart(client, operator):
         children = [children_of(client, obj) for obj in parents]
         operator.start()
         for obj in parents:
-            controller = obj["kind"].removeprefix("Spark").lower()
+            controller = obj["kind"].removeprefix("Spark").removesuffix("Server").lower()
             eventually(lambda c=controller: operator.metric(PASSES, controller=c, result="ok") >= 1)
         consistently(
             lambda: (

@@ -48,12 +48,6 @@ class DaemonConf:
     def is_on(self, key: str) -> bool:
         return _is_true(self.properties.get(key))
 
-    @property
-    def guards_ui(self) -> bool:
-        """Whether a plain request for a page would meet a login, or be sent on to HTTPS."""
-        uses_tls = self.properties.get("spark.ssl.standalone.enabled", self.properties.get("spark.ssl.enabled"))
-        return bool(self.properties.get("spark.ui.filters")) or _is_true(uses_tls)
-
     def port(self, key: str) -> int:
         return int(self.properties.get(key, _PORTS[key]))
 

@@ -8,6 +8,7 @@ from sparkwright_sidecar.api.cluster import Ingress, NetworkPolicy
 from sparkwright_sidecar.spark.cluster import naming, workloads
 from sparkwright_sidecar.spark.cluster.conf import daemon_conf
 from sparkwright_sidecar.spark.cluster.reading import Cluster
+from sparkwright_sidecar.spark.longrunning import ui
 from sparkwright_sidecar.spark.longrunning.children import Child, child_metadata
 from sparkwright_sidecar.spark.longrunning.launch import PROPERTIES_KEY
 from sparkwright_sidecar.spark.properties import dump_properties
@@ -20,9 +21,7 @@ def cluster_children(cluster: Cluster) -> list[Child]:
 
 
 def ui_address(cluster: Cluster) -> str:
-    if ingress := cluster.spec.ingress:
-        return f"{'https' if ingress.tls_secret_name else 'http'}://{ingress.host}"
-    return f"http://{naming.ui(cluster.name)}.{cluster.namespace}.svc:{naming.UI_PORT}"
+    return ui.address(cluster.spec.ingress, naming.ui(cluster.name), cluster.namespace, naming.UI_PORT)
 
 
 def _children(cluster: Cluster) -> Iterator[Child]:
@@ -52,8 +51,8 @@ def _children(cluster: Cluster) -> Iterator[Child]:
         "ports": [{"name": each, "port": port} for each, port in ports.items()],
     }
     yield Child(_object(cluster, "v1", "Service", naming.master_service(name), spec=headless))
-    ui_port = {"name": "web-ui", "port": naming.UI_PORT, "targetPort": ports["web-ui"], "appProtocol": "http"}
-    yield Child(_object(cluster, "v1", "Service", naming.ui(name), spec={"selector": selector, "ports": [ui_port]}))
+    ui_service = ui.service_spec(selector, naming.UI_PORT, ports["web-ui"])
+    yield Child(_object(cluster, "v1", "Service", naming.ui(name), spec=ui_service))
 
     yield Child(workloads.master_stateful_set(cluster, confs[naming.MASTER]), cluster.master.template.path)
     for group in cluster.groups:
@@ -80,10 +79,4 @@ def _network_policy(cluster: Cluster, policy: NetworkPolicy, ui_port: int) -> Js
 
 def _ingress(cluster: Cluster, ingress: Ingress) -> Json:
     name = naming.ui(cluster.name)
-    path = {"path": "/", "pathType": "Prefix", "backend": {"service": {"name": name, "port": {"name": "web-ui"}}}}
-    spec: Json = {"rules": [{"host": ingress.host, "http": {"paths": [path]}}]}
-    if ingress.ingress_class_name:
-        spec["ingressClassName"] = ingress.ingress_class_name
-    if ingress.tls_secret_name:
-        spec["tls"] = [{"hosts": [ingress.host], "secretName": ingress.tls_secret_name}]
-    return _object(cluster, _NETWORKING, "Ingress", name, ingress.annotations, spec=spec)
+    return _object(cluster, _NETWORKING, "Ingress", name, ingress.annotations, spec=ui.ingress_spec(ingress, name))

@@ -12,7 +12,8 @@ from sparkwright_sidecar.api.settings import JobDefaults, Settings
 from sparkwright_sidecar.spark import names
 from sparkwright_sidecar.spark.cluster.conf import IMAGE, check_conf
 from sparkwright_sidecar.spark.cluster.worker_size import WorkerSize, worker_size
-from sparkwright_sidecar.spark.longrunning import pods
+from sparkwright_sidecar.spark.longrunning import pods, ui
+from sparkwright_sidecar.spark.longrunning.daemon import Daemon, check_daemon
 from sparkwright_sidecar.spark.longrunning.defaults import defaults_for, with_defaults
 from sparkwright_sidecar.spark.longrunning.pods import Template
 from sparkwright_sidecar.spark.longrunning.reading import Parent, only_warnings, read_spec
@@ -36,12 +37,6 @@ _OVERRULED_ENV = frozenset(
 )
 _SIZE_ENV = frozenset({"SPARK_WORKER_CORES", "SPARK_WORKER_MEMORY"})
 _PEER_FIELDS = frozenset({"podSelector", "namespaceSelector", "ipBlock"})
-
-
-@dataclass(frozen=True)
-class Daemon:
-    template: Template
-    image: str
 
 
 @dataclass(frozen=True)
@@ -94,18 +89,11 @@ def _daemon(
 ) -> Daemon:
     images = (spec.image, (spec.spark_conf or {}).get(IMAGE), defaults.field_or_property("image"))
     image = pods.choose_image(template, *images, version=spec.spark_version)
-    problems += [*pods.check_image(image, template), *pods.check_template(template, OWN_LABELS, our_volumes)]
-    problems += pods.check_command(template)
+    problems += check_daemon(template, image, OWN_LABELS, our_volumes)
     for index, variable in enumerate(template.container.get("env", ())):
         if variable["name"] in _OVERRULED_ENV or (variable["name"] in _SIZE_ENV and "valueFrom" in variable):
             message = f"{variable['name']} has no effect, since the operator passes that setting itself; remove it"
             problems.append(Problem((*template.container_path, "env", index), message, "warning"))
-    if template.spec.get("restartPolicy", "Always") != "Always":
-        message = "is replaced by Always, since a daemon is kept running; remove it"
-        problems.append(Problem.superfluous((*template.path, "spec", "restartPolicy"), message))
-    if "activeDeadlineSeconds" in template.spec:
-        message = "is not allowed for a pod that is kept running; remove it"
-        problems.append(Problem((*template.path, "spec", "activeDeadlineSeconds"), message))
     return Daemon(with_defaults(template, defaults), image or "")
 
 
@@ -148,12 +136,9 @@ def _check_recovery(spec: ClusterSpec) -> Iterator[Problem]:
 
 def _check_access(spec: ClusterSpec) -> Iterator[Problem]:
     policy, path = spec.network_policy, ("spec", "networkPolicy")
-    if spec.ingress:
-        yield from pods.check_metadata({"annotations": spec.ingress.annotations or {}}, ("spec", "ingress"))
-        if not names.is_dns_subdomain(spec.ingress.host):
-            yield Problem(("spec", "ingress", "host"), "must be a host name such as spark.example.com, with no path")
-        if policy and policy.enabled and not (policy.ui_clients or policy.clients):
-            yield Problem(path, "shuts the Ingress out; admit its controller under uiClients", "warning")
+    yield from ui.check_ingress(spec.ingress)
+    if spec.ingress and policy and policy.enabled and not (policy.ui_clients or policy.clients):
+        yield Problem(path, "shuts the Ingress out; admit its controller under uiClients", "warning")
     for field, peers in (("clients", policy.clients), ("uiClients", policy.ui_clients)) if policy else ():
         if peers and policy and not policy.enabled:
             yield Problem((*path, field), "has no effect without `enabled: true`", "warning")

@@ -6,13 +6,13 @@ from sparkwright_sidecar.api import conditions, labels
 from sparkwright_sidecar.api.base import Json
 from sparkwright_sidecar.api.children import State
 from sparkwright_sidecar.api.cluster import ClusterStatus, WorkerGroupStatus
-from sparkwright_sidecar.api.conditions import Report, WaitReason
+from sparkwright_sidecar.api.conditions import Report
 from sparkwright_sidecar.spark.cluster import naming
 from sparkwright_sidecar.spark.cluster.objects import ui_address
 from sparkwright_sidecar.spark.cluster.reading import Cluster
 from sparkwright_sidecar.spark.longrunning import health
 from sparkwright_sidecar.spark.longrunning.children import WORKLOADS
-from sparkwright_sidecar.spark.longrunning.health import Obstacle, Outcome, has_ended, is_ready, unready_state
+from sparkwright_sidecar.spark.longrunning.health import Outcome, has_ended, is_ready, unready_state
 
 MASTER_READY = "MasterReady"
 
@@ -67,10 +67,10 @@ def _judge(
         return State.SUSPENDED, conditions.ready("Suspended", "The cluster is scaled to zero")
 
     summary = f"{status.ready_workers} of {status.desired_workers} workers are ready"
-    rolling = sorted(workload["metadata"]["name"] for workload in workloads if not _is_rolled_out(workload))
+    rolling = sorted(workload["metadata"]["name"] for workload in workloads if not health.is_rolled_out(workload))
     if has_master and not rolling:
         return State.READY, conditions.ready("ClusterReady", summary)
-    if trouble := health.first_trouble(pods) or next(filter(None, map(_refused_pods, workloads)), None):
+    if trouble := health.first_trouble(pods) or next(filter(None, map(health.refused_pods, workloads)), None):
         return unready_state(status.state), trouble.reports()
     if has_master:
         return unready_state(status.state), conditions.in_progress(
@@ -82,16 +82,3 @@ def _judge(
             f"The master has no pod; see the events of StatefulSet {naming.master_workload(obj['metadata']['name'])}"
         )
     return unready_state(status.state), conditions.in_progress("MasterStarting", message)
-
-
-def _is_rolled_out(workload: Json) -> bool:
-    status, wanted = workload.get("status") or {}, workload["spec"]["replicas"]
-    if status.get("observedGeneration", 0) < workload["metadata"]["generation"]:
-        return False
-    return all(status.get(count, 0) == wanted for count in ("replicas", "updatedReplicas", "readyReplicas"))
-
-
-def _refused_pods(workload: Json) -> Obstacle | None:
-    """A full quota or a Pod Security level, which leave no pod to tell of it."""
-    failure = conditions.true_condition(workload.get("status"), "ReplicaFailure")
-    return Obstacle(WaitReason.PODS_REFUSED, failure.get("message", "")) if failure else None

@@ -6,10 +6,9 @@ from fractions import Fraction
 
 from sparkwright_sidecar.api.cluster import WorkerGroup
 from sparkwright_sidecar.api.problems import FieldPath, InvalidSpec, Problem
+from sparkwright_sidecar.spark.longrunning.daemon import DAEMON_MEMORY
 from sparkwright_sidecar.spark.longrunning.pods import Template
 from sparkwright_sidecar.spark.sizes import JVM_OVERHEAD_FACTOR, MIB, spark_mebibytes
-
-DAEMON_MEMORY = "SPARK_DAEMON_MEMORY"
 
 _DEFAULT_EXECUTOR_MIB = 1024
 _SMALLEST_HEAP_MIB = 256
@@ -70,12 +69,6 @@ def worker_size(group: WorkerGroup, template: Template, path: FieldPath, warning
     if max(cores, offered) > _JAVA_INT:
         raise InvalidSpec([Problem(path, f"{cores} cores and {offered}m of memory are more than Spark can count")])
     return WorkerSize(cores, offered, heap)
-
-
-def master_heap_mib(template: Template) -> int:
-    """Spark's 1g, unless the container's limit calls for less or allows more."""
-    limit = template.amount("memory", among=("limits",))
-    return _LARGEST_HEAP_MIB if limit is None else max(int(limit // MIB) * 6 // 10, 64)
 
 
 def _cores(template: Template, env_path: FieldPath) -> int:

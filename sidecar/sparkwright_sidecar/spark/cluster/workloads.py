@@ -11,16 +11,14 @@ from sparkwright_sidecar.spark.cluster.conf import (
     UI_PORT_KEYS,
     DaemonConf,
 )
-from sparkwright_sidecar.spark.cluster.reading import OWN_LABELS, RECOVERY_VOLUME, WORK_VOLUME, Cluster, Daemon, Group
-from sparkwright_sidecar.spark.cluster.worker_size import DAEMON_MEMORY, master_heap_mib
+from sparkwright_sidecar.spark.cluster.reading import OWN_LABELS, RECOVERY_VOLUME, WORK_VOLUME, Cluster, Group
 from sparkwright_sidecar.spark.inheritance import inherited_labels
-from sparkwright_sidecar.spark.longrunning import launch
-from sparkwright_sidecar.spark.longrunning.children import INHERITED_LABELS, child_metadata, digest
+from sparkwright_sidecar.spark.longrunning import launch, ui
+from sparkwright_sidecar.spark.longrunning.children import child_metadata
+from sparkwright_sidecar.spark.longrunning.daemon import DAEMON_MEMORY, STOCK_IMAGE_ID, Daemon, probes, timing
 from sparkwright_sidecar.spark.secret_refs import secret_variables
-from sparkwright_sidecar.spark.templates import merge
 
 _WORK_DIR = "/var/lib/spark"
-_STOCK_IMAGE_GROUP = 185
 
 # Workers return to the address that the master advertises, so it must be the pod's stable name and not its IP.
 _START_MASTER = (
@@ -59,14 +57,14 @@ def master_stateful_set(cluster: Cluster, conf: DaemonConf) -> Json:
     ports, selector = master_ports(conf), naming.master_selector(cluster.name)
     pod: Json = {}
     container = {
-        "env": [{"name": DAEMON_MEMORY, "value": f"{master_heap_mib(cluster.master.template)}m"}],
-        "readinessProbe": {"httpGet": {"path": "/json/", "port": ports["web-ui"]}, **_timing(5, 3)},
+        "env": [{"name": DAEMON_MEMORY, "value": f"{cluster.master.heap_mib}m"}],
+        "readinessProbe": {"httpGet": {"path": "/json/", "port": ports["web-ui"]}, **timing(5, 3)},
     }
     if recovery := cluster.recovery:
         claim = {"claimName": recovery.claim_name or naming.recovery_claim(cluster.name)}
         if recovery.set_fs_group is not False:
             # A fresh volume belongs to root; the group makes it writable whatever the user.
-            pod["securityContext"] = {"fsGroup": _STOCK_IMAGE_GROUP}
+            pod["securityContext"] = {"fsGroup": STOCK_IMAGE_ID}
         pod["volumes"] = [{"name": RECOVERY_VOLUME, "persistentVolumeClaim": claim}]
         container["volumeMounts"] = [{"name": RECOVERY_VOLUME, "mountPath": conf.properties[RECOVERY_DIRECTORY]}]
     script = launch.launch_script(_START_MASTER, secret_variables(conf.secrets))
@@ -100,7 +98,7 @@ def worker_deployment(cluster: Cluster, group: Group, conf: DaemonConf) -> Json:
     container = {
         "env": [{"name": name, "value": value} for name, value in env.items()],
         "volumeMounts": [{"name": WORK_VOLUME, "mountPath": _WORK_DIR}],
-        "readinessProbe": {**_bash(_IS_REGISTERED.format(port=ports["web-ui"])), **_timing(5, 6)},
+        "readinessProbe": {**_bash(_IS_REGISTERED.format(port=ports["web-ui"])), **timing(5, 6)},
     }
     # A worker that does not decommission has no handler for the signal.
     if conf.is_on("spark.decommission.enabled"):
@@ -138,11 +136,9 @@ def _pod_template(
     pod_defaults: Json,
     container_defaults: Json,
 ) -> Json:
-    template = daemon.template
-    listening = {"tcpSocket": {"port": ports["spark"]}}
-    probes = {"startupProbe": {**listening, **_timing(2, 150)}, "livenessProbe": {**listening, **_timing(20, 6)}}
-    if conf.guards_ui:
-        probes["readinessProbe"] = {"tcpSocket": {"port": ports["web-ui"]}, **_timing(5, 3)}
+    container_defaults = container_defaults | probes(ports["spark"])
+    if ui.is_guarded(conf.properties, "standalone"):
+        container_defaults["readinessProbe"] = {"tcpSocket": {"port": ports["web-ui"]}, **timing(5, 3)}
     fixed = {
         **launch.launch_container(conf.secrets),
         "image": daemon.image,
@@ -153,27 +149,10 @@ def _pod_template(
     if cluster.spec.authentication:
         source = {"secretKeyRef": cluster.spec.authentication.secret_key_ref.to_json()}
         fixed["env"].append({"name": naming.AUTH_VARIABLE, "valueFrom": source})
-    if not template.spec.keys() & {"serviceAccountName", "serviceAccount"}:
-        pod_defaults = {**pod_defaults, "automountServiceAccountToken": False}
     config_map = naming.config_map(cluster.name, selector[labels.SPARK_ROLE])
-    spec = template.pod_spec(
-        defaults=pod_defaults,
-        container_defaults={**container_defaults, **probes},
-        fixed={"restartPolicy": "Always", "volumes": launch.launch_volumes(config_map)},
-        container_fixed=fixed,
-    )
-    metadata = merge(template.metadata, {"labels": selector})
-    inherited = {key: value for key, value in _inherited(cluster).items() if key not in metadata["labels"]}
-    annotations = {
-        labels.SPEC_HASH: digest([metadata, launch.without_naming(spec), conf.properties]),
-        INHERITED_LABELS: ",".join(sorted(inherited)),
-    }
-    return {"metadata": merge(metadata, {"labels": inherited, "annotations": annotations}), "spec": spec}
+    spec = daemon.pod_spec(config_map, pod_defaults, container_defaults, fixed)
+    return daemon.pod_template(spec, selector, _inherited(cluster), conf.properties)
 
 
 def _bash(script: str) -> Json:
     return {"exec": {"command": ["bash", "-c", script]}}
-
-
-def _timing(period: int, failures: int) -> Json:
-    return {"periodSeconds": period, "timeoutSeconds": 5, "failureThreshold": failures}

@@ -1,5 +1,5 @@
-"""What SparkCluster and SparkConnect share: pods that stay up, and children that are kept as declared.
+"""What clusters, Connect servers and history servers share: pods that stay up, and children that are kept as declared.
 
-Both start from the user's pod template (`template_repair`, `pods`), and run Spark through one shell script (`launch`).
+All start from the user's pod template (`template_repair`, `pods`), and run Spark through one shell script (`launch`).
 Each kind only declares its children; `children` compares them with what is live.
 """

@@ -1,4 +1,4 @@
-"""What a cluster or a Connect server takes from `jobDefaults`: its image and its placement, and only if asked to."""
+"""What a long-running kind takes from `jobDefaults`: its image and its placement, and only if asked to."""
 
 from dataclasses import replace
 

@@ -80,6 +80,19 @@ def _trouble(pod: Json) -> Obstacle | None:
     return None
 
 
+def is_rolled_out(workload: Json) -> bool:
+    status, wanted = workload.get("status") or {}, workload["spec"]["replicas"]
+    if status.get("observedGeneration", 0) < workload["metadata"]["generation"]:
+        return False
+    return all(status.get(count, 0) == wanted for count in ("replicas", "updatedReplicas", "readyReplicas"))
+
+
+def refused_pods(workload: Json) -> Obstacle | None:
+    """A full quota or a Pod Security level, which leave no pod to tell of it."""
+    failure = conditions.true_condition(workload.get("status"), "ReplicaFailure")
+    return Obstacle(WaitReason.PODS_REFUSED, failure.get("message", "")) if failure else None
+
+
 def unready_state(stored: str | None, obstacle: Obstacle | None = None) -> State:
     """Provisioning until it has first been ready, and NotReady from then on."""
     if obstacle and obstacle.needs_a_person:

@@ -1,4 +1,4 @@
-"""The shell script that starts a master, a worker or a Connect server.
+"""The shell script that starts a master, a worker, a Connect server or a history server.
 
 It joins the image's spark-defaults.conf, our ConfigMap and the values from Secrets into one properties file in memory.
 So a secret is in no object, on no command line and in no log.
@@ -16,7 +16,8 @@ CONF_DIR = "/etc/sparkwright"
 RUN_DIR = "/var/run/sparkwright"
 PROPERTIES_KEY = "spark.properties"
 PID_FILE = f"{RUN_DIR}/pid"
-PROPERTIES_OPTION = f"--properties-file {RUN_DIR}/{PROPERTIES_KEY}"
+PROPERTIES_FILE = f"{RUN_DIR}/{PROPERTIES_KEY}"
+PROPERTIES_OPTION = f"--properties-file {PROPERTIES_FILE}"
 VARIABLE_REFERENCE = re.compile(r"\$\(([A-Za-z_][A-Za-z0-9_]*)\)")
 
 # Hadoop cannot log in a UID that has no name. The stock image's entry point gives it one only in a driver or an
@@ -65,7 +66,7 @@ def launch_script(command: str, variables: Mapping[str, str]) -> str:
         f"{NAME_THE_USER}{_PRELUDE}{_PUT if puts else ''}{{\n"
         '  if [[ -r $defaults ]]; then cat "$defaults"; printf "\\n\\n"; fi\n'
         f"  cat {CONF_DIR}/{PROPERTIES_KEY}\n{''.join(puts)}"
-        f"}} >{RUN_DIR}/{PROPERTIES_KEY}\n{command}\n"
+        f"}} >{PROPERTIES_FILE}\n{command}\n"
     )
 
 

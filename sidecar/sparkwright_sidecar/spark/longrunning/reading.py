@@ -1,4 +1,4 @@
-"""The first and the last step of reading either kind."""
+"""The first and the last step of reading any of these kinds."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

@@ -1,0 +1,160 @@
+"""Reading a SparkHistoryServer: its mistakes repaired, its fields checked, its image worked out."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from sparkwright_sidecar.api import labels
+from sparkwright_sidecar.api.base import Json
+from sparkwright_sidecar.api.history import PORT, ROLE, HistorySpec
+from sparkwright_sidecar.api.kinds import HISTORY
+from sparkwright_sidecar.api.problems import Problem
+from sparkwright_sidecar.api.settings import Settings
+from sparkwright_sidecar.spark import names
+from sparkwright_sidecar.spark.history import store
+from sparkwright_sidecar.spark.longrunning import pods, ui
+from sparkwright_sidecar.spark.longrunning.daemon import DAEMON_MEMORY, Daemon, check_daemon
+from sparkwright_sidecar.spark.longrunning.defaults import defaults_for, with_defaults
+from sparkwright_sidecar.spark.longrunning.launch import VARIABLE_REFERENCE
+from sparkwright_sidecar.spark.longrunning.pods import Template
+from sparkwright_sidecar.spark.longrunning.reading import Parent, only_warnings, read_spec
+from sparkwright_sidecar.spark.longrunning.template_repair import with_repaired_template
+from sparkwright_sidecar.spark.secret_refs import check_secret_refs
+from sparkwright_sidecar.spark.sizes import spark_mebibytes
+
+CACHE_VOLUME = "spark-history-cache"
+OWN_LABELS = frozenset({labels.HISTORY_NAME, labels.SPARK_ROLE})
+
+LOG_DIRECTORY = "spark.history.fs.logDirectory"
+UI_PORT = "spark.history.ui.port"
+CLEANER = "spark.history.fs.cleaner.enabled"
+MAX_AGE = "spark.history.fs.cleaner.maxAge"
+
+_OWNED = {
+    LOG_DIRECTORY: "use spec.claimName or spec.logDirectory",
+    UI_PORT: f"the server listens on {PORT}",
+    "spark.master": "the server runs in its own pod",
+    "spark.remote": "the server runs in its own pod",
+    "spark.submit.deployMode": "the server runs in its own pod",
+    "spark.driver.memory": f"the heap follows the container's memory limit, or its variable {DAEMON_MEMORY}",
+}
+_OF_JOBS = ("spark.eventLog.", "spark.executor.", "spark.kubernetes.", "spark.dynamicAllocation.")
+# Only Spark's own scripts for daemons read these.
+_UNREAD_ENV = {
+    "SPARK_HISTORY_OPTS": "spec.sparkConf",
+    "SPARK_DAEMON_JAVA_OPTS": "spark.driver.extraJavaOptions",
+    "SPARK_DAEMON_CLASSPATH": "spark.driver.extraClassPath",
+}
+_CLASS_PATH = frozenset({"spark.jars", "spark.jars.packages", "spark.driver.extraClassPath"})
+_URI = re.compile(r"(?P<scheme>[a-zA-Z][-+.a-zA-Z0-9]*)://(?P<authority>[^/]*)(?P<path>.*)", re.DOTALL)
+# Hadoop reads some of these as a pattern, Spark and the kubelet as a variable, and Spark 4.2 a comma as a list.
+_SPECIAL = re.compile(r"""[\s\x00-\x1f\x7f*\[\]{}\\$,#%"<>^`|]""")
+# In these, what stands before an @ is a container or a bucket.
+_AT_IS_A_NAME = frozenset({"abfs", "abfss", "wasb", "wasbs", "oci"})
+
+
+@dataclass(frozen=True)
+class History(Parent):
+    spec: HistorySpec
+    server: Daemon
+
+
+def read_history(obj: Json, settings: Settings | None = None) -> History:
+    """Raises InvalidSpec, which holds the warnings as well."""
+    spec, problems = read_spec(HistorySpec, obj, lambda spec, found: with_repaired_template(spec, ("spec",), found))
+    template = Template.read(spec.template, ("spec", "template"), [ROLE])
+    defaults = defaults_for(HISTORY, obj, settings)
+    image = pods.choose_image(template, spec.image, defaults.field_or_property("image"), version=spec.spark_version)
+    volumes = [CACHE_VOLUME, store.VOLUME] if spec.claim_name else [CACHE_VOLUME]
+    problems += [
+        *pods.check_version(spec.spark_version),
+        *_check_store(spec),
+        *_check_jars(spec, template, image),
+        *_check_conf(spec),
+        *check_daemon(template, image, OWN_LABELS, volumes),
+        *_check_env(template),
+        *ui.check_ingress(spec.ingress),
+    ]
+    return History(obj, only_warnings(problems, obj), spec, Daemon(with_defaults(template, defaults), image or ""))
+
+
+def _check_store(spec: HistorySpec) -> Iterator[Problem]:
+    if spec.claim_name and spec.log_directory:
+        yield Problem(("spec", "logDirectory"), "is set beside spec.claimName; keep one of the two")
+    elif spec.claim_name:
+        if not names.is_dns_subdomain(spec.claim_name):
+            yield Problem(("spec", "claimName"), f"must be {names.DNS_SUBDOMAIN_RULE}")
+    elif not spec.log_directory:
+        yield Problem(("spec",), "has no place for the event logs; set claimName or logDirectory")
+    elif mistake := _directory_mistake(spec.log_directory):
+        yield Problem(("spec", "logDirectory"), mistake)
+    if spec.set_fs_group is not None and not spec.claim_name:
+        yield Problem.superfluous(("spec", "setFsGroup"), "has no effect without spec.claimName; remove it")
+
+
+def _directory_mistake(directory: str) -> str | None:
+    """Never quotes the directory, which may hold a secret."""
+    uri = _URI.fullmatch(directory)
+    if not uri or (scheme := uri["scheme"].lower()) in ("file", "local"):
+        return "must be in a remote store, such as s3a://bucket/events; for a volume, set spec.claimName instead"
+    # A secret key may have a slash in it, so the @ need not be in what looks like the authority.
+    user, at, _ = (uri["authority"] + uri["path"]).partition("@")
+    if "?" in directory or (at and (":" in user or ("/" not in user and scheme not in _AT_IS_A_NAME))):
+        return "must hold no credentials or query, since every job shows it; use spec.sparkConfSecretRefs"
+    if special := _SPECIAL.search(directory):
+        return f"may not contain {special[0]!r}; choose a plainer name"
+    if not uri["path"].strip("/"):
+        return "must name a directory below the store's root; add one, such as /events"
+    return None
+
+
+def _check_jars(spec: HistorySpec, template: Template, image: str | None) -> Iterator[Problem]:
+    is_stock = (image or "").removeprefix("docker.io/").startswith(("apache/spark:", "spark:", "library/spark:"))
+    may_have_jars = _CLASS_PATH & (spec.spark_conf or {}).keys() or template.spec.get("initContainers")
+    if (spec.log_directory or "").startswith("s3a://") and is_stock and not may_have_jars:
+        message = (
+            "needs hadoop-aws, which Apache's image lacks; use an image that has it, or add to spec.sparkConf "
+            "`spark.jars.packages: org.apache.hadoop:hadoop-aws:VERSION`, with the version of the image's Hadoop"
+        )
+        yield Problem(("spec", "logDirectory"), message, "warning")
+
+
+def _check_conf(spec: HistorySpec) -> Iterator[Problem]:
+    conf, secrets = spec.spark_conf or {}, spec.spark_conf_secret_refs or {}
+    owned = _OWNED | dict.fromkeys((CLEANER, MAX_AGE) if spec.retention_days else (), "spec.retentionDays sets it")
+    yield from check_secret_refs(secrets)
+    for field, keys in (("sparkConf", conf), ("sparkConfSecretRefs", secrets)):
+        for key in sorted(owned.keys() & keys.keys()):
+            yield Problem(("spec", field, key), f"may not be set: {owned[key]}; remove it")
+    for key, value in conf.items():
+        if key not in owned and (warning := _warning(spec, key, value)):
+            yield Problem(("spec", "sparkConf", key), warning, "warning")
+
+
+def _warning(spec: HistorySpec, key: str, value: str) -> str | None:
+    conf = spec.spark_conf or {}
+    if key in (spec.spark_conf_secret_refs or ()):
+        return "is in spec.sparkConfSecretRefs too, which wins; remove it here"
+    if not key.startswith("spark."):
+        return 'has no effect: Spark reads only properties that start with "spark."'
+    if key.startswith(_OF_JOBS) and not key.startswith("spark.eventLog.rolling.compaction."):
+        return "has no effect on a history server, and its jobs do not inherit it; set it in the job"
+    if VARIABLE_REFERENCE.search(value):
+        return "is passed as written: $(NAME) is not expanded. For a value in a Secret use spec.sparkConfSecretRefs"
+    if key.startswith("spark.history.fs.cleaner.") and not (spec.retention_days or CLEANER in conf):
+        return "has no effect while the cleaner is off; set spec.retentionDays"
+    if key in ("spark.ssl.enabled", "spark.ssl.historyServer.enabled") and ui.uses_tls(conf, "historyServer"):
+        return "sends visitors on to a port that the Service lacks; end TLS at spec.ingress instead"
+    return None
+
+
+def _check_env(template: Template) -> Iterator[Problem]:
+    for index, variable in enumerate(template.container.get("env", ())):
+        name, path = variable["name"], (*template.container_path, "env", index)
+        if name in _UNREAD_ENV:
+            yield Problem(path, f"{name} has no effect; use {_UNREAD_ENV[name]}", "warning")
+        elif name == DAEMON_MEMORY and "valueFrom" not in variable:
+            try:
+                spark_mebibytes(variable.get("value", ""))
+            except ValueError as error:
+                yield Problem(path, f"{name}: {error}")
