@@ -199,6 +199,9 @@ spec:
   - apiGroups: [sparkoperator.k8s.io]
     resources: [sparkapplications, scheduledsparkapplications, sparkclusters, sparkconnects]
     verbs: [list]
+{{- if has "history" $ctx.controllers }}
+  - {apiGroups: [sparkoperator.k8s.io], resources: [sparkhistoryservers], verbs: [list]}
+{{- end }}
   - {apiGroups: [""], resources: [namespaces], verbs: [get, list]}
   - {apiGroups: [""], resources: [nodes, serviceaccounts], verbs: [list]}
   - {apiGroups: [""], resources: [services], verbs: [get]}

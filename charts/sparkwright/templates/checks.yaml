@@ -27,6 +27,10 @@
 {{- if not (has $schedulers.default (concat $allowed $schedulers.kubeSchedulerNames)) }}
 {{ fail "batchSchedulers.default: is not an allowed scheduler; allow it in batchSchedulers" }}
 {{- end }}
+{{- $unserved := "jobDefaults.historyServer: would keep every job waiting; add history to controllers" }}
+{{- if and $ctx.values.jobDefaults.historyServer (not (has "history" $ctx.controllers)) }}
+{{ fail $unserved }}
+{{- end }}
 {{- $shorten := "; move long Spark properties to a ConfigMap that jobs name as sparkConfigMap" }}
 {{- $tooLong := print ": makes an argument of more than " (toJson $ctx.largestArgument) " bytes" $shorten }}
 {{- if gt (float64 (len (replace "$" "\\u0024" (toJson (pick $ctx.values "jobDefaults" "ui" "logUrlFormat" "historyUrlFormat" "batchSchedulers" "driverPodDisruptionBudget" "configChanges" "kueue" "ignoreEditsBy" "maxRunningApplicationsPerNamespace" "defaultTimeZone" "maxTrackedExecutors"))))) (float64 $ctx.largestArgument) }}
@@ -38,10 +42,13 @@
 {{- if and (not $ctx.clusterWide) (not (has $namespace $ctx.jobNamespaces)) }}
 {{ fail (print $at ": this release does not serve that namespace; add it to sparkJobNamespaces, or remove its settings") }}
 {{- end }}
+{{- if and (default (dict) (get (default (dict) (get $own "jobDefaults")) "historyServer")) (not (has "history" $ctx.controllers)) }}
+{{ fail (print $at "." $unserved) }}
+{{- end }}
 {{- if default (dict) (get $own "serviceAccountAnnotations") }}
 {{- $unused := print $at ".serviceAccountAnnotations: no ServiceAccount is rendered there; " }}
-{{- if eq (join "," $ctx.controllers) "cluster" }}
-{{ fail (print $unused "a SparkCluster has no driver, so remove these") }}
+{{- if and (and (not (has "application" $ctx.controllers)) (not (has "schedule" $ctx.controllers))) (not (has "connect" $ctx.controllers)) }}
+{{ fail (print $unused "none of the controllers runs a driver, so remove these") }}
 {{- end }}
 {{- if not $ctx.values.spark.serviceAccount.create }}
 {{ fail (print $unused "set spark.serviceAccount.create to true, or annotate your own account") }}
