@@ -9,6 +9,7 @@ from sparkwright.sandbox.control_plane import control_plane
 from sparkwright.sandbox.install import ensure_namespace, install, install_crds
 from sparkwright.sandbox.process import scratch_directory
 from sparkwright.sandbox.sidecar import reconciler_deployment
+from sparkwright_sidecar.api.kinds import KINDS
 from tests.support.audit import AUDIT_LOG, audit_flags
 from tests.support.kubelet import Kubelet
 from tests.support.objects import is_released, state_of, unique_name
@@ -169,7 +170,8 @@ def local_cluster(*, crds=True, audit=None, api_server_flags=()):
     """`audit` is the rule of an audit policy."""
     with audit_flags(audit) as flags, control_plane(api_server_flags=[*flags, *api_server_flags]) as plane:
         if crds:
-            install_crds(plane.client, render({}, plane.files.directory, "sparkwright", "spark-operator"))
+            every_kind = {"controllers": [kind.controller for kind in KINDS]}
+            install_crds(plane.client, render(every_kind, plane.files.directory, "sparkwright", "spark-operator"))
         plane.start_controllers()
         cluster = LocalCluster(plane.files, plane)
         try:

@@ -1,7 +1,8 @@
-"""Each of the two controllers, running alone, needs every right that is rendered for it, and no other."""
+"""Each of these controllers, running alone, needs every right that is rendered for it, and no other."""
 
 import pytest
 
+from tests.support.history import history_server
 from tests.support.long_running import CHILD_KINDS, children_of, group, spark_cluster, spark_connect
 from tests.support.rights import assert_rights_are_exact
 from tests.support.waiting import eventually
@@ -10,6 +11,10 @@ EVERY_CHILD = {"master": {"recovery": {}}, "networkPolicy": {"enabled": True}, "
 CASES = {
     "cluster": (lambda *names: spark_cluster(*names, workerGroups=[group("a", 0)], **EVERY_CHILD), CHILD_KINDS),
     "connect": (spark_connect, ("ConfigMap", "Service", "Pod")),
+    "history": (
+        lambda *names: history_server(*names, ingress=EVERY_CHILD["ingress"]),
+        ("ConfigMap", "Service", "Deployment", "Ingress"),
+    ),
 }
 
 
