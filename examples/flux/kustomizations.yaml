@@ -83,3 +83,8 @@ spec:
     inProgress: has(metadata.deletionTimestamp)
     failed: has(status.conditions) && status.conditions.exists(c, c.type == 'Stalled' && c.status == 'True') || !has(status.observedGeneration) && has(status.state) && status.state in ['Failed']
     current: has(status.conditions) && status.conditions.exists(c, c.type == 'Ready' && c.status == 'True') || !has(status.observedGeneration) && has(status.state) && status.state in ['Ready']
+  - apiVersion: sparkoperator.k8s.io/v1alpha1
+    kind: SparkHistoryServer
+    inProgress: has(metadata.deletionTimestamp)
+    failed: has(status.conditions) && status.conditions.exists(c, c.type == 'Stalled' && c.status == 'True')
+    current: has(status.conditions) && status.conditions.exists(c, c.type == 'Ready' && c.status == 'True')

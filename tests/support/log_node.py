@@ -1,4 +1,4 @@
-"""A node that only serves logs, so that a real API server has a kubelet to read them from."""
+"""A node that only serves logs and port forwards, so that a real API server has a kubelet to ask."""
 
 import ssl
 import threading
@@ -10,11 +10,14 @@ from urllib.parse import parse_qsl, urlsplit
 
 from sparkwright.sandbox.process import LOOPBACK
 from tests.support.objects import unique_name
+from tests.support.port_forward import serve_port_forward
 
 
 class LogNode:
     def __init__(self, cluster):
         self.name = unique_name("logs")
+        # By a pod's name and port: the port on loopback that stands for it.
+        self.ports = {}
         self._cluster = cluster
         self._lines = defaultdict(list)
         self._open = set()
@@ -74,6 +77,10 @@ def log_node(cluster):
         def do_GET(self):
             url = urlsplit(self.path)
             _, what, _, pod, *_ = url.path.split("/")
+            if what == "portForward":
+                port = int(dict(parse_qsl(url.query))["port"])
+                serve_port_forward(self, port, node.ports[pod, port])
+                return
             self.send_response(200 if what == "containerLogs" else 404)
             self.end_headers()
             with suppress(OSError):
