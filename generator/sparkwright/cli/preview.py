@@ -1,29 +1,32 @@
 """`sparkwright preview`."""
 
+from collections.abc import Iterator
 from datetime import datetime
 
 import click
 
 from sparkwright.cli.lint import namespace_option, require_one_stdin, values_option
 from sparkwright.cli.options import moment
-from sparkwright.cli.output import write
+from sparkwright.cli.output import say, write
 from sparkwright.documents import Document, read_documents, source_name
 from sparkwright.documents.writing import dump_documents
 from sparkwright.errors import InputError
 from sparkwright.lint.findings import Finding, Rule
+from sparkwright.lint.history_servers import server_of
 from sparkwright.lint.identity import is_object
 from sparkwright.lint.manifest import next_runs, preview_manifest
 from sparkwright.lint.metadata import written_name
-from sparkwright.lint.operator import Operator
+from sparkwright.lint.operator import DEFAULT_NAMESPACE, Operator
 from sparkwright.lint.output import describe
 from sparkwright.lint.run import check_document
 from sparkwright.values.loading import load_values
-from sparkwright_sidecar.api.kinds import KINDS, SCHEDULE, Kind
+from sparkwright_sidecar.api.base import Json
+from sparkwright_sidecar.api.kinds import HISTORY, KINDS, SCHEDULE, Kind
 from sparkwright_sidecar.api.problems import InvalidSpec
 
 
 @click.command("preview")
-@click.argument("file", type=click.Path(allow_dash=True, readable=False))
+@click.argument("files", metavar="FILE...", nargs=-1, required=True, type=click.Path(allow_dash=True, readable=False))
 @values_option
 @namespace_option
 @click.option("--runs", type=click.IntRange(1, 1000), default=5, show_default=True, help="A schedule's runs to list.")
@@ -33,17 +36,20 @@ from sparkwright_sidecar.api.problems import InvalidSpec
     callback=moment,
     help="List runs after this time, such as 2027-03-27T12:00Z; UTC if it has no zone.",
 )
-def command(file: str, values: tuple[str, ...], namespace: str | None, runs: int, now: datetime) -> None:
+def command(files: tuple[str, ...], values: tuple[str, ...], namespace: str | None, runs: int, now: datetime) -> None:
     """Print the objects that the Spark manifests in FILE become, offline.
 
-    For a schedule, the next runs come first, as YAML comments.
+    For a schedule, the next runs come first, as YAML comments. A job gets its event log settings if its history
+    server is among the manifests.
     """
-    require_one_stdin(file, *values)
+    require_one_stdin(*files, *values)
     # Whether the operator watches the object changes nothing about what it becomes.
     operator = Operator(load_values(values).settings()) if values else Operator()
+    manifests = [each for file in files for each in _read_manifests(file, operator, namespace)]
+    servers = _history_servers(manifests, operator, namespace)
     parts = [
-        _preview(document, kind, operator, namespace, now, runs)
-        for document, kind in _read_manifests(file, operator, namespace)
+        _preview(document, kind, operator, namespace, now, runs, server)
+        for (document, kind), server in zip(manifests, servers, strict=True)
     ]
     write("---\n".join(parts))
 
@@ -68,11 +74,35 @@ def _read_manifests(file: str, operator: Operator, namespace: str | None) -> lis
     return manifests
 
 
+def _history_servers(
+    manifests: list[tuple[Document, Kind]], operator: Operator, namespace: str | None
+) -> Iterator[Json | None]:
+    """For each manifest, the one that it logs to."""
+
+    def place(document: Document) -> str:
+        return written_name(document.data, "namespace") or namespace or DEFAULT_NAMESPACE
+
+    servers = {(place(each), written_name(each.data, "name")): each.data for each, kind in manifests if kind is HISTORY}
+    for document, kind in manifests:
+        name = server_of(document.data, kind, operator, place(document))
+        if name and (place(document), name) not in servers:
+            absent = f"{HISTORY.name} {place(document)}/{name} is not among the manifests"
+            say(f"{document.where}: {absent}, so the preview lacks what it adds; name its file too.")
+        yield servers.get((place(document), name))
+
+
 def _preview(
-    document: Document, kind: Kind, operator: Operator, namespace: str | None, now: datetime, runs: int
+    document: Document,
+    kind: Kind,
+    operator: Operator,
+    namespace: str | None,
+    now: datetime,
+    runs: int,
+    server: Json | None,
 ) -> str:
     try:
-        objects = dump_documents(preview_manifest(document.data, kind, operator, namespace=namespace, now=now))
+        made = preview_manifest(document.data, kind, operator, namespace=namespace, now=now, history_server=server)
+        objects = dump_documents(made)
     except InvalidSpec as invalid:
         findings = (Finding.of_problem(problem, Rule.SPEC, document) for problem in invalid.problems)
         raise InputError("\n".join(f"{each.file}:{each.line}: {each.text}" for each in findings)) from None

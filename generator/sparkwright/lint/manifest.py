@@ -6,6 +6,7 @@ from datetime import datetime
 
 from sparkwright.lint.backfills import check_schedule
 from sparkwright.lint.findings import Rule
+from sparkwright.lint.history_servers import check_controller
 from sparkwright.lint.metadata import as_stored, check_metadata, written_name
 from sparkwright.lint.nulls import find_nulls
 from sparkwright.lint.operator import DEFAULT_NAMESPACE, Operator
@@ -14,18 +15,25 @@ from sparkwright.lint.passwords import find_passwords
 from sparkwright.lint.size import check_storable
 from sparkwright_sidecar.api.base import Json
 from sparkwright_sidecar.api.differences import Difference
-from sparkwright_sidecar.api.kinds import APPLICATION, CLUSTER, CONNECT, SCHEDULE, Kind
+from sparkwright_sidecar.api.kinds import APPLICATION, CLUSTER, CONNECT, HISTORY, SCHEDULE, Kind
 from sparkwright_sidecar.api.labels import is_git_managed
 from sparkwright_sidecar.api.limits import excess_of
 from sparkwright_sidecar.api.problems import FieldPath, Problem
 from sparkwright_sidecar.spark.application import offline as application
 from sparkwright_sidecar.spark.cluster import offline as cluster
 from sparkwright_sidecar.spark.connect import offline as connect
+from sparkwright_sidecar.spark.history import offline as history
 from sparkwright_sidecar.spark.schedule import offline as schedule
 
 # The reconciler's own code for each kind.
-_CHECKS = {APPLICATION: application.check, SCHEDULE: check_schedule, CLUSTER: cluster.check, CONNECT: connect.check}
-_PREVIEWS = {APPLICATION: application.preview, CLUSTER: cluster.preview, CONNECT: connect.preview}
+_CHECKS = {
+    APPLICATION: application.check,
+    SCHEDULE: check_schedule,
+    CLUSTER: cluster.check,
+    CONNECT: connect.check,
+    HISTORY: history.check,
+}
+_NOT_KUBEFLOWS = (CLUSTER, HISTORY)
 
 
 def check_manifest(
@@ -33,7 +41,7 @@ def check_manifest(
 ) -> Iterator[tuple[Rule, Problem]]:
     """`namespace` is where a manifest that names none will go, if that is known."""
     if excess := excess_of(obj):
-        yield Rule.SIZE, excess if kind is CLUSTER else replace(excess, difference=Difference.SIZE)
+        yield Rule.SIZE, excess if kind in _NOT_KUBEFLOWS else replace(excess, difference=Difference.SIZE)
         return
     stored = _stored(obj, kind, namespace)
     refused: set[FieldPath] = set()
@@ -45,7 +53,7 @@ def check_manifest(
         if problem.path not in refused:
             if problem.severity == "error":
                 invalid.add(problem.path)
-            yield Rule.SPEC, replace(problem, difference=None) if kind is CLUSTER else problem
+            yield Rule.SPEC, replace(problem, difference=None) if kind in _NOT_KUBEFLOWS else problem
     for rule, problem in check_storable(obj, kind):
         if problem.path not in invalid:
             yield rule, problem
@@ -56,16 +64,29 @@ def check_manifest(
     if ("metadata", "namespace") not in refused:
         for problem in operator.check_watched(kind, written_name(obj, "namespace") or namespace):
             yield Rule.UNWATCHED, problem
+    yield from ((Rule.UNWATCHED, problem) for problem in check_controller(obj, kind, operator))
     if kind is APPLICATION:
         for problem in _check_ttl(stored, in_git):
             yield Rule.TTL_IN_GIT, problem
 
 
 def preview_manifest(
-    obj: Json, kind: Kind, operator: Operator, *, namespace: str | None = None, now: datetime | None = None
+    obj: Json,
+    kind: Kind,
+    operator: Operator,
+    *,
+    namespace: str | None = None,
+    now: datetime | None = None,
+    history_server: Json | None = None,
 ) -> list[Json]:
+    """`history_server` is the manifest of the one that it logs to."""
     stored, settings = _stored(obj, kind, namespace), operator.settings
-    return schedule.preview(stored, settings, now) if kind is SCHEDULE else _PREVIEWS[kind](stored, settings)
+    server = history_server and _stored(history_server, HISTORY, namespace)
+    if kind is SCHEDULE:
+        return schedule.preview(stored, settings, now, server)
+    if kind in (APPLICATION, CONNECT):
+        return (application.preview if kind is APPLICATION else connect.preview)(stored, settings, server)
+    return (cluster.preview if kind is CLUSTER else history.preview)(stored, settings)
 
 
 def next_runs(obj: Json, operator: Operator, *, namespace: str | None, now: datetime, count: int) -> list[datetime]:

@@ -48,8 +48,13 @@ def validate(obj: Json, values: Values | None = None) -> list[Problem]:
     return problems + [problem for _, problem in check_manifest(obj, kind, operator)]
 
 
-def preview(obj: Json, values: Values | None = None, *, now: datetime | None = None) -> list[Json]:
-    """The objects that `obj` becomes; for a schedule, those of its first run after `now`. Raises InvalidSpec."""
+def preview(
+    obj: Json, values: Values | None = None, *, now: datetime | None = None, history_server: Json | None = None
+) -> list[Json]:
+    """The objects that `obj` becomes; for a schedule, those of its first run after `now`. Raises InvalidSpec.
+
+    `history_server` is the manifest of the SparkHistoryServer that it logs to.
+    """
     operator = Operator() if values is None else Operator(values.settings())
     kind, problems = identify(obj)
     if kind is None:
@@ -57,4 +62,4 @@ def preview(obj: Json, values: Values | None = None, *, now: datetime | None = N
     problems += (problem for _, problem in check_manifest(obj, kind, operator))
     if errors := [problem for problem in problems if problem.severity == "error"]:
         raise InvalidSpec(errors)
-    return preview_manifest(obj, kind, operator, now=now)
+    return preview_manifest(obj, kind, operator, now=now, history_server=history_server)

@@ -32,6 +32,9 @@ _FOLLOWS_FROM = [
         (r"refers to no ConfigMap", "secret|configMap|env|volume"),
         (r"workerGroups.*(there is none|memory)", "workerGroups"),
         (r"networkPolicy", "networkPolicy"),
+        (r"no place for the event logs|without spec\.claimName", "claimName|logDirectory"),
+        (r"needs hadoop-aws", "image|jars|initContainers"),
+        (r"while the cleaner is off", "retentionDays|cleaner"),
     )
 ]
 _HOLDS_ANYTHING = re.compile(r"(^|\.)(spec|template|driver|executor|server|master|sparkConf)$")

@@ -63,6 +63,8 @@ def judge(edit: Edit, change: Change, old: JobPlan | None, new: JobPlan) -> None
         if since is None or (edit.now - since).total_seconds() >= seconds:
             who = "It has run for longer than that, so it" if since else "A driver that has run for longer than that"
             change.notes.append(f"runningDeadlineSeconds is {seconds}. {who} is stopped at once, and counts as failed")
+    if edit.fields(("spec", "historyServer")):
+        change.notes.append("historyServer applies from the next submission; it starts and stops nothing")
     if edit.fields(("spec", "expectedWithinSeconds")):
         change.notes.append("expectedWithinSeconds only decides when it is Late; it starts and stops nothing")
 

@@ -15,7 +15,7 @@ from sparkwright.plan.requests import NO_REQUESTS, Requests
 from sparkwright.plan.result import Change, Effect
 from sparkwright.plan.side import Entry
 from sparkwright.plan.syncing import applies_server_side, marks_to_keep, refused_server_side
-from sparkwright_sidecar.api.kinds import APPLICATION, CLUSTER, CONNECT, SCHEDULE, Kind
+from sparkwright_sidecar.api.kinds import APPLICATION, CLUSTER, CONNECT, HISTORY, SCHEDULE, Kind
 from sparkwright_sidecar.api.limits import excess_of
 from sparkwright_sidecar.api.problems import InvalidSpec, Problem, format_path
 
@@ -32,12 +32,23 @@ class Judge(Protocol):
         """`old` is None if that version is refused."""
 
 
-_JUDGES: dict[Kind, Judge] = {APPLICATION: application, SCHEDULE: schedule, CLUSTER: longrunning, CONNECT: longrunning}
+_JUDGES: dict[Kind, Judge] = {
+    APPLICATION: application,
+    SCHEDULE: schedule,
+    CLUSTER: longrunning,
+    CONNECT: longrunning,
+    HISTORY: longrunning,
+}
 _WHILE_REFUSED = {
     APPLICATION: "A live driver goes on, but no new attempt can start",
     SCHEDULE: "If the API server stores it, no tick starts a run until it is mended",
     CLUSTER: "What runs is left as it is",
     CONNECT: "What runs is left as it is",
+    HISTORY: "What runs is left as it is",
+}
+_WHEN_DELETED = {
+    SCHEDULE: "Its runs go with it, live ones too",
+    HISTORY: "Its event logs stay. Live jobs go on; those that name it wait before their next attempt",
 }
 
 
@@ -56,7 +67,7 @@ def creation(entry: Entry, now: datetime) -> Change:
 def deletion(entry: Entry, now: datetime) -> Change:
     change = _change_of(entry)
     reading, _ = _read(entry)
-    change.cause(Effect.DELETE, [], "Its runs go with it, live ones too" if entry.kind is SCHEDULE else "")
+    change.cause(Effect.DELETE, [], _WHEN_DELETED.get(entry.kind, ""))
     change.requests_before = _requests(entry, reading)
     if entry.kind is SCHEDULE:
         change.runs_before = schedule.next_runs(reading, now, schedule.in_effect_since(entry, now))

@@ -28,7 +28,7 @@ def read_cluster(client: Client, files: Side, namespace: str, sync: str | None, 
     old, new = Side(is_live=True), Side(notes=files.notes, errors=files.errors, config=files.config)
     old.environments, new.environments = _environments(client, files, new.notes)
     namespaces = {entry.key.namespace for entry in files.entries} or {namespace}
-    for kind, obj in _spark_objects(client, namespaces, new.notes):
+    for kind, obj in _spark_objects(client, namespaces, {entry.kind for entry in files.entries}, new.notes):
         key = Key.of(obj, namespace)
         old.entries.append(Entry(kind, key, obj, old.environment_for(kind, key.namespace)))
 
@@ -116,14 +116,20 @@ def _rbac(client: Client, install: Install, release: str) -> list[Json] | None:
     )
 
 
-def _spark_objects(client: Client, namespaces: set[str], notes: list[str]) -> list[tuple[Kind, Json]]:
+def _spark_objects(
+    client: Client, namespaces: set[str], declared: set[Kind], notes: list[str]
+) -> list[tuple[Kind, Json]]:
     """In all namespaces, if that is allowed: a job may be moving out of one that the files no longer name."""
     if everywhere := if_possible(lambda: list_kinds(client, KINDS, None)):
         answers = [everywhere]
     else:
         answers = [list_kinds(client, KINDS, namespace) for namespace in sorted(namespaces)]
         notes.append(f"You may not list all namespaces, so only these were read: {some(sorted(namespaces))}")
-    if forbidden := {kind.plural for _, kinds in answers for kind in kinds}:
+    # `list_kinds` keeps quiet about a kind that is off by default.
+    unlisted = {kind for listings, _ in answers for kind in declared - {each.kind for each in listings}}
+    forbidden = {kind.plural for _, kinds in answers for kind in kinds}
+    forbidden |= {kind.plural for kind in unlisted if client.serves(kind.name)}
+    if forbidden:
         notes.append(f"You may not list {some(sorted(forbidden))}, so those in the files count as new")
     return [(each.kind, obj) for listings, _ in answers for each in listings for obj in each.objects]
 

@@ -1,4 +1,4 @@
-"""What an edit does to a SparkCluster or a SparkConnect: which of its children differ, and whose pods are replaced."""
+"""What an edit does to a long-running kind: which of its children differ, and whose pods are replaced."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -7,28 +7,33 @@ from sparkwright.plan.edit import Edit
 from sparkwright.plan.requests import Pods, Requests, connect_executors
 from sparkwright.plan.result import Change, Effect
 from sparkwright.plan.side import Entry, Key, Side
+from sparkwright.text import counted
 from sparkwright_sidecar.api import labels
 from sparkwright_sidecar.api.base import Json
 from sparkwright_sidecar.api.children import ParentStatus
 from sparkwright_sidecar.api.cluster import ClusterStatus
-from sparkwright_sidecar.api.kinds import CLUSTER
+from sparkwright_sidecar.api.kinds import CLUSTER, HISTORY
 from sparkwright_sidecar.api.problems import InvalidSpec
 from sparkwright_sidecar.spark.cluster.objects import cluster_children
 from sparkwright_sidecar.spark.cluster.reading import Cluster, read_cluster
 from sparkwright_sidecar.spark.connect.master import AttachedMaster, attached_master
 from sparkwright_sidecar.spark.connect.objects import connect_children
 from sparkwright_sidecar.spark.connect.reading import Connect, read_connect
+from sparkwright_sidecar.spark.history.objects import history_children
+from sparkwright_sidecar.spark.history.reading import History, read_history
 from sparkwright_sidecar.spark.longrunning import children
 from sparkwright_sidecar.spark.longrunning.children import WORKLOADS
 from sparkwright_sidecar.spark.sizes import parse_quantity
 
-Parent = Cluster | Connect
+Parent = Cluster | Connect | History
 
 _CLAIM = "PersistentVolumeClaim"
 _DEPTHS: dict[str | int, int] = {"workerGroups": 4, "master": 3, "server": 3}
 
 
 def read(entry: Entry) -> Parent:
+    if entry.kind is HISTORY:
+        return read_history(entry.obj, entry.settings)
     return (read_cluster if entry.kind is CLUSTER else read_connect)(entry.obj, entry.settings)
 
 
@@ -40,6 +45,10 @@ def _pods(entry: Entry, parent: Parent) -> Iterator[Pods]:
     if isinstance(parent, Connect):
         yield from ((child.obj["spec"], 1) for child in connect_children(parent) if child.obj["kind"] == "Pod")
         yield from connect_executors(parent)
+        return
+    if isinstance(parent, History):
+        workloads = (child.obj for child in history_children(parent) if child.obj["kind"] in WORKLOADS)
+        yield from ((obj["spec"]["template"]["spec"], 1) for obj in workloads)
         return
     autoscaled = {group.name: group.desired for group in ClusterStatus.read(entry.obj.get("status")).worker_groups}
     for obj in (child.obj for child in cluster_children(parent) if child.obj["kind"] in WORKLOADS):
@@ -72,12 +81,25 @@ def judge(edit: Edit, change: Change, old: Parent | None, new: Parent) -> None:
         change.cause(Effect.ROLL, _causes(edit, before, new))
     if old is not None:
         change.notes += _other_changes(before, after)
+    if isinstance(new, History):
+        change.notes += _about_event_logs(edit, new)
+    elif edit.fields(("spec", "historyServer")):
+        change.notes.append("historyServer applies from the server's next pod; it replaces none")
+
+
+def _about_event_logs(edit: Edit, new: History) -> Iterator[str]:
+    if edit.fields(("spec", "claimName"), ("spec", "logDirectory")):
+        yield "It no longer shows the event logs in the old place, where live jobs go on writing; none is moved"
+    if edit.fields(("spec", "retentionDays")) and (days := new.spec.retention_days):
+        yield f"It deletes the event logs that are older than {counted(days, 'day')}"
 
 
 def _children(edit: Edit, side: Side, entry: Entry, parent: Parent) -> dict[str, Json]:
     """By Kind/name."""
     if isinstance(parent, Cluster):
         return {child.key: child.obj for child in cluster_children(parent)}
+    if isinstance(parent, History):
+        return {child.key: child.obj for child in history_children(parent)}
     cluster = _cluster_of(side, entry, parent)
     # A master that is being suspended leaves last, so the server still meets it. One that was suspended is gone.
     master = _master(cluster, is_gone=side is edit.old and cluster.is_suspended) if cluster else None
@@ -124,7 +146,7 @@ def _count(obj: Json) -> int | None:
 
 def _title(obj: Json) -> str:
     group = obj["metadata"]["labels"].get(labels.WORKER_GROUP)
-    return "server" if obj["kind"] == "Pod" else f"workers/{group}" if obj["kind"] == "Deployment" else "master"
+    return f"workers/{group}" if group else "master" if obj["kind"] == "StatefulSet" else "server"
 
 
 def _causes(edit: Edit, before: dict[str, Json], new: Parent) -> list[str]:
@@ -139,7 +161,7 @@ def _causes(edit: Edit, before: dict[str, Json], new: Parent) -> list[str]:
     was = edit.before
     # Each try builds every child, so it takes a whole field of the spec, of a role or of a worker group.
     edited = {path[: _DEPTHS.get(path[1], 2)] for path in edit.paths if path[0] == "spec"}
-    is_only_cause = len(edited) == 1 and isinstance(new, Cluster) and not edit.changed_settings
+    is_only_cause = len(edited) == 1 and not isinstance(new, Connect) and not edit.changed_settings
     causes = edit.fields(
         *(each for each in edited if is_only_cause or rolls(edit.old, replace(was, obj=edit.only(each))))
     )

@@ -7,6 +7,7 @@ from sparkwright.documents import Document, DocumentError, read_documents
 from sparkwright.errors import InputError
 from sparkwright.lint.collecting import Collector
 from sparkwright.lint.findings import Report
+from sparkwright.lint.identity import identify
 from sparkwright.lint.manifest import is_complete
 from sparkwright.lint.output import describe
 from sparkwright.live.client import ApiError, Client
@@ -42,7 +43,10 @@ def apply_manifests(client: Client, documents: Iterable[Document], namespace: st
         try:
             stored.append(_apply(client, document.data, namespace))
         except ApiError as error:
-            refusals.append(f"{document.where}: refused by the API server: {error}")
+            kind = identify(document.data)[0] if error.reason == "UnknownKind" else None
+            is_off = kind and not client.serves(kind.name)
+            advice = f'; add "{kind.controller}" to controllers in the values' if kind and is_off else ""
+            refusals.append(f"{document.where}: refused by the API server: {error}{advice}")
     return stored, refusals
 
 
