@@ -16,6 +16,7 @@ spec:
   sparkConf: {spark.sql.shuffle.partitions: "8"}
   sparkConfSecretRefs: {spark.db.pin: {name: db, key: pin}}
   hadoopConf: {fs.defaultFS: "hdfs://example.com"}
+  historyServer: history
   sparkConfigMap: spark-files
   hadoopConfigMap: hadoop-files
   volumes:

@@ -12,6 +12,7 @@ from sparkwright_sidecar.spark.application import offline
 from sparkwright_sidecar.spark.application.exposure import build_exposure
 from sparkwright_sidecar.spark.application.raw_spec import driver_container_name
 from sparkwright_sidecar.spark.application.submission import build_submission, read_application
+from sparkwright_sidecar.spark.history.event_log import read_event_log
 from sparkwright_sidecar.spark.properties import parse_properties
 from tests.support.objects import application, merged
 
@@ -57,7 +58,7 @@ def by_name(entries):
 class Built:
     """One submission of `obj`."""
 
-    def __init__(self, obj, settings=None, *, files=None, submission_id="id-1"):
+    def __init__(self, obj, settings=None, *, files=None, submission_id="id-1", history_server=None):
         settings = parse(Settings, settings or {})
         self.plan = read_application(obj, settings)
         self.submission = build_submission(
@@ -66,6 +67,7 @@ class Built:
             master_url="https://api.example.com:443",
             now=datetime(2030, 1, 1, tzinfo=UTC),
             spark_config_files=files,
+            event_log=history_server and read_event_log(history_server),
         )
         application_id = self.submission.spark_application_id
         self.exposure = build_exposure(self.plan, submission_id=submission_id, spark_application_id=application_id)

@@ -105,6 +105,8 @@ SPANNING_RULES = {
     "annotations where no account is named": {"sparkJobNamespaces": []} | annotated("a"),
     "annotations for an account of one's own": {"spark": {"serviceAccount": {"create": False}}} | annotated("default"),
     "annotations without drivers": {"controllers": ["cluster"]} | annotated("default"),
+    "a default history server without its controller": {"jobDefaults": {"historyServer": "a"}},
+    "the same in a namespace": {"namespaceSettings": {"default": {"jobDefaults": {"historyServer": "a"}}}},
     "too long an argument": {"jobDefaults": {"image": "$" * 22_000}},
     "too long an argument of a namespace": {"namespaceSettings": {"default": {"jobDefaults": {"image": "é" * 66_000}}}},
     "too many arguments": {

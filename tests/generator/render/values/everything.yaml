@@ -1,5 +1,6 @@
 sparkJobNamespaces: ["no", "123"]
 sparkJobNamespaceSelector: "team in (a, b),!legacy"
+controllers: [application, schedule, cluster, connect, history]
 nameOverride: operator
 replicas: 3
 image: {repository: "registry.example.com:5000/data/sparkwright", tag: "1.10", digest: "sha256:0123abcd", pullPolicy: Always}
@@ -37,16 +38,19 @@ volumeMounts: [{name: scratch, mountPath: /tmp}]
 initContainers: [{name: first, image: registry.example.com/first}]
 extraContainers: [{name: beside, image: registry.example.com/beside}]
 jobDefaults:
+  historyServer: history
   sparkConf: {spark.hadoop.token: "${env:TOKEN} $(HOME)"}
 namespaceSettings:
   "123":
     maxRunningApplications: 1000000
     logUrlFormat: http://{{$appNamespace}}.example.com/{{$appId}}
-    jobDefaults: {image: "", sparkConf: {spark.hadoop.token: "${env:OWN} $(HOME) <é>"}, alsoFor: [SparkCluster]}
+    historyUrlFormat: ""
+    jobDefaults: {image: "", historyServer: "", sparkConf: {spark.hadoop.token: "${env:OWN} $(HOME) <é>"}, alsoFor: [SparkCluster]}
   "no": {}
   "y":
     serviceAccountAnnotations: {example.com/role: "", example.com/team: "{{ y }}"}
 logUrlFormat: 'https://logs.example.com/?q={pod="{{ $driverPod }}"}&to={{$endTimeMs}}'
+historyUrlFormat: https://history.example.com/history/{{$appId}}/
 userRoles: {create: true}
 kueue: {enabled: true}
 batchSchedulers: {volcano: true, kubeSchedulerNames: [coscheduler], default: volcano}

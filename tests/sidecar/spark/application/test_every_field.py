@@ -22,6 +22,8 @@ LIFE_CYCLE = {
     "expectedWithinSeconds",
     "priority",
     "restartOnConfigChange",
+    # The controller looks the server up. See test_event_log.py.
+    "historyServer",
 }
 # Fields whose other value is reported rather than built.
 REPORTED = {("mode",): "client", ("pythonVersion",): "2", ("type",): "R"}

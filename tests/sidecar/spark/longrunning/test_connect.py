@@ -10,6 +10,7 @@ from sparkwright_sidecar.spark.cluster import offline as cluster
 from sparkwright_sidecar.spark.connect.master import attached_master
 from sparkwright_sidecar.spark.connect.offline import check, preview
 from sparkwright_sidecar.spark.properties import parse_properties
+from tests.support.history import history_server
 from tests.support.long_running import CONNECT_LABEL, spark_cluster, spark_connect, template
 from tests.support.objects import merged
 
@@ -169,3 +170,21 @@ FINDINGS = {
 def test_findings_name_their_field(fields, path, severity):
     found = [(format_path(each.path), each.severity) for each in check(spark_connect(**fields), Settings())]
     assert found == [(f"spec.{path}", severity)]
+
+
+def test_a_history_server_changes_the_pod_but_not_its_hash():
+    conf = {"spark.hadoop.fs.s3a.endpoint": "http://$(HOST)"}
+    secret = {"spark.hadoop.fs.s3a.secret.key": {"name": "store", "key": "secret"}}
+    server = history_server(logDirectory="s3a://logs/events", sparkConf=conf, sparkConfSecretRefs=secret)
+    obj = spark_connect(sparkConf={"spark.executor.metrics.pollingInterval": "5s"})
+    (*others, plain), (*same, pod) = preview(obj, Settings()), preview(obj, Settings(), server)
+    assert (same, pod["metadata"]) == (others, plain["metadata"])
+
+    (container,) = pod["spec"]["containers"]
+    script, _, *options = container["args"]
+    assert {"spark.eventLog.dir=s3a://logs/events", "spark.hadoop.fs.s3a.bucket.logs.endpoint=http://$$(HOST)"} < {
+        *options
+    }
+    assert not any("pollingInterval" in option for option in options)
+    assert 'put spark.hadoop.fs.s3a.bucket.logs.secret.key= "$SPARKWRIGHT_SECRET_0"' in script
+    assert {"secretKeyRef": {"name": "store", "key": "secret"}} in [each.get("valueFrom") for each in container["env"]]
