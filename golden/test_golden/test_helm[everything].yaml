@@ -7,6 +7,7 @@ controllers:
 - schedule
 - cluster
 - connect
+- history
 replicas: 3
 image:
   repository: registry.example.com:5000/data/sparkwright
@@ -178,7 +179,7 @@ jobDefaults:
   nodeSelector: {}
   tolerations: []
   timeToLiveSeconds: 0
-  historyServer: ""
+  historyServer: history
   alsoFor: []
 ui:
   service:
@@ -189,7 +190,7 @@ ui:
     annotations: {}
     tls: []
 logUrlFormat: https://logs.example.com/?q={pod="{{ $driverPod }}"}&to={{$endTimeMs}}
-historyUrlFormat: ""
+historyUrlFormat: https://history.example.com/history/{{$appId}}/
 batchSchedulers:
   volcano: true
   yunikorn: false
@@ -212,9 +213,11 @@ namespaceSettings:
       image: ""
       sparkConf:
         spark.hadoop.token: ${env:OWN} $(HOME) <é>
+      historyServer: ""
       alsoFor:
       - SparkCluster
     logUrlFormat: http://{{$appNamespace}}.example.com/{{$appId}}
+    historyUrlFormat: ""
   "no": {}
   "y":
     serviceAccountAnnotations:

@@ -363,6 +363,74 @@ rules:
   verbs:
   - create
 - apiGroups:
+  - sparkoperator.k8s.io
+  resources:
+  - sparkhistoryservers
+  verbs:
+  - get
+  - list
+  - watch
+- apiGroups:
+  - sparkoperator.k8s.io
+  resources:
+  - sparkhistoryservers/status
+  verbs:
+  - update
+- apiGroups:
+  - sparkoperator.k8s.io
+  resources:
+  - sparkhistoryservers/finalizers
+  verbs:
+  - update
+- apiGroups:
+  - apps
+  resources:
+  - deployments
+  verbs:
+  - get
+  - list
+  - watch
+  - create
+  - update
+  - delete
+- apiGroups:
+  - ""
+  resources:
+  - services
+  - configmaps
+  verbs:
+  - get
+  - list
+  - watch
+  - create
+  - update
+  - delete
+- apiGroups:
+  - networking.k8s.io
+  resources:
+  - ingresses
+  verbs:
+  - get
+  - list
+  - watch
+  - create
+  - update
+  - delete
+- apiGroups:
+  - ""
+  resources:
+  - pods
+  verbs:
+  - list
+  - watch
+  - create
+- apiGroups:
+  - ""
+  resources:
+  - events
+  verbs:
+  - create
+- apiGroups:
   - ""
   resources:
   - namespaces
@@ -403,6 +471,12 @@ rules:
   - scheduledsparkapplications
   - sparkclusters
   - sparkconnects
+  verbs:
+  - list
+- apiGroups:
+  - sparkoperator.k8s.io
+  resources:
+  - sparkhistoryservers
   verbs:
   - list
 - apiGroups:
@@ -489,6 +563,14 @@ rules:
   - sparkoperator.k8s.io
   resources:
   - sparkconnects
+  verbs:
+  - get
+  - list
+  - watch
+- apiGroups:
+  - sparkoperator.k8s.io
+  resources:
+  - sparkhistoryservers
   verbs:
   - get
   - list
@@ -606,6 +688,14 @@ rules:
   - sparkoperator.k8s.io
   resources:
   - sparkconnects
+  verbs:
+  - get
+  - list
+  - watch
+- apiGroups:
+  - sparkoperator.k8s.io
+  resources:
+  - sparkhistoryservers
   verbs:
   - get
   - list
@@ -995,7 +1085,7 @@ spec:
         args:
         - --namespaces=no,123
         - --namespace-selector=team in (a, b),!legacy
-        - --controllers=application,schedule,cluster,connect
+        - --controllers=application,schedule,cluster,connect,history
         - --health-port=9001
         - --metrics-port=9000
         - --metrics-labels=example.com/cost-center,no,namespace
@@ -1008,8 +1098,8 @@ spec:
         - --burst=25
         - --log-level=debug
         - --log-format=text
-        - --settings={"batchSchedulers":{"default":"volcano","kubeSchedulerNames":["coscheduler"],"volcano":true,"yunikorn":false},"configChanges":{"configMaps":true,"secrets":true},"defaultTimeZone":"UTC","driverPodDisruptionBudget":{"enabled":true},"historyUrlFormat":"","ignoreEditsBy":[],"jobDefaults":{"alsoFor":[],"annotations":{},"historyServer":"","image":"","imagePullPolicy":"","imagePullSecrets":[],"labels":{},"nodeSelector":{},"serviceAccount":"","sparkConf":{"spark.hadoop.token":"\u0024{env:TOKEN} \u0024(HOME)"},"timeToLiveSeconds":0,"tolerations":[]},"kueue":{"enabled":true},"logUrlFormat":"https://logs.example.com/?q={pod=\"{{ \u0024driverPod }}\"}\u0026to={{\u0024endTimeMs}}","maxRunningApplicationsPerNamespace":0,"maxTrackedExecutors":1000,"ui":{"ingress":{"annotations":{},"className":"","tls":[],"urlFormat":""},"service":{"enabled":true}}}
-        - --namespace-settings={"123":{"jobDefaults":{"alsoFor":["SparkCluster"],"image":"","sparkConf":{"spark.hadoop.token":"\u0024{env:OWN} \u0024(HOME) \u003cé\u003e"}},"logUrlFormat":"http://{{\u0024appNamespace}}.example.com/{{\u0024appId}}","maxRunningApplications":1000000}}
+        - --settings={"batchSchedulers":{"default":"volcano","kubeSchedulerNames":["coscheduler"],"volcano":true,"yunikorn":false},"configChanges":{"configMaps":true,"secrets":true},"defaultTimeZone":"UTC","driverPodDisruptionBudget":{"enabled":true},"historyUrlFormat":"https://history.example.com/history/{{\u0024appId}}/","ignoreEditsBy":[],"jobDefaults":{"alsoFor":[],"annotations":{},"historyServer":"history","image":"","imagePullPolicy":"","imagePullSecrets":[],"labels":{},"nodeSelector":{},"serviceAccount":"","sparkConf":{"spark.hadoop.token":"\u0024{env:TOKEN} \u0024(HOME)"},"timeToLiveSeconds":0,"tolerations":[]},"kueue":{"enabled":true},"logUrlFormat":"https://logs.example.com/?q={pod=\"{{ \u0024driverPod }}\"}\u0026to={{\u0024endTimeMs}}","maxRunningApplicationsPerNamespace":0,"maxTrackedExecutors":1000,"ui":{"ingress":{"annotations":{},"className":"","tls":[],"urlFormat":""},"service":{"enabled":true}}}
+        - --namespace-settings={"123":{"historyUrlFormat":"","jobDefaults":{"alsoFor":["SparkCluster"],"historyServer":"","image":"","sparkConf":{"spark.hadoop.token":"\u0024{env:OWN} \u0024(HOME) \u003cé\u003e"}},"logUrlFormat":"http://{{\u0024appNamespace}}.example.com/{{\u0024appId}}","maxRunningApplications":1000000}}
         env:
         - name: POD_NAME
           valueFrom:

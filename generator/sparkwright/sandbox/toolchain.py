@@ -38,6 +38,7 @@ TOOLS = {
     "nss_wrapper": Tool("nss_wrapper", "1.1.16", "lib/libnss_wrapper.so"),
     "prometheus": Tool("prometheus", "2.34.0", "bin/prometheus"),
     "redis": Tool("redis-server", "8.6.2", "bin/redis-server"),
+    "seaweedfs": Tool("seaweedfs", "4.18", "bin/weed"),
 }
 
 

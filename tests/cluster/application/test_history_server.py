@@ -3,12 +3,12 @@
 import pytest
 
 from sparkwright_sidecar.api import labels
+from tests.cluster.schedule.schedules import Schedules
 from tests.support.faults import After
 from tests.support.history import history_server
 from tests.support.jobs import Jobs
 from tests.support.long_running import spark_connect
 from tests.support.objects import condition_of
-from tests.support.schedules import Schedules
 from tests.support.waiting import consistently, eventually
 
 CONTROLLERS = {"controllers": ["application", "schedule", "connect", "history"]}

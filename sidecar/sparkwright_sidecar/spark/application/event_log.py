@@ -2,6 +2,7 @@
 
 from sparkwright_sidecar.spark import secret_refs
 from sparkwright_sidecar.spark.application.conf import Conf
+from sparkwright_sidecar.spark.application.driver import PROPERTIES_FILE
 from sparkwright_sidecar.spark.application.job import ParsedJob
 from sparkwright_sidecar.spark.history.directory import make_directory
 from sparkwright_sidecar.spark.history.event_log import EventLog
@@ -22,6 +23,8 @@ def configure_event_log(
     return {**secrets, **log.secrets}
 
 
-def make_directory_script(conf: Conf, secrets: secret_refs.SecretRefs, log: EventLog) -> str:
+def make_directory_script(secrets: secret_refs.SecretRefs, log: EventLog) -> str:
     """Lines for spark-env.sh, which Spark sources once. If they fail, the driver says what is wrong with the store."""
-    return secret_refs.before_spark_submit(f"{make_directory(log.directory, conf.values, secrets)} || true")
+    words = secret_refs.secret_conf_words(secrets)
+    command = make_directory(log.directory, f'"$SPARK_CONF_DIR"/{PROPERTIES_FILE}', words, secrets)
+    return secret_refs.before_spark_submit(f"{command} || true")

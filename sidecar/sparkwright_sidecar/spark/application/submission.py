@@ -132,7 +132,7 @@ def build_submission(
     identity = Identity.of(job.name, submission_id)
     log = event_log and event_log.for_job(own_properties(job, conf), is_named=bool(job.spec.history_server))
     secrets = configure_event_log(job, conf, plan.secrets, log) if log else plan.secrets
-    files = _conf_files(config_files, conf, secrets, log)
+    files = _conf_files(config_files, secrets, log)
     pod, pod_objects = build_driver(job, conf, identity, secrets, list(files))
     if log:
         if conf.findings.errors:
@@ -166,7 +166,7 @@ def disruption_budgets(plan: JobPlan) -> list[Json]:
 
 
 def _conf_files(
-    config_files: Mapping[str, str], conf: Conf, secrets: secret_refs.SecretRefs, log: EventLog | None
+    config_files: Mapping[str, str], secrets: secret_refs.SecretRefs, log: EventLog | None
 ) -> dict[str, str]:
     """The driver's SPARK_CONF_DIR but for its properties. The driver ships these files on to its executors."""
     files = {name: text for name, text in config_files.items() if not _NOT_SHIPPED.fullmatch(name)}
@@ -174,7 +174,7 @@ def _conf_files(
     if secrets:
         files[secret_refs.SPARK_ENV_FILE] = script = secret_refs.spark_env_script(secrets) + script
     if log and log.is_missing:
-        files[secret_refs.SPARK_ENV_FILE] = f"{script}\n{make_directory_script(conf, secrets, log)}"
+        files[secret_refs.SPARK_ENV_FILE] = f"{script}\n{make_directory_script(secrets, log)}"
     return files
 
 

@@ -151,9 +151,8 @@ def _pod(connect: Connect, conf: ServerConf, master: AttachedMaster, log: EventL
         secrets |= log.secrets
         properties |= log.added_to(conf.properties | conf.expanded, spec.spark_version)
         if log.is_missing:
-            start = (
-                f"{_unexpanded(make_directory(log.directory, conf.properties | properties, secrets))} || true\n{start}"
-            )
+            command = make_directory(log.directory, launch.PROPERTIES_FILE, '"$@"', properties)
+            start = f"{_unexpanded(command)} || true\n{start}"
     options = [word for key, value in properties.items() for word in ("--conf", _unexpanded(f"{key}={value}"))]
     expanded = {key: f"SPARKWRIGHT_VALUE_{index}" for index, key in enumerate(sorted(conf.expanded))}
     fixed = {

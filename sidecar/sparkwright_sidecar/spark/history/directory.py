@@ -1,45 +1,28 @@
 """Making a remote log directory. Spark does not, and neither a job nor a history server starts without it."""
 
 import shlex
-from collections.abc import Mapping
-
-from sparkwright_sidecar.spark.longrunning import launch
-from sparkwright_sidecar.spark.secret_refs import SecretRefs, secret_variables
+from collections.abc import Iterable
 
 _HADOOP = "spark.hadoop."
-_CLASS_PATH = ("spark.jars", "spark.jars.", "spark.driver.extraClassPath")
-
-SUBMIT = f'"$home/bin/spark-submit" {launch.PROPERTIES_OPTION} --master local --deploy-mode client'
-"""Unlike spark-class, spark-submit fetches `spark.jars.packages`."""
-
-# Hadoop's shell knows nothing of `spark.hadoop.*`. But spark-submit makes each a system property, and Hadoop expands
-# references to those, so no value is on a command line.
-MAKE_DIRECTORY = rf"""mapfile -t hadoop < <(
-  sed -nE 's/^\s*(spark\.hadoop\.([-._[:alnum:]]+))[=:[:space:]].*/-D\2=${{\1}}/p' {launch.PROPERTIES_FILE}
-)
-{SUBMIT} --driver-memory 256m --class org.apache.hadoop.fs.FsShell spark-internal \
-  ${{AWS_ENDPOINT_URL:+"-Dfs.s3a.endpoint=$AWS_ENDPOINT_URL"}} "${{hadoop[@]}}" -mkdir -p "$1"
-"""
-"""Lines for `launch_script`, which make the directory in the script's first argument."""
+_AS_REFERENCES = r"'s/^\s*(spark\.hadoop\.([-._[:alnum:]]+))[=:[:space:]].*/-D\2=${\1}/p'"
 
 
-def make_directory(directory: str, properties: Mapping[str, str], secrets: SecretRefs) -> str:
-    """A shell command, for a container that has `secret_env(secrets)`.
+def local_submit(properties_file: str) -> str:
+    """The start of a command that runs a class in this container. Unlike spark-class, it fetches packages."""
+    program = '"${SPARK_HOME:-/opt/spark}/bin/spark-submit"'
+    return f"{program} --properties-file {properties_file} --master local --deploy-mode client"
 
-    It runs Hadoop's own shell under spark-submit, which fetches `spark.jars.packages` but hands it no properties.
+
+def make_directory(directory: str, properties_file: str, options: str = "", keys: Iterable[str] = ()) -> str:
+    """A shell command. `options` are words for spark-submit that set the properties `keys`, beyond the file's.
+
+    Hadoop's shell knows nothing of `spark.hadoop.*`. But spark-submit makes each a system property, and Hadoop expands
+    references to those, so no value has to be on a command line.
     """
-    plain = {key: shlex.quote(value) for key, value in properties.items()}
-    words = plain | {key: f'"${variable}"' for key, variable in secret_variables(secrets).items()}
-    submit = [f"--conf {shlex.quote(key)}={word}" for key, word in plain.items() if key.startswith(_CLASS_PATH)]
-    shell = [
-        f"-D{shlex.quote(key.removeprefix(_HADOOP))}={word}" for key, word in words.items() if key.startswith(_HADOOP)
-    ]
-    return " ".join(
-        [
-            '"${SPARK_HOME:-/opt/spark}/bin/spark-submit" --master local --deploy-mode client',
-            *submit,
-            "--class org.apache.hadoop.fs.FsShell spark-internal",
-            *shell,
-            f"-mkdir -p {shlex.quote(directory)}",
-        ]
-    )
+    references = [f"-D{key.removeprefix(_HADOOP)}=${{{key}}}" for key in keys if key.startswith(_HADOOP)]
+    return f"""(
+  mapfile -t hadoop < <(sed -nE {_AS_REFERENCES} {properties_file})
+  {local_submit(properties_file)} {options} --conf spark.archives= --driver-memory 256m \\
+    --class org.apache.hadoop.fs.FsShell spark-internal ${{AWS_ENDPOINT_URL:+"-Dfs.s3a.endpoint=$AWS_ENDPOINT_URL"}} \\
+    "${{hadoop[@]}}" {shlex.join([*references, "-mkdir", "-p", directory])}
+)"""

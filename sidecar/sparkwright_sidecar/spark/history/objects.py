@@ -4,7 +4,7 @@ from sparkwright_sidecar.api import labels
 from sparkwright_sidecar.api.base import Json
 from sparkwright_sidecar.api.history import PORT, ROLE, HistorySpec
 from sparkwright_sidecar.spark.history import store
-from sparkwright_sidecar.spark.history.directory import MAKE_DIRECTORY, SUBMIT
+from sparkwright_sidecar.spark.history.directory import local_submit, make_directory
 from sparkwright_sidecar.spark.history.reading import CACHE_VOLUME, CLEANER, LOG_DIRECTORY, MAX_AGE, UI_PORT, History
 from sparkwright_sidecar.spark.inheritance import inherited_labels
 from sparkwright_sidecar.spark.longrunning import launch, ui
@@ -23,7 +23,7 @@ _DEFAULTS = {
     "spark.jars.ivy": f"{CACHE_DIR}/ivy",
 }
 _START = (
-    f'exec {SUBMIT} --driver-memory "${DAEMON_MEMORY}" '
+    f'exec {local_submit(launch.PROPERTIES_FILE)} --driver-memory "${DAEMON_MEMORY}" '
     "--class org.apache.spark.deploy.history.HistoryServer spark-internal"
 )
 
@@ -96,13 +96,13 @@ def _pod_template(history: History, properties: dict[str, str]) -> Json:
         pod["volumes"].append(store.claim_volume(spec.claim_name))
         container["volumeMounts"].append({"name": store.VOLUME, "mountPath": store.MOUNT_PATH})
     # The script ends if the directory cannot be made, so a pod that is ready has one.
-    command, arguments = (_START, []) if spec.claim_name else (MAKE_DIRECTORY + _START, [store.log_directory(spec)])
-    script = launch.launch_script(command, secret_variables(spec.spark_conf_secret_refs))
+    steps = [make_directory(spec.log_directory, launch.PROPERTIES_FILE), _START] if spec.log_directory else [_START]
+    script = launch.launch_script("\n".join(steps), secret_variables(spec.spark_conf_secret_refs))
     fixed = {
         **launch.launch_container(spec.spark_conf_secret_refs),
         "image": server.image,
         # No `command`: the image's entry point prepares the environment, then runs these.
-        "args": ["bash", "-c", script, ROLE, *arguments],
+        "args": ["bash", "-c", script, ROLE],
         "ports": [{"name": ui.PORT_NAME, "containerPort": PORT}],
     }
     pod_spec = server.pod_spec(_config_map(history), pod, container, fixed)

@@ -1,6 +1,5 @@
 """Reading a SparkHistoryServer: its mistakes repaired, its fields checked, its image worked out."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -10,7 +9,6 @@ from sparkwright_sidecar.api.history import PORT, ROLE, HistorySpec
 from sparkwright_sidecar.api.kinds import HISTORY
 from sparkwright_sidecar.api.problems import Problem
 from sparkwright_sidecar.api.settings import Settings
-from sparkwright_sidecar.spark import names
 from sparkwright_sidecar.spark.history import store
 from sparkwright_sidecar.spark.longrunning import pods, ui
 from sparkwright_sidecar.spark.longrunning.daemon import DAEMON_MEMORY, Daemon, check_daemon
@@ -46,11 +44,6 @@ _UNREAD_ENV = {
     "SPARK_DAEMON_CLASSPATH": "spark.driver.extraClassPath",
 }
 _CLASS_PATH = frozenset({"spark.jars", "spark.jars.packages", "spark.driver.extraClassPath"})
-_URI = re.compile(r"(?P<scheme>[a-zA-Z][-+.a-zA-Z0-9]*)://(?P<authority>[^/]*)(?P<path>.*)", re.DOTALL)
-# Hadoop reads some of these as a pattern, Spark and the kubelet as a variable, and Spark 4.2 a comma as a list.
-_SPECIAL = re.compile(r"""[\s\x00-\x1f\x7f*\[\]{}\\$,#%"<>^`|]""")
-# In these, what stands before an @ is a container or a bucket.
-_AT_IS_A_NAME = frozenset({"abfs", "abfss", "wasb", "wasbs", "oci"})
 
 
 @dataclass(frozen=True)
@@ -68,7 +61,7 @@ def read_history(obj: Json, settings: Settings | None = None) -> History:
     volumes = [CACHE_VOLUME, store.VOLUME] if spec.claim_name else [CACHE_VOLUME]
     problems += [
         *pods.check_version(spec.spark_version),
-        *_check_store(spec),
+        *store.check_store(spec),
         *_check_jars(spec, template, image),
         *_check_conf(spec),
         *check_daemon(template, image, OWN_LABELS, volumes),
@@ -76,36 +69,6 @@ def read_history(obj: Json, settings: Settings | None = None) -> History:
         *ui.check_ingress(spec.ingress),
     ]
     return History(obj, only_warnings(problems, obj), spec, Daemon(with_defaults(template, defaults), image or ""))
-
-
-def _check_store(spec: HistorySpec) -> Iterator[Problem]:
-    if spec.claim_name and spec.log_directory:
-        yield Problem(("spec", "logDirectory"), "is set beside spec.claimName; keep one of the two")
-    elif spec.claim_name:
-        if not names.is_dns_subdomain(spec.claim_name):
-            yield Problem(("spec", "claimName"), f"must be {names.DNS_SUBDOMAIN_RULE}")
-    elif not spec.log_directory:
-        yield Problem(("spec",), "has no place for the event logs; set claimName or logDirectory")
-    elif mistake := _directory_mistake(spec.log_directory):
-        yield Problem(("spec", "logDirectory"), mistake)
-    if spec.set_fs_group is not None and not spec.claim_name:
-        yield Problem.superfluous(("spec", "setFsGroup"), "has no effect without spec.claimName; remove it")
-
-
-def _directory_mistake(directory: str) -> str | None:
-    """Never quotes the directory, which may hold a secret."""
-    uri = _URI.fullmatch(directory)
-    if not uri or (scheme := uri["scheme"].lower()) in ("file", "local"):
-        return "must be in a remote store, such as s3a://bucket/events; for a volume, set spec.claimName instead"
-    # A secret key may have a slash in it, so the @ need not be in what looks like the authority.
-    user, at, _ = (uri["authority"] + uri["path"]).partition("@")
-    if "?" in directory or (at and (":" in user or ("/" not in user and scheme not in _AT_IS_A_NAME))):
-        return "must hold no credentials or query, since every job shows it; use spec.sparkConfSecretRefs"
-    if special := _SPECIAL.search(directory):
-        return f"may not contain {special[0]!r}; choose a plainer name"
-    if not uri["path"].strip("/"):
-        return "must name a directory below the store's root; add one, such as /events"
-    return None
 
 
 def _check_jars(spec: HistorySpec, template: Template, image: str | None) -> Iterator[Problem]:

@@ -1,13 +1,22 @@
 """Where a history server's event logs are. The server and its jobs see them under the same name."""
 
-from urllib.parse import urlsplit
+import re
+from collections.abc import Iterator
 
 from sparkwright_sidecar.api.base import Json
 from sparkwright_sidecar.api.history import HistorySpec
-from sparkwright_sidecar.api.problems import InvalidSpec, parse
+from sparkwright_sidecar.api.problems import InvalidSpec, Problem, parse
+from sparkwright_sidecar.spark import names
+from sparkwright_sidecar.spark.secret_refs import check_secret_refs
 
 VOLUME = "sparkwright-event-logs"
 MOUNT_PATH = "/var/spark-event-logs"
+
+_URI = re.compile(r"(?P<scheme>[a-zA-Z][-+.a-zA-Z0-9]*)://(?P<authority>[^/]*)(?P<path>.*)", re.DOTALL)
+# Hadoop reads some of these as a pattern, Spark and the kubelet as a variable, and Spark 4.2 a comma as a list.
+_SPECIAL = re.compile(r"""[\s\x00-\x1f\x7f*\[\]{}\\$,#%"<>^`|]""")
+# In these, what stands before an @ is a container or a bucket.
+_AT_IS_A_NAME = frozenset({"abfs", "abfss", "wasb", "wasbs", "oci"})
 
 
 def read_store(server: Json) -> HistorySpec | None:
@@ -18,7 +27,7 @@ def read_store(server: Json) -> HistorySpec | None:
         spec = parse(HistorySpec, {name: written[name] for name in fields if name in written}, ("spec",))
     except InvalidSpec:
         return None
-    return spec if bool(spec.claim_name) != bool(urlsplit(spec.log_directory or "").netloc) else None
+    return None if any(check_store(spec)) or any(check_secret_refs(spec.spark_conf_secret_refs or {})) else spec
 
 
 def log_directory(spec: HistorySpec) -> str:
@@ -28,3 +37,33 @@ def log_directory(spec: HistorySpec) -> str:
 
 def claim_volume(claim_name: str) -> Json:
     return {"name": VOLUME, "persistentVolumeClaim": {"claimName": claim_name}}
+
+
+def check_store(spec: HistorySpec) -> Iterator[Problem]:
+    if spec.claim_name and spec.log_directory:
+        yield Problem(("spec", "logDirectory"), "is set beside spec.claimName; keep one of the two")
+    elif spec.claim_name:
+        if not names.is_dns_subdomain(spec.claim_name):
+            yield Problem(("spec", "claimName"), f"must be {names.DNS_SUBDOMAIN_RULE}")
+    elif not spec.log_directory:
+        yield Problem(("spec",), "has no place for the event logs; set claimName or logDirectory")
+    elif mistake := _directory_mistake(spec.log_directory):
+        yield Problem(("spec", "logDirectory"), mistake)
+    if spec.set_fs_group is not None and not spec.claim_name:
+        yield Problem.superfluous(("spec", "setFsGroup"), "has no effect without spec.claimName; remove it")
+
+
+def _directory_mistake(directory: str) -> str | None:
+    """Never quotes the directory, which may hold a secret."""
+    uri = _URI.fullmatch(directory)
+    if not uri or (scheme := uri["scheme"].lower()) in ("file", "local"):
+        return "must be in a remote store, such as s3a://bucket/events; for a volume, set spec.claimName instead"
+    # A secret key may have a slash in it, so the @ need not be in what looks like the authority.
+    user, at, _ = (uri["authority"] + uri["path"]).partition("@")
+    if "?" in directory or (at and (":" in user or ("/" not in user and scheme not in _AT_IS_A_NAME))):
+        return "must hold no credentials or query, since every job shows it; use spec.sparkConfSecretRefs"
+    if special := _SPECIAL.search(directory):
+        return f"may not contain {special[0]!r}; choose a plainer name"
+    if not uri["path"].strip("/"):
+        return "must name a directory below the store's root; add one, such as /events"
+    return None

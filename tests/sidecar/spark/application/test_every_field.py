@@ -10,6 +10,7 @@ from sparkwright_sidecar.api.crd import build_crd
 from sparkwright_sidecar.api.kinds import APPLICATION
 from sparkwright_sidecar.api.problems import format_path
 from sparkwright_sidecar.spark.application.run_hash import NOT_SHAPING, run_hash
+from tests.support.history import history_server
 from tests.support.submissions import EVERYTHING_ON, K8S, Built, every_field, findings
 
 LIFE_CYCLE = {
@@ -22,8 +23,6 @@ LIFE_CYCLE = {
     "expectedWithinSeconds",
     "priority",
     "restartOnConfigChange",
-    # The controller looks the server up. See test_event_log.py.
-    "historyServer",
 }
 # Fields whose other value is reported rather than built.
 REPORTED = {("mode",): "client", ("pythonVersion",): "2", ("type",): "R"}
@@ -107,7 +106,10 @@ def test_a_field_changes_the_objects_or_is_reported(path):
     if path in REPORTED or path[0] in ("failureRetries", "retryInterval"):
         assert format_path(("spec", *path)) in findings(after, EVERYTHING_ON)
         return
-    old, new = Built(before, EVERYTHING_ON), Built(after, EVERYTHING_ON)
+    old, new = (
+        Built(each, EVERYTHING_ON, history_server=history_server(each["spec"]["historyServer"]))
+        for each in (before, after)
+    )
     assert old.objects != new.objects
     if path[0] == "driver":
         assert (old.template, conf_of(old, "executor")) == (new.template, conf_of(new, "executor"))
