@@ -49,6 +49,7 @@ def test_a_directory_is_reported_once_a_pod_is_ready_on_it(cluster, client, kube
 
     client.patch(server, {"spec": {"logDirectory": "s3a://bucket/new"}})
     assert cluster.wait_for(server, is_in("NotReady", "ServerStarting"))["status"]["logDirectory"] == "s3a://bucket/old"
+    kubelet.finish_deletion(cluster.wait_for(first, lambda pod: pod["metadata"]["deletionTimestamp"]))
     (second,) = eventually(lambda: uids([first]).isdisjoint(uids(now := pods(client, server))) and now)
     kubelet.run(second)
     assert cluster.wait_for(server, is_in("Ready"))["status"]["logDirectory"] == "s3a://bucket/new"

@@ -3,8 +3,17 @@
 import shlex
 from collections.abc import Iterable
 
-_HADOOP = "spark.hadoop."
-_AS_REFERENCES = r"'s/^\s*(spark\.hadoop\.([-._[:alnum:]]+))[=:[:space:]].*/-D\2=${\1}/p'"
+# Run by Janino, the Java compiler that every Spark has. Hadoop's own shell would know nothing of Spark's properties,
+# and does not start without a core-site.xml.
+_PROGRAM = """import org.apache.hadoop.fs.Path;
+import org.apache.spark.deploy.SparkHadoopUtil;
+public class MakeDirectory {
+  public static void main(String[] arguments) throws Exception {
+    Path path = new Path(arguments[0]);
+    if (!path.getFileSystem(SparkHadoopUtil.get().conf()).mkdirs(path)) throw new Exception("cannot make " + path);
+    System.exit(0);
+  }
+}"""
 
 
 def local_submit(properties_file: str) -> str:
@@ -13,16 +22,10 @@ def local_submit(properties_file: str) -> str:
     return f"{program} --properties-file {properties_file} --master local --deploy-mode client"
 
 
-def make_directory(directory: str, properties_file: str, options: str = "", keys: Iterable[str] = ()) -> str:
-    """A shell command. `options` are words for spark-submit that set the properties `keys`, beyond the file's.
-
-    Hadoop's shell knows nothing of `spark.hadoop.*`. But spark-submit makes each a system property, and Hadoop expands
-    references to those, so no value has to be on a command line.
-    """
-    references = [f"-D{key.removeprefix(_HADOOP)}=${{{key}}}" for key in keys if key.startswith(_HADOOP)]
-    return f"""(
-  mapfile -t hadoop < <(sed -nE {_AS_REFERENCES} {properties_file})
-  {local_submit(properties_file)} {options} --conf spark.archives= --driver-memory 256m \\
-    --class org.apache.hadoop.fs.FsShell spark-internal ${{AWS_ENDPOINT_URL:+"-Dfs.s3a.endpoint=$AWS_ENDPOINT_URL"}} \\
-    "${{hadoop[@]}}" {shlex.join([*references, "-mkdir", "-p", directory])}
-)"""
+def make_directory(directory: str, properties_file: str, options: str = "", _keys: Iterable[str] = ()) -> str:
+    """A Bash command. `options` are words for spark-submit that set properties beyond the file's."""
+    return (
+        f"{local_submit(properties_file)} {options} --conf spark.archives= --driver-memory 256m "
+        f"--class org.codehaus.janino.SimpleCompiler spark-internal <(echo '{_PROGRAM}') "
+        f"MakeDirectory {shlex.quote(directory)}"
+    )

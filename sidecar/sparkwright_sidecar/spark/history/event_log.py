@@ -12,6 +12,7 @@ from sparkwright_sidecar.api.settings import Settings
 from sparkwright_sidecar.spark import names
 from sparkwright_sidecar.spark.history import store
 from sparkwright_sidecar.spark.longrunning.children import digest
+from sparkwright_sidecar.spark.longrunning.daemon import STOCK_IMAGE_ID
 from sparkwright_sidecar.spark.secret_refs import REDACTION, SecretRefs, redaction_regex
 
 ENABLED = "spark.eventLog.enabled"
@@ -138,7 +139,14 @@ def with_claim(pod_spec: Json, container: str, claim: str) -> Json:
         return each if is_taken else each | {"volumeMounts": [*mounts, mount]}
 
     containers = [mounted(each) if each["name"] == container else each for each in pod_spec["containers"]]
-    return pod_spec | {"containers": containers, "volumes": volumes if own else [*volumes, ours]}
+    # The server's fsGroup opens the claim to that group. An fsGroup here would also change the job's other volumes.
+    security = pod_spec.get("securityContext", {})
+    groups = list(dict.fromkeys([*security.get("supplementalGroups", ()), STOCK_IMAGE_ID]))
+    return pod_spec | {
+        "containers": containers,
+        "volumes": volumes if own else [*volumes, ours],
+        "securityContext": security | {"supplementalGroups": groups},
+    }
 
 
 def _writable(claim: str) -> list[Json]:

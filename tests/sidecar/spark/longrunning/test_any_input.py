@@ -6,6 +6,7 @@ import yaml
 from sparkwright_sidecar.api.settings import Settings
 from sparkwright_sidecar.spark.cluster import offline as cluster
 from sparkwright_sidecar.spark.connect import offline as connect
+from sparkwright_sidecar.spark.history import offline as history
 from tests.support.commands import CHECKOUT
 
 VALUES = (None, "", "x y", -1, 1.5, True, [], [None], ["x"], [{}], {}, {"name": 1})
@@ -17,9 +18,12 @@ def places(value):
         yield from places(value[step])
 
 
-@pytest.mark.parametrize(("file", "offline"), [("production.yaml", cluster), ("connect.yaml", connect)])
+@pytest.mark.parametrize(
+    ("file", "offline"),
+    [("clusters/production.yaml", cluster), ("clusters/connect.yaml", connect), ("history/s3.yaml", history)],
+)
 def test_no_value_anywhere_raises(file, offline):
-    obj = yaml.safe_load((CHECKOUT / "examples/clusters" / file).read_text())
+    obj = yaml.safe_load((CHECKOUT / "examples" / file).read_text())
     outcomes = set()
     for holder, step in [(obj, "spec"), *places(obj["spec"])]:
         original = holder[step]
