@@ -211,9 +211,9 @@ def test_every_row_of_the_health_table(flux, objects, kind):
                     verdicts[name][wait_for] = verdict
 
     assert {name: tuple(found.values()) for name, found in verdicts.items()} == EXPECTED
-    expressions = {
-        each: printed("gitops", "flux", "--wait-for", each)[-1]["spec"]["healthCheckExprs"] for each in WAIT_FOR
-    }
+    checks = {each: printed("gitops", "flux", "--wait-for", each)[-1]["spec"]["healthCheckExprs"] for each in WAIT_FOR}
+    # The table has no history server, so Flux has not run its expressions.
+    expressions = {each: [one for one in checks[each] if one["kind"] != "SparkHistoryServer"] for each in WAIT_FOR}
     rows = {name: {"verdicts": verdicts[name], "object": essence(obj)} for name, obj in objects.items()}
     record("flux-health", versions(), expressions=expressions, rows=rows)
 

@@ -83,8 +83,6 @@ def judge(edit: Edit, change: Change, old: Parent | None, new: Parent) -> None:
         change.notes += _other_changes(before, after)
     if isinstance(new, History):
         change.notes += _about_event_logs(edit, new)
-    elif edit.fields(("spec", "historyServer")):
-        change.notes.append("historyServer applies from the server's next pod; it replaces none")
 
 
 def _about_event_logs(edit: Edit, new: History) -> Iterator[str]:

@@ -2,10 +2,12 @@
 
 import json
 import signal
+from contextlib import suppress
 
 import pytest
 import urllib3
 
+from sparkwright.live.client import ApiError
 from sparkwright.sandbox.process import LOOPBACK, Process, free_port
 from sparkwright_sidecar.api.history import PORT
 from sparkwright_sidecar.api.kinds import DEFAULT_KINDS, KINDS
@@ -55,8 +57,9 @@ def make_server(cluster, client, with_history, home, name):
         return cluster.wait_for(made[-1], lambda live: live["status"]["url"]), pod
 
     yield make
-    for server in filter(None, map(cluster.refresh, made)):
-        client.delete(server)
+    for server in made:
+        with suppress(ApiError):  # The test may have deleted it.
+            client.delete(server)
 
 
 @pytest.fixture
@@ -80,12 +83,15 @@ def app_id(job):
 
 
 def write_event_log(folder, identity):
+    tables = ("JVM Information", "Spark Properties", "Hadoop Properties", "System Properties", "Classpath Entries")
     events = [
         {"Event": "SparkListenerLogStart", "Spark Version": "4.0.4"},
+        {"Event": "SparkListenerEnvironmentUpdate", **{name: {} for name in tables}},
         {"Event": "SparkListenerApplicationStart", "App Name": "etl", "App ID": identity, "Timestamp": 1, "User": "me"},
         {"Event": "SparkListenerApplicationEnd", "Timestamp": 2},
     ]
-    (folder / identity).write_text("".join(f"{json.dumps(event)}\n" for event in events))
+    # Spark finds these events by their exact first bytes.
+    (folder / identity).write_text("".join(json.dumps(event, separators=(",", ":")) + "\n" for event in events))
 
 
 @pytest.mark.slow
@@ -152,7 +158,10 @@ def test_a_pruned_run_is_opened_from_its_schedules_record(cluster, client, there
     template = {"historyServer": server["metadata"]["name"]}
     schedule = client.create(scheduled(name, home, "@yearly", template=template))
     cluster.wait_for(schedule, lambda live: live["status"]["nextRun"])
-    run = Jobs(cluster, home, there.data("run-now", name)["metadata"]["name"])
+    there.out("run-now", name)
+    run = Jobs(
+        cluster, home, cluster.wait_for(schedule, lambda live: live["status"]["lastRunName"])["status"]["lastRunName"]
+    )
     cluster.kubelet.succeed(run.run_next())
     cluster.wait_for(schedule, lambda live: live["status"]["recentRuns"][0]["historyUrl"])
     url = f"http://history.example.com/history/{app_id(run)}/"
@@ -195,6 +204,7 @@ def test_a_job_with_no_server_says_so_or_gets_the_users_own_link(cluster, there,
     assert there.out("ui", name, "-n", own.namespace) == f"https://own.example.com/history/{app_id(own)}/\n"
 
 
+@pytest.mark.slow
 def test_doctor_tells_of_a_server_that_is_down_and_of_a_default_that_is_missing(
     cluster, client, kubelet, cli, start_operator
 ):

@@ -66,7 +66,7 @@ def test_helm_values_count_from_the_repositorys_root_in_both_tools():
     assert helm == {"releaseName": "spark", "valueFiles": ["/prod.yaml"]}
     release = specs("flux", *options)["HelmRelease/spark"]
     assert release["chart"]["spec"]["valuesFiles"] == ["./chart/values.yaml", "./prod.yaml"]
-    assert len(release["healthCheckExprs"]) == 4
+    assert len(release["healthCheckExprs"]) == 5
 
 
 def test_with_no_repository_argo_cd_gets_its_checks_and_flux_reads_its_own_source():

@@ -10,6 +10,7 @@ from lupa import lua51
 
 from tests.support.argocd_lua import INVENTORY, run_lua
 from tests.support.gitops import CLICK, HEALTH_OPTIONS, QUEUED, Argo, Flux, object_from
+from tests.support.history import history_server
 from tests.support.kueue import QUEUE_LABEL
 from tests.support.long_running import spark_cluster, spark_connect
 from tests.support.objects import application, merged
@@ -98,6 +99,16 @@ def test_an_object_that_no_operator_has_seen_says_so(argo, obj, status):
 )
 def test_a_status_of_kubeflows_is_judged_by_its_state(argo, obj, status, expected):
     assert argo.health(obj | {"status": status})["status"] == expected
+
+
+@pytest.mark.parametrize(
+    ("condition", "in_argo_cd", "in_flux"),
+    [("Reconciling", "Progressing", "InProgress"), ("Ready", "Healthy", "Current"), ("Stalled", "Degraded", "Failed")],
+)
+def test_a_history_server_is_judged_by_its_conditions(argo, condition, in_argo_cd, in_flux):
+    status = {"observedGeneration": 2, "conditions": [{"type": condition, "status": "True"}]}
+    server = merged(history_server(), STORED) | {"status": status}
+    assert (argo.health(server)["status"], Flux("--wait-for", "completed").health(server)) == (in_argo_cd, in_flux)
 
 
 def test_an_object_that_is_being_deleted_is_not_healthy(argo):

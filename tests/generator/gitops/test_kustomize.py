@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from sparkwright.lint.kustomize.references import ANY_KEY, NAMED_KINDS, references, text_fields, texts_at
 from sparkwright_sidecar.api.core import core_types
 from sparkwright_sidecar.api.crd import structural_schema
-from sparkwright_sidecar.api.kinds import APPLICATION, KINDS
+from sparkwright_sidecar.api.kinds import APPLICATION, HISTORY, KINDS
 from tests.support.gitops import sparkwright
 from tests.support.rendering import kustomize_build
 
@@ -71,7 +71,7 @@ def filled(kind):
             value = NAMES[target] if depth == len(path) else {}
             node = node.setdefault(KEY if step == ANY_KEY else step, [value] if is_list else value)
             node = node[0] if is_list else node
-    return {"apiVersion": kind.api_version, "kind": kind.name, "metadata": {"name": "all"}, "spec": spec}
+    return {"apiVersion": kind.api_version, "kind": kind.name, "metadata": {"name": "mine"}, "spec": spec}
 
 
 def build(folder, objects, **kustomization):
@@ -85,7 +85,7 @@ def test_generators_prefixes_and_images_reach_every_such_field_of_every_kind(tmp
     named = [
         {"apiVersion": f"{api.get('group', '')}/v1".lstrip("/"), "kind": kind, "metadata": {"name": "mine"}}
         for kind, api in NAMED_KINDS.items()
-        if NAMES[kind] == "mine"
+        if NAMES[kind] == "mine" and kind != HISTORY.name
     ]
     built = build(tmp_path, [*named, *map(filled, KINDS)], namePrefix="team-")
     wanted = {name: built[name]["metadata"]["name"] for name in NAMED_KINDS}
@@ -106,6 +106,9 @@ def test_generators_prefixes_and_images_reach_every_such_field_of_every_kind(tmp
         ("ScheduledSparkApplication", "Secret", "spec/template/driver/template/spec/imagePullSecrets/name"),
         ("SparkCluster", "Secret", "spec/authentication/secretKeyRef/name"),
         ("SparkConnect", "ConfigMap", "spec/server/template/spec/initContainers/envFrom/configMapRef/name"),
+        ("ScheduledSparkApplication", "SparkHistoryServer", "spec/template/historyServer"),
+        ("SparkHistoryServer", "PersistentVolumeClaim", "spec/claimName"),
+        ("SparkHistoryServer", "Secret", "spec/sparkConfSecretRefs/*/name"),
         ("SparkConnect", "image", "spec/sparkConf/spark.kubernetes.container.image"),
     ],
 )

@@ -6,7 +6,7 @@ from sparkwright.live.doctor.access import values_of
 from sparkwright.live.installs import installs_in
 from sparkwright.render.manifests import render_outlines
 from sparkwright.values.validation import validate_values
-from sparkwright_sidecar.api.kinds import CONNECT, KINDS
+from sparkwright_sidecar.api.kinds import CONNECT, DEFAULT_KINDS
 
 
 def ours(values, *more_args, env=()):
@@ -26,7 +26,7 @@ def test_repeated_namespaces_add_up_as_they_do_for_the_reconciler():
 
 def test_the_rendered_flags_and_settings_are_read_back():
     install = ours({"kueue": {"enabled": True}}, "--lease-name=own")
-    assert (install.kinds, install.lease) == (list(KINDS), ("ops", "own"))
+    assert (install.kinds, install.lease) == (list(DEFAULT_KINDS), ("ops", "own"))
     assert values_of(install).kueue.enabled
 
 

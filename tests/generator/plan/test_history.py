@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support.history import history_server
-from tests.support.long_running import spark_connect
+from tests.support.long_running import spark_connect, template
 from tests.support.objects import application
 from tests.support.schedules import scheduled
 
@@ -24,28 +24,35 @@ def test_an_edit_of_a_server(here, spec, effect, note):
 
 
 def test_a_server_comes_with_its_requests_and_goes_without_its_logs(here):
-    job = application("etl", "jobs")
-    created, deleted = here.change([job], [job, history_server()]), here.change([job, history_server()], [job])
+    server = history_server(template=template("history-server", resources={"requests": {"memory": "3Gi"}}))
+    created, deleted = here.change([job()], [job(), server]), here.change([job(), server], [job()])
     assert (created["effect"], deleted["effect"]) == ("create", "delete")
     assert deleted["notes"][0].startswith("Its event logs stay")
-    assert "memory" in here.text()
+    assert "3Gi" in here.text()
 
 
-@pytest.mark.parametrize(
-    "make",
-    [
-        lambda **spec: application("etl", "jobs", **spec),
-        lambda **spec: scheduled("nightly", "jobs", "@daily", template=spec),
-        spark_connect,
-    ],
-    ids=["application", "schedule", "connect"],
-)
-def test_naming_a_server_restarts_nothing(here, make):
+def job(**spec):
+    return application("etl", "jobs", **spec)
+
+
+def schedule(**spec):
+    return scheduled("nightly", "jobs", "@daily", template=spec)
+
+
+@pytest.mark.parametrize("make", [job, schedule])
+def test_naming_a_server_reruns_nothing(here, make):
     change = here.change(make(), make(historyServer="history"))
     assert change["effect"] == "in-place"
-    assert "applies from the" in change["notes"][0]
+    assert "applies from the next" in change["notes"][0]
 
-    here.sides(make(), make())
+
+def test_naming_a_server_replaces_a_connect_servers_pod_as_any_edit_does(here):
+    assert here.change(spark_connect(), spark_connect(historyServer="history"))["rolls"] == ["server"]
+
+
+def test_a_new_default_touches_only_the_operator(here):
+    objects = [job(), schedule(), spark_connect(), history_server()]
+    here.sides(objects, objects)
     values = {"sparkJobNamespaces": [], "controllers": ["application", "schedule", "connect", "history"]}
     here.write("old/values.yaml", values)
     here.write("new/values.yaml", values | {"jobDefaults": {"historyServer": "history"}})
