@@ -22,6 +22,7 @@ COMMANDS = {
     "status": "sparkwright.cli.status:command",
     "why": "sparkwright.cli.why:command",
     "usage": "sparkwright.cli.usage:command",
+    "advise": "sparkwright.cli.advise:command",
     "submit": "sparkwright.cli.submit:submit",
     "logs": "sparkwright.cli.logs:command",
     "rerun": "sparkwright.cli.submit:rerun",

@@ -52,7 +52,7 @@ def import_objects(
             _import_object(document, given, result)
         return result
     parts: list[str] = []
-    for part, own in _parts(text, documents):
+    for part, own in document_texts(text, documents):
         for index, document in enumerate(own):
             if releases := releases_of(document, documents):
                 part = _convert_releases(part, index, document, releases, given, chart, release, result)
@@ -79,7 +79,7 @@ def _require_one_release(documents: list[Document], chart: Chart | None) -> None
         raise InputError(f"{file}: no name or key tells whose chart it installs; add --from, or remove --release")
 
 
-def _parts(text: str, documents: Sequence[Document]) -> Iterator[tuple[str, list[Document]]]:
+def document_texts(text: str, documents: Sequence[Document]) -> Iterator[tuple[str, list[Document]]]:
     """The text of each YAML document, and its objects: a List has several."""
     next_line, left = 1, list(reversed(documents))
     for part in _DOCUMENT_START.split(text):

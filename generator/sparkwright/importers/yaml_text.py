@@ -93,6 +93,10 @@ class YamlText:
         written = f"'{text}'" if node.style == "'" and "'" not in text else dump_yaml([text])[2:-1]
         self._splice(node.start, node.end, json.dumps(text) if needs_quotes else written)
 
+    def set_number(self, path: FieldPath, number: int) -> None:
+        node = self.node(path)
+        self._splice(node.start, node.end, str(number))
+
     def set_entry(self, holder: FieldPath, key: str, block: str, value: Any, *, replacing: str | None = None) -> None:
         """`block` is what follows the key's colon, indented as if the key began its line. Braces get `value`."""
         mapping = self.node(holder)

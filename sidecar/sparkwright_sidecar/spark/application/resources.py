@@ -61,7 +61,7 @@ def _put_amount(amounts: Fields, name: str, amount: str, origin: FieldPath, reme
         amounts.put(name, amount, origin)
 
 
-def _overhead(job: ParsedJob, conf: Conf, role: Role, heap: int) -> int:
+def overhead_of(job: ParsedJob, conf: Conf, role: Role, heap: int) -> int:
     factor = conf.factor(f"spark.{role}.memoryOverheadFactor", overhead_factor(job, conf))
     least = sizes.MIN_OVERHEAD_MIB
     # A Spark 3 driver sizes its executors without knowing this property.
@@ -70,19 +70,25 @@ def _overhead(job: ParsedJob, conf: Conf, role: Role, heap: int) -> int:
     return conf.mebibytes(f"spark.{role}.memoryOverhead", sizes.overhead_mebibytes(heap, factor, least))
 
 
+def memory_beside_heap(job: ParsedJob, conf: Conf, role: Role) -> int:
+    """The MiB that Spark adds to heap and overhead, for Python and off-heap memory."""
+    total = 0
+    if role == "executor":
+        if job.language == "python":
+            total += conf.mebibytes("spark.executor.pyspark.memory", 0)
+        if conf.flag("spark.memory.offHeap.enabled"):
+            total += conf.mebibytes("spark.memory.offHeap.size", 0, default_unit="b")
+    return total
+
+
 def _apply_memory(job: ParsedJob, conf: Conf, draft: PodDraft) -> None:
     role = draft.role
     heap_key = f"spark.{role}.memory"
     heap = conf.mebibytes(heap_key, 1024)
     if heap < _SMALLEST_HEAP_MIB and "spark.testing.reservedMemory" not in conf:
         conf.warn(heap_key, f"Spark does not start with a heap under {_SMALLEST_HEAP_MIB}m; raise it")
-    overhead = _overhead(job, conf, role, heap)
-    total = heap + overhead
-    if role == "executor":
-        if job.language == "python":
-            total += conf.mebibytes("spark.executor.pyspark.memory", 0)
-        if conf.flag("spark.memory.offHeap.enabled"):
-            total += conf.mebibytes("spark.memory.offHeap.size", 0, default_unit="b")
+    overhead = overhead_of(job, conf, role, heap)
+    total = heap + overhead + memory_beside_heap(job, conf, role)
 
     source = conf.origin(heap_key)
     limit_at = ("spec", role, "memoryLimit")

@@ -1,0 +1,251 @@
+"""From what runs used to what the job should ask for. No I/O. docs/advise.md gives the measurements behind it."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from statistics import fmean
+from typing import NamedTuple
+
+from sparkwright.advise.measuring import Figures, Run
+from sparkwright.advise.sizing import ADVISED, INSTANCES, MIN_EXECUTORS, PodSize, Sizes, Subject, spelt
+from sparkwright.text import counted
+from sparkwright_sidecar.api.problems import FieldPath, format_path
+from sparkwright_sidecar.spark.application.job import ROLES, Role
+from sparkwright_sidecar.spark.sizes import JVM_OVERHEAD_FACTOR, MIN_OVERHEAD_MIB
+
+GOOD_RUNS = 3
+HEAVY_GC = 0.1
+SKEWED = 5
+
+# Spark keeps 300 MiB for itself, and wants 450 of what the JVM reports, which is less than -Xmx.
+_RESERVED_MIB, _SMALLEST_HEAP_MIB = 300, 512
+# The peak needs the smaller margin, since it holds garbage.
+_PEAK_MARGIN, _MARGIN = 1.1, 1.25
+_GROWTH = 1.5
+_FULL_HEAP, _FULL_POD = 0.85, 0.95
+_WORTH_AN_EDIT = 0.1
+_IDLE = 0.5
+
+_RAN_OUT = {
+    "heap": "{who} ran out of heap",
+    "limit": "{who} was killed at its memory limit",
+    "unknown": "{who} ended in a way that lack of memory would explain",
+}
+
+
+class Change(NamedTuple):
+    path: FieldPath
+    current: str | int
+    recommended: str | int
+    evidence: str
+
+
+class Saving(NamedTuple):
+    """Of one run that takes as long as before. More memory makes it negative."""
+
+    core_hours: float
+    gib_hours: float
+
+
+@dataclass
+class Advice:
+    subject: Subject
+    runs: Sequence[Run]
+    """Newest first."""
+    current: Sizes
+    recommended: Sizes
+    changes: list[Change] = field(default_factory=list)
+    holds: list[str] = field(default_factory=list)
+    """Why nothing is lowered."""
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def measured(self) -> list[tuple[Run, Figures]]:
+        return [(run, run.figures) for run in self.runs if run.figures]
+
+    @property
+    def evidence(self) -> list[Figures]:
+        """Of the good runs at the present size."""
+        return [figures for run, figures in self.measured if run.is_good and figures.sizes.runs_like(self.current)]
+
+    @property
+    def edits(self) -> dict[FieldPath, str | int]:
+        edits = {change.path: change.recommended for change in self.changes}
+        if self.recommended.executor != self.current.executor:
+            edits["metadata", "annotations", ADVISED] = spelt(self.recommended.executor.heap)
+        return edits
+
+    @property
+    def saving(self) -> Saving | None:
+        if not (self.changes and self.evidence):
+            return None
+        old, new = self.current, self.recommended
+        kept = new.executors / old.executors if old.executors else 1
+        executor_hours = fmean(each.executor_hours for each in self.evidence)
+        mib_hours = executor_hours * (old.executor.total - new.executor.total * kept)
+        mib_hours += fmean(each.driver_hours for each in self.evidence) * (old.driver.total - new.driver.total)
+        return Saving(executor_hours * old.cpu * (1 - kept), mib_hours / 1024)
+
+
+class _Want(NamedTuple):
+    size: int
+    evidence: str = ""
+
+
+def advise(subject: Subject, current: Sizes, runs: Sequence[Run]) -> Advice:
+    advice = Advice(subject, runs, current, current)
+    advice.holds = list(_holds(advice))
+    for role in ROLES:
+        _raise_memory(advice, role)
+    if not advice.holds:
+        _lower_count(advice)
+        _lower_memory(advice)
+    advice.notes += _remarks(advice)
+    return advice
+
+
+def _who(role: Role) -> str:
+    return "the driver" if role == "driver" else "an executor"
+
+
+def _rounded(mebibytes: float) -> int:
+    step = 64 if mebibytes <= 2048 else 256 if mebibytes <= 8192 else 1024
+    return math.ceil(mebibytes / step) * step
+
+
+def _holds(advice: Advice) -> Iterator[str]:
+    def of(runs: Sequence[object]) -> str:
+        return f"{len(runs)} of {counted(len(advice.runs), 'run')}"
+
+    for role, kind in sorted({shortage for run in advice.runs for shortage in run.shortages}):
+        hit = [run for run in advice.runs if (role, kind) in run.shortages]
+        yield f"In {of(hit)}, {_RAN_OUT[kind].format(who=_who(role))}."
+    if spills := [figures.spilled for _, figures in advice.measured if figures.spilled]:
+        yield f"{of(spills)} spilled, up to {max(spills)}Mi on disk. More partitions or more heap would spill less."
+    if shares := [figures.gc_share for _, figures in advice.measured if figures.gc_share >= HEAVY_GC]:
+        yield f"In {of(shares)}, garbage collection took up to {max(shares):.0%} of the task time."
+    if doubtful := [run for run in advice.runs if run.is_in_doubt]:
+        yield f"Metrics are missing for {of(doubtful)}."
+    if (good := len(advice.evidence)) < GOOD_RUNS:
+        others = sum(run.is_good for run in advice.runs) - good
+        yield f"Too little evidence: it takes {GOOD_RUNS} completed runs with metrics at this size, not {good}." + (
+            f" {counted(others, 'other')} had another size: the spec has changed, or the job's code sets its own."
+            if others
+            else ""
+        )
+
+
+def _overhead_for(pod: PodSize, outside: int) -> int:
+    """With a full heap the pod is then about 90% full, which is short of asking for more."""
+    return _rounded(max(outside * _MARGIN + pod.heap * JVM_OVERHEAD_FACTOR - pod.extra, MIN_OVERHEAD_MIB))
+
+
+def _raise_memory(advice: Advice, role: Role) -> None:
+    """One run is enough. One that had less than the job has now says nothing, so a raise is not repeated."""
+    now, who = advice.current.of(role), _who(role)
+    heaps, overheads = [_Want(now.heap)], [_Want(now.overhead)]
+    for run, figures in advice.measured:
+        had, used = figures.sizes.of(role), figures.of(role)
+        if had.heap >= now.heap:
+            more = _rounded(max(had.heap * _GROWTH, _SMALLEST_HEAP_MIB))
+            if (role, "heap") in run.shortages:
+                heaps.append(_Want(more, f"{who} ran out of heap at {had.heap}Mi"))
+            elif role == "executor" and figures.gc_share >= HEAVY_GC and used.heap >= had.heap * _FULL_HEAP:
+                heaps.append(_Want(more, f"the heap was full, and collection took {figures.gc_share:.0%} of task time"))
+        if had.total >= now.total:
+            if (role, "limit") in run.shortages:
+                more = max(_rounded(had.overhead * _GROWTH), _overhead_for(had, used.outside))
+                overheads.append(_Want(more, f"{who} was killed at its limit of {had.total}Mi"))
+            elif used.process > had.total * _FULL_POD and not advice.subject.memory_limit(role):
+                evidence = f"{who}'s processes held {used.process}Mi, and its limit is {had.total}Mi"
+                overheads.append(_Want(_overhead_for(had, used.outside), evidence))
+    heap, overhead = (max(wants, key=lambda want: want.size) for wants in (heaps, overheads))
+    if heap.size > now.heap and (usual := _rounded(heap.size * JVM_OVERHEAD_FACTOR)) > overhead.size:
+        overhead = _Want(usual, "a tenth of the new heap")
+    _resize(advice, role, heap, overhead)
+
+
+def _lower_count(advice: Advice) -> None:
+    now, evidence = advice.current, advice.evidence
+    slots = max(figures.useful_slots for _, figures in advice.measured)
+    idle = min(each.idle_share or 0 for each in evidence)
+    count = max(math.ceil(slots / now.slots), 1)
+    # What is cached spreads over fewer heaps.
+    cached, managed = max(each.cached for each in evidence), max(each.managed for each in evidence)
+    room = (now.executor.heap - _RESERVED_MIB) * now.memory_fraction / _MARGIN - (managed - cached)
+    count = max(count, math.ceil(cached * now.executors / room) if room > 0 else now.executors)
+    if idle >= _IDLE and count <= now.executors * (1 - _WORTH_AN_EDIT):
+        path = advice.subject.path_of(MIN_EXECUTORS if now.is_dynamic else INSTANCES)
+        old, new = (str(each) if "sparkConf" in path else each for each in (now.executors, count))
+        why = f"cores were {idle:.0%} idle or more, and the stages have use for {counted(slots, 'task')} at once"
+        advice.changes.append(Change(path, old, new, why))
+        advice.recommended = advice.recommended._replace(executors=count)
+
+
+def _lower_memory(advice: Advice) -> None:
+    """The new heap holds the highest peak whole, since no metric tells the garbage in it from the job's own objects."""
+    sizes, now = advice.current, advice.current.executor
+    if advice.recommended.executor != now:
+        return
+    # Runs with a larger heap count too: the peak falls with the heap, and advice must not follow it down.
+    measured = [figures for _, figures in advice.measured]
+    peak, outside = max(each.executor.heap for each in measured), max(each.executor.outside for each in measured)
+    crowding = sizes.executors / advice.recommended.executors if sizes.executors else 1
+    managed = math.ceil(max(each.managed + each.cached * (crowding - 1) for each in measured))
+    for_managed = _RESERVED_MIB + managed * _MARGIN / sizes.memory_fraction
+    heap = min(_rounded(max(peak * _PEAK_MARGIN, for_managed, _SMALLEST_HEAP_MIB)), now.heap)
+    if heap > now.heap * (1 - _WORTH_AN_EDIT):
+        heap = now.heap
+    overhead = _overhead_for(now._replace(heap=heap), outside)
+    if heap + overhead + now.extra > now.total * (1 - _WORTH_AN_EDIT):
+        return
+    if advice.subject.has_advised(now.heap):
+        advice.notes.append(
+            "The executors' memory comes from earlier advice, and stays: a heap's peak falls with its size. "
+            f"To take another step, remove the annotation {ADVISED}."
+        )
+    elif crowding > 1 and sizes.slots > 1:
+        advice.notes.append(
+            "Fewer executors each run more tasks at once, so their memory stays until that is measured."
+        )
+    else:
+        runs = counted(len(measured), "run")
+        why = f"in {runs} the heap peaked at {peak}Mi with its garbage; Spark's own data took {managed}Mi"
+        _resize(advice, "executor", _Want(heap, why), _Want(overhead, f"processes held {outside}Mi beside the heap"))
+
+
+def _resize(advice: Advice, role: Role, heap: _Want, overhead: _Want) -> None:
+    subject, now = advice.subject, advice.current.of(role)
+    if (new := now._replace(heap=heap.size, overhead=overhead.size)) == now:
+        return
+    if limit := subject.memory_limit(role):
+        advice.notes.append(
+            f"{format_path(limit)} fixes the pod's size, so its memory stays. "
+            f"Without it, the advice is memory {spelt(new.heap)} and memoryOverhead {spelt(new.overhead)}."
+        )
+        return
+    heap_key, overhead_key = f"spark.{role}.memory", f"spark.{role}.memoryOverhead"
+    if new.heap != now.heap:
+        advice.changes.append(Change(subject.path_of(heap_key), spelt(now.heap), spelt(new.heap), heap.evidence))
+    # Left unwritten, it would follow the heap.
+    if new.overhead != now.overhead or not subject.is_written(overhead_key):
+        why = overhead.evidence or "so that it does not follow the heap"
+        advice.changes.append(Change(subject.path_of(overhead_key), spelt(now.overhead), spelt(new.overhead), why))
+    sizes = advice.recommended
+    advice.recommended = sizes._replace(driver=new) if role == "driver" else sizes._replace(executor=new)
+
+
+def _remarks(advice: Advice) -> Iterator[str]:
+    skews = [figures.skew for _, figures in advice.measured if figures.skew and figures.skew.ratio >= SKEWED]
+    if skews:
+        stage, slowest, median = skews[0]
+        yield (
+            f"Stage {stage} is skewed: its slowest task took {slowest:.1f} s, and its median {median:.1f} s. "
+            "More executors do not shorten it; spread its keys."
+        )
+    is_idle = advice.evidence and min(each.idle_share or 0 for each in advice.evidence) >= _IDLE
+    if is_idle and advice.current.is_dynamic and advice.recommended.executors == advice.current.executors:
+        yield (
+            "Cores were mostly idle, and dynamic allocation chooses the count. "
+            "See spark.dynamicAllocation.executorIdleTimeout and .shuffleTracking.timeout."
+        )

@@ -1,0 +1,133 @@
+"""What a job asks for, by its spec or by the properties that a run had, and which field says so."""
+
+from collections.abc import Mapping
+from fractions import Fraction
+from typing import NamedTuple
+
+from sparkwright.errors import InputError
+from sparkwright.live.objects import command_for, title
+from sparkwright_sidecar.api.application import ApplicationSpec
+from sparkwright_sidecar.api.labels import GROUP
+from sparkwright_sidecar.api.problems import FieldPath, InvalidSpec, parse
+from sparkwright_sidecar.api.settings import Settings
+from sparkwright_sidecar.spark.application.conf import Conf
+from sparkwright_sidecar.spark.application.conf_merge import DYNAMIC, gather_conf
+from sparkwright_sidecar.spark.application.findings import Findings, is_written
+from sparkwright_sidecar.spark.application.job import K8S, ParsedJob, Role
+from sparkwright_sidecar.spark.application.resources import memory_beside_heap, overhead_of
+from sparkwright_sidecar.spark.sizes import parse_quantity
+from sparkwright_sidecar.views.base import AnyView
+from sparkwright_sidecar.views.kinds import ScheduleView
+
+ADVISED = f"{GROUP}/advised-memory"
+"""An annotation: the executors' heap as advice left it. While they have that heap, their memory is not lowered."""
+
+INSTANCES, MIN_EXECUTORS = "spark.executor.instances", f"{DYNAMIC}minExecutors"
+# A quantity may be too large for a float.
+_MOST_CORES = Fraction(2**31)
+
+
+class PodSize(NamedTuple):
+    """In MiB."""
+
+    heap: int
+    overhead: int
+    extra: int = 0
+    """`spark.executor.pyspark.memory` and `spark.memory.offHeap.size`."""
+
+    @property
+    def total(self) -> int:
+        return self.heap + self.overhead + self.extra
+
+
+class Sizes(NamedTuple):
+    driver: PodSize
+    executor: PodSize
+    executors: int
+    """Under dynamic allocation, the minimum."""
+    is_dynamic: bool = False
+    slots: int = 1
+    """The tasks that an executor runs at once."""
+    cpu: float = 1
+    """What an executor requests."""
+    memory_fraction: float = 0.6
+
+    def of(self, role: Role) -> PodSize:
+        return self.driver if role == "driver" else self.executor
+
+    def runs_like(self, other: "Sizes") -> bool:
+        """Whether executors behave alike under both. The overhead only decides when they are killed."""
+        return all(
+            getattr(self, name) == getattr(other, name)
+            for name in ("executors", "is_dynamic", "slots", "memory_fraction")
+        ) and (self.executor.heap == other.executor.heap)
+
+
+class Subject:
+    """A job or a schedule, as the cluster has it now."""
+
+    def __init__(self, obj: AnyView) -> None:
+        self.obj = obj
+        self._root: FieldPath = ("spec", "template") if isinstance(obj, ScheduleView) else ("spec",)
+        written = obj.spec.get("template") if isinstance(obj, ScheduleView) else obj.spec
+        try:
+            self._job = ParsedJob.of(obj.obj, parse(ApplicationSpec, written or {}, self._root), Settings())
+            self._conf = gather_conf(self._job, Findings(), {})
+            self.sizes({})
+        except InvalidSpec as invalid:
+            raise InputError(f"{title(obj)} is invalid: {invalid}; see {command_for('why', obj)}") from None
+
+    def sizes(self, last_run: Mapping[str, str]) -> Sizes:
+        """Where the spec is silent, a run knows what `jobDefaults` or a `spark-defaults.conf` gave it."""
+        conf = self._conf.copy(Findings())
+        for key, value in last_run.items():
+            if not self.is_written(key):
+                conf.amend(key, value)
+        return _read(self._job, conf)
+
+    def sizes_of_run(self, properties: Mapping[str, str]) -> Sizes:
+        """Raises InvalidSpec."""
+        conf = Conf(Findings(), binary_units=self._job.version >= (4, 2))
+        conf.put_all("", dict(properties), ())
+        return _read(self._job, conf)
+
+    def is_written(self, key: str) -> bool:
+        return is_written(self._conf.origin(key))
+
+    def path_of(self, key: str) -> FieldPath:
+        """Where the spec sets a property of a role, or else where it best would."""
+        if self.is_written(key):
+            return (*self._root, *self._conf.origin(key)[1:])
+        return (*self._root, "sparkConf", key) if key == MIN_EXECUTORS else (*self._root, *key.split(".")[1:])
+
+    def memory_limit(self, role: Role) -> FieldPath | None:
+        return (*self._root, role, "memoryLimit") if self._job.role(role).memory_limit else None
+
+    def has_advised(self, heap: int) -> bool:
+        return self.obj.annotations.get(ADVISED) == spelt(heap)
+
+
+def spelt(mebibytes: int) -> str:
+    return f"{mebibytes}m" if mebibytes % 1024 else f"{mebibytes // 1024}g"
+
+
+def _read(job: ParsedJob, conf: Conf) -> Sizes:
+    def pod(role: Role) -> PodSize:
+        key = f"spark.{role}.memory"
+        if not (heap := conf.mebibytes(key, 1024)):
+            conf.refuse(key, "must be above 0")
+        return PodSize(heap, overhead_of(job, conf, role, heap), memory_beside_heap(job, conf, role))
+
+    is_dynamic, cores = conf.flag(f"{DYNAMIC}enabled"), conf.integer("spark.executor.cores", 1, least=1)
+    sizes = Sizes(
+        pod("driver"),
+        pod("executor"),
+        conf.integer(MIN_EXECUTORS, 0) if is_dynamic else conf.integer(INSTANCES, 1),
+        is_dynamic,
+        slots=max(cores // conf.integer("spark.task.cpus", 1, least=1), 1),
+        cpu=float(min(parse_quantity(conf.quantity(f"{K8S}executor.request.cores") or cores), _MOST_CORES)),
+        memory_fraction=max(conf.factor("spark.memory.fraction", 0.6), 0.01),
+    )
+    if conf.findings.errors:
+        raise InvalidSpec(conf.findings.errors)
+    return sizes
