@@ -85,7 +85,7 @@ def test_a_connect_server_waits_only_to_start(cluster, client, operator, serve, 
     assert client.find("Pod", f"{name}-c-server", namespace) is None
 
     server = serve()
-    pod = eventually(lambda: client.get("Pod", f"{name}-c-server", namespace))
+    pod = eventually(lambda: client.find("Pod", f"{name}-c-server", namespace))
     assert claims(pod) == ["spark-events"]
     client.delete(server)
     cluster.kubelet.run(pod)
@@ -113,7 +113,7 @@ def test_a_new_default_restarts_nothing_and_serves_what_starts_next(cluster, cli
         done.completed()
         live.running()
         client.create(spark_connect(name, namespace))
-        connect_pod = eventually(lambda: client.get("Pod", f"{name}-server", namespace))
+        connect_pod = eventually(lambda: client.find("Pod", f"{name}-server", namespace))
         named.create(historyServer="history")
         assert "`controllers` lists history" in str(named.waiting("HistoryServerMissing")["status"])
 
@@ -128,4 +128,4 @@ def test_a_new_default_restarts_nothing_and_serves_what_starts_next(cluster, cli
         assert labels.HISTORY_SERVER not in live.driver()["metadata"]["annotations"]
 
         client.delete(connect_pod)
-        eventually(lambda: claims(client.get("Pod", f"{name}-server", namespace)) == ["spark-events"])
+        cluster.wait_for(connect_pod, lambda live: claims(live) == ["spark-events"])
