@@ -27,6 +27,7 @@ from tests.support.submissions import Built, job
 VERSION, HADOOP = "4.1.4", "3.4.2"
 S3A = "spark.hadoop.fs.s3a."
 SYSTEM_TRUST = Path("/etc/ssl/certs/java/cacerts")
+IVY_SETTINGS = Path(__file__).with_name("ivysettings.xml")
 ON_LOOPBACK = {"spark.master": "local[2]", "spark.ui.enabled": "false", "spark.driver.bindAddress": LOOPBACK}
 PROGRAM = """
 import sys, time
@@ -109,7 +110,8 @@ class Pods:
 
 
 def _here(properties, changes):
-    return dump_properties(parse_properties(properties) | changes | {"spark.jars.ivy": str(cache_root() / "ivy")})
+    ivy = {"spark.jars.ivy": str(cache_root() / "ivy"), "spark.jars.ivySettings": str(IVY_SETTINGS)}
+    return dump_properties(parse_properties(properties) | changes | ivy)
 
 
 def _value(variable):
