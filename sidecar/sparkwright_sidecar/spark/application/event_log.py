@@ -26,5 +26,5 @@ def configure_event_log(
 def make_directory_script(secrets: secret_refs.SecretRefs, log: EventLog) -> str:
     """Lines for spark-env.sh, which Spark sources once. If they fail, the driver says what is wrong with the store."""
     words = secret_refs.secret_conf_words(secrets)
-    command = make_directory(log.directory, f'"$SPARK_CONF_DIR"/{PROPERTIES_FILE}', words, secrets)
+    command = make_directory(log.directory, f'"$SPARK_CONF_DIR"/{PROPERTIES_FILE}', words)
     return secret_refs.before_spark_submit(f"{command} || true")

@@ -151,7 +151,7 @@ def _pod(connect: Connect, conf: ServerConf, master: AttachedMaster, log: EventL
         secrets |= log.secrets
         properties |= log.added_to(conf.properties | conf.expanded, spec.spark_version)
         if log.is_missing:
-            command = make_directory(log.directory, launch.PROPERTIES_FILE, '"$@"', properties)
+            command = make_directory(log.directory, launch.PROPERTIES_FILE, '"$@"')
             start = f"{_unexpanded(command)} || true\n{start}"
     options = [word for key, value in properties.items() for word in ("--conf", _unexpanded(f"{key}={value}"))]
     expanded = {key: f"SPARKWRIGHT_VALUE_{index}" for index, key in enumerate(sorted(conf.expanded))}

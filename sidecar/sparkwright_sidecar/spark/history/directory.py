@@ -1,7 +1,6 @@
 """Making a remote log directory. Spark does not, and neither a job nor a history server starts without it."""
 
 import shlex
-from collections.abc import Iterable
 
 # Run by Janino, the Java compiler that every Spark has. Hadoop's own shell would know nothing of Spark's properties,
 # and does not start without a core-site.xml.
@@ -22,7 +21,7 @@ def local_submit(properties_file: str) -> str:
     return f"{program} --properties-file {properties_file} --master local --deploy-mode client"
 
 
-def make_directory(directory: str, properties_file: str, options: str = "", _keys: Iterable[str] = ()) -> str:
+def make_directory(directory: str, properties_file: str, options: str = "") -> str:
     """A Bash command. `options` are words for spark-submit that set properties beyond the file's."""
     return (
         f"{local_submit(properties_file)} {options} --conf spark.archives= --driver-memory 256m "
