@@ -21,6 +21,8 @@ _DEFAULTS = {
     "spark.history.store.path": CACHE_DIR,
     # Ivy's own choice is under the home directory, which neither the stock user nor a nameless one can write to.
     "spark.jars.ivy": f"{CACHE_DIR}/ivy",
+    # The cleaner knows only the logs that this pod has listed, so with Spark's 1d a short-lived pod might clean none.
+    "spark.history.fs.cleaner.interval": "1h",
 }
 _START = (
     f'exec {local_submit(launch.PROPERTIES_FILE)} --driver-memory "${DAEMON_MEMORY}" '
