@@ -19,6 +19,7 @@ def pods(client, server):
     return list(children_of(client, server, ["Pod"]).values())
 
 
+@pytest.mark.slow
 def test_a_server_reports_itself_settles_and_leaves_nothing(
     cluster, client, create, namespace, name, assert_silent_after_restart
 ):
