@@ -62,6 +62,29 @@ def test_make_demo(tmp_path):
 
 
 @pytest.mark.slow
+def test_a_history_server_runs_where_the_values_list_its_controller(sandbox, tmp_path):
+    (tmp_path / "values.yaml").write_text("controllers: [application, history]")
+    status, stdout, _ = finish(sandbox("-f", "values.yaml", CHECKOUT / "examples/history/claim.yaml"))
+    assert status == 0
+    assert "SparkHistoryServer default/history: Provisioning" in stdout
+    assert "SparkApplication default/pi-logged: SUBMITTED" in stdout
+
+
+@pytest.mark.slow
+def test_without_the_crd_of_history_servers_only_what_asks_for_one_hears_of_it(sandbox):
+    script = 'for each in status why "why -A" doctor "ui history/x"; do "$0" -m sparkwright $each 2>&1; done'
+    _, stdout, stderr = finish(
+        sandbox(CHECKOUT / "examples/history/claim.yaml", "--", "sh", "-c", script, sys.executable)
+    )
+    assert 'add "history" to controllers in the values' in stderr
+    assert "HistoryServerMissing (1): It has no SparkHistoryServer" in stdout
+    *lines, last = stdout.splitlines()
+    assert last.startswith("error: the cluster does not serve SparkHistoryServer")
+    assert [line for line in lines if "sparkhistoryservers" in line or "does not serve" in line] == []
+    assert "SparkConnect is current" in stdout
+
+
+@pytest.mark.slow
 def test_it_shows_what_became_of_each_manifest(sandbox, scratch, tmp_path):
     (tmp_path / "values.yaml").write_text("sparkJobNamespaces: [team-a]")
     manifests = [

@@ -77,8 +77,8 @@ def log_node(cluster):
         def do_GET(self):
             url = urlsplit(self.path)
             _, what, _, pod, *_ = url.path.split("/")
-            if what == "portForward":
-                port = int(dict(parse_qsl(url.query))["port"])
+            port = int(dict(parse_qsl(url.query)).get("port", 0))
+            if what == "portForward" and (pod, port) in node.ports:
                 serve_port_forward(self, port, node.ports[pod, port])
                 return
             self.send_response(200 if what == "containerLogs" else 404)

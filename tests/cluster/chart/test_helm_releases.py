@@ -7,7 +7,7 @@ import pytest
 from sparkwright.documents.writing import dump_yaml
 from sparkwright.live.client import ApiError
 from sparkwright_sidecar.api.crd import build_crd
-from sparkwright_sidecar.api.kinds import APPLICATION, KINDS
+from sparkwright_sidecar.api.kinds import APPLICATION, DEFAULT_KINDS
 from tests.cluster.chart.release import Release
 from tests.support.objects import application
 from tests.support.rendering import HELMS, pod_spec, reconciler
@@ -82,7 +82,7 @@ def test_install_upgrade_rollback_and_uninstall(helm, bare, chart):
 
     release.run("uninstall", release.name)
     assert bare.client.list("Deployment", release.namespace) == []
-    assert len(bare.client.list(CRD)) == len(KINDS)
+    assert len(bare.client.list(CRD)) == len(DEFAULT_KINDS)
     the_job_and_its_drivers_rights_are_intact()
 
     release.upgrade(values)

@@ -84,11 +84,12 @@ def app_id(job):
 
 def write_event_log(folder, identity):
     tables = ("JVM Information", "Spark Properties", "Hadoop Properties", "System Properties", "Classpath Entries")
+    moment = {"Timestamp": 1_700_000_000_000}
     events = [
         {"Event": "SparkListenerLogStart", "Spark Version": "4.0.4"},
         {"Event": "SparkListenerEnvironmentUpdate", **{name: {} for name in tables}},
-        {"Event": "SparkListenerApplicationStart", "App Name": "etl", "App ID": identity, "Timestamp": 1, "User": "me"},
-        {"Event": "SparkListenerApplicationEnd", "Timestamp": 2},
+        {"Event": "SparkListenerApplicationStart", "App Name": "etl", "App ID": identity, "User": "me", **moment},
+        {"Event": "SparkListenerApplicationEnd", **moment},
     ]
     # Spark finds these events by their exact first bytes.
     (folder / identity).write_text("".join(json.dumps(event, separators=(",", ":")) + "\n" for event in events))

@@ -106,7 +106,7 @@ def test_why_with_no_name_makes_one_list_of_each_kind(cli, monkeypatch):
         "OOMKilled": ["broken"],
         "Late": ["slow"],
     }
-    assert len([path for path in paths if "/namespaces/" in path]) == 4
+    assert len([path for path in paths if "/namespaces/" in path]) == 5
     assert names(cli.data("why", "--since", "3d"))["OOMKilled"] == ["broken", "ancient"]
 
 

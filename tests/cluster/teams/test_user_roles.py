@@ -4,8 +4,10 @@ import pytest
 
 from sparkwright.documents.writing import dump_documents
 from sparkwright.live.permissions import Permission, missing_permissions, permissions_of_rules
+from sparkwright_sidecar.api.kinds import KINDS
 from tests.support.audit import OF_SERVICE_ACCOUNTS
 from tests.support.cluster import local_cluster
+from tests.support.history import history_server
 from tests.support.jobs import Jobs
 from tests.support.kueue import WORKLOAD_API, add_workload, play, queued_job
 from tests.support.log_node import log_node
@@ -41,6 +43,7 @@ def operator(cluster, namespace):
         "namespaceSettings": {name: {"jobDefaults": {"image": "example.com/team"}} for name in (namespace, "default")},
         "kueue": {"enabled": True},
         "userRoles": {"create": True},
+        "controllers": [kind.controller for kind in KINDS],
     }
     with cluster.operator(values) as running:
         yield running
@@ -59,6 +62,7 @@ def others(cluster, operator, namespace):
         scheduled("schedule", namespace, "@yearly"),
         spark_cluster("cluster", namespace),
         spark_connect("connect", namespace),
+        history_server("history", namespace),
     )
     for obj in map(cluster.client.create, made):
         cluster.wait_for(obj, lambda live: live["status"]["conditions"])
@@ -115,7 +119,7 @@ def test_a_viewer_can_look_at_everything_and_change_nothing(cluster, operator, n
         assert driver["spec"]["containers"][0]["image"] == "example.com/team"
         assert cli.out("logs", name) == "a line\n"
         assert "insufficient unused quota" in cli.out("why", queued.name)
-        for target in (name, "schedule", "cluster", "connect"):
+        for target in (name, "schedule", "cluster", "connect", "history"):
             assert "Not shown" not in cli.out("status", target)
             assert cli.causes(target)
         watching.prints(name)
