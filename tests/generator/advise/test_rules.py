@@ -1,0 +1,263 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from sparkwright.advise.measuring import unmeasured
+from sparkwright.advise.sizing import ADVISED, Subject
+from sparkwright.errors import InputError
+from sparkwright.live.past_uis import past_uis
+from sparkwright.plan.requests import job_requests
+from sparkwright_sidecar.api.settings import Settings
+from sparkwright_sidecar.spark.application.submission import read_application
+from tests.generator.advise.runs import MIB, advice_on, applied, changes, etl, executor, run, stage, summary
+from tests.support.objects import merged
+from tests.support.records import schedule, view
+
+MEMORY, OVERHEAD, INSTANCES = (f"spec.executor.{field}" for field in ("memory", "memoryOverhead", "instances"))
+PYTHON = {"type": "Python", "mainApplicationFile": "local:///job.py", "mainClass": None}
+OUT_OF_HEAP = {"executorFailures": [{"reason": "OutOfHeap", "count": 1}]}
+# Ten executors, for a stage of two tasks.
+IDLE = {"heap": 3600, "busy": 600, "stages": [stage(tasks=2, work=6000)]}
+
+
+def thrice(obj, **usage):
+    return advice_on(obj, [run(obj, **usage)] * 3)
+
+
+def test_a_roomy_heap_is_lowered_to_hold_the_peak():
+    advice = thrice(etl(executor={"instances": 2}))
+    assert changes(advice) == {MEMORY: "1344m", OVERHEAD: "448m"}
+    assert "peaked at 1200Mi" in advice.changes[0].evidence
+    assert advice.saving == (0, 2 * (4096 + 409 - 1344 - 448) / 1024)
+
+
+SIZES = {
+    "never under what Spark starts with": ({}, {"heap": 90}, {MEMORY: "512m", OVERHEAD: "384m"}),
+    "room for Spark's own data, or it would spill": ({}, {"managed": 900}, {MEMORY: "2304m", OVERHEAD: "512m"}),
+    "a task's own peak counts, though no sample saw it": (
+        {"executor": {"cores": 2}},
+        {"tasks": {0: summary(100, 150, memory=450)}},
+        {MEMORY: "2304m", OVERHEAD: "512m"},
+    ),
+    "a lower spark.memory.fraction needs more heap": (
+        {"sparkConf": {"spark.memory.fraction": "0.3"}},
+        {"managed": 450},
+        {MEMORY: "2304m", OVERHEAD: "512m"},
+    ),
+    "Python keeps what it used of the overhead": (PYTHON, {"python": 1000}, {MEMORY: "1344m", OVERHEAD: "1664m"}),
+    "Python's own allowance is counted": (
+        PYTHON | {"sparkConf": {"spark.executor.pyspark.memory": "1g"}},
+        {"python": 1000},
+        {MEMORY: "1344m", OVERHEAD: "640m"},
+    ),
+    "an unused overhead goes, though the heap is needed": (PYTHON, {"heap": 3600}, {OVERHEAD: "704m"}),
+    "a small saving is not worth an edit": ({}, {"heap": 3400}, {}),
+    "sizes in sparkConf are edited there": (
+        {
+            "executor": {"memory": None},
+            "sparkConf": {"spark.executor.memory": "4g", "spark.executor.memoryOverhead": "1g"},
+        },
+        {},
+        {
+            'spec.sparkConf["spark.executor.memory"]': "1344m",
+            'spec.sparkConf["spark.executor.memoryOverhead"]': "448m",
+        },
+    ),
+    "the field beats sparkConf": (
+        {"sparkConf": {"spark.executor.memory": "1g"}},
+        {},
+        {MEMORY: "1344m", OVERHEAD: "448m"},
+    ),
+    "a roomy driver stays": ({"driver": {"memory": "16g"}}, {"heap": 3600}, {}),
+    "idle executors go": ({"executor": {"instances": 10}}, IDLE, {INSTANCES: 2}),
+    "one busy stage keeps them": (
+        {"executor": {"instances": 10}},
+        IDLE | {"stages": [stage(tasks=2, work=5000), stage(1, tasks=50, work=1000, start=3000, end=3100)]},
+        {},
+    ),
+    "stages that overlap add up": (
+        {"executor": {"instances": 10}},
+        IDLE | {"stages": [stage(tasks=2), stage(1, tasks=3), stage(2, tasks=4, start=3000, end=3600)]},
+        {INSTANCES: 5},
+    ),
+    "many tasks behind a straggler need few executors": (
+        {"executor": {"instances": 10}},
+        IDLE | {"stages": [stage(tasks=200, work=6000)], "tasks": {0: summary(15, 3000)}},
+        {INSTANCES: 3},
+    ),
+    "the cache must still fit": (
+        {"executor": {"instances": 10}},
+        IDLE | {"managed": 1000, "cached": 1000},
+        {INSTANCES: 6},
+    ),
+    "executors that will run more tasks at once keep their memory": (
+        {"executor": {"instances": 10, "cores": 2}},
+        IDLE | {"heap": 500},
+        {INSTANCES: 1},
+    ),
+    "under dynamic allocation only the minimum falls": (
+        {"executor": {"instances": None}, "dynamicAllocation": {"enabled": True, "minExecutors": 10}},
+        IDLE,
+        {"spec.dynamicAllocation.minExecutors": 2},
+    ),
+    "a count in sparkConf stays text": (
+        {"executor": {"instances": None}, "sparkConf": {"spark.executor.instances": "10"}},
+        IDLE,
+        {'spec.sparkConf["spark.executor.instances"]': "2"},
+    ),
+}
+
+
+@pytest.mark.parametrize(("spec", "usage", "expected"), SIZES.values(), ids=SIZES)
+def test_sizes(spec, usage, expected):
+    before = etl(**spec)
+    advice = thrice(before, **usage)
+    assert changes(advice) == expected
+    # The operator takes the edit, and makes pods of the size that the advice names.
+    sizes, after = advice.recommended, applied(before, advice)
+    requested = job_requests(read_application(after, Settings())).memory
+    assert requested == (sizes.driver.total + sizes.executors * sizes.executor.total) * MIB
+
+
+def test_fewer_executors_save_their_cores_too():
+    advice = thrice(etl(executor={"instances": 10, "coreRequest": "500m"}), **IDLE)
+    assert advice.saving == pytest.approx((8 * 0.5, 8 * 4505 / 1024))
+
+
+HOLDS = {
+    "spill": ({"stages": [stage(spilled=900)]}, "1 of 4 runs spilled, up to 900Mi"),
+    "heavy collection": ({"gc": 0.2}, "garbage collection took up to 20%"),
+    "a killed executor": ({"removeReason": "exited with exit code 137(SIGKILL)"}, "lack of memory would explain"),
+    "a crashed Python worker": ({"ending": {"cause": "PythonWorkerCrashed"}}, "lack of memory would explain"),
+    "no peaks": ({"peakMemoryMetrics": {}}, "Metrics are missing"),
+    "no process memory": ({"peakMemoryMetrics": {"JVMHeapMemory": MIB}}, "Metrics are missing"),
+    "too short to sample": ({"busy": 2}, "Metrics are missing"),
+    "stages that the server dropped": ({"stages": [stage(7)]}, "Metrics are missing"),
+    "executors that the server dropped": ({"completedTasks": 19}, "Metrics are missing"),
+}
+
+
+@pytest.mark.parametrize(("usage", "hold"), HOLDS.values(), ids=HOLDS)
+def test_one_troubled_run_keeps_the_size(usage, hold):
+    advice = advice_on(etl(), [*[run(etl())] * 3, run(etl(), **usage)])
+    assert changes(advice) == {}
+    assert hold in advice.holds[0]
+
+
+NOT_EVIDENCE = {
+    "failed": lambda: run(etl(), ending={"cause": "JavaException"}),
+    "incomplete": lambda: run(etl(), is_whole=False),
+    "of another size": lambda: run(etl(executor={"memory": "8g"})),
+    "with other cores": lambda: run(etl(executor={"cores": 4})),
+    "without a log": lambda: unmeasured(past_uis(view(etl()))[0], "no log"),
+}
+
+
+@pytest.mark.parametrize("other", NOT_EVIDENCE.values(), ids=NOT_EVIDENCE)
+def test_it_takes_three_good_runs(other):
+    advice = advice_on(etl(), [other(), run(etl()), run(etl())])
+    assert changes(advice) == {}
+    assert advice.holds[0].startswith("Too little evidence: it takes 3 completed runs with metrics at this size, not 2")
+    assert changes(advice_on(etl(), [*advice.runs, run(etl())]))
+
+
+def test_the_highest_peak_counts_even_if_that_run_failed():
+    runs = [*[run(etl())] * 3, run(etl(), heap=2000, ending={"cause": "JavaException"})]
+    assert changes(advice_on(etl(), runs))[MEMORY] == "2304m"
+
+
+def test_executors_of_another_resource_profile_are_left_out():
+    executors = [executor(), executor("2", heap=30_000, resourceProfileId=1)]
+    assert changes(thrice(etl(), executors=executors))[MEMORY] == "1344m"
+
+
+RAISES = {
+    "an executor out of heap, by the job's record": ({"ending": OUT_OF_HEAP}, {MEMORY: "6g", OVERHEAD: "640m"}),
+    "the same, by the event log": (
+        {"removeReason": "The executor with id 1 exited with exit code 52(JVM OOM).", "ending": {"cause": "OutOfHeap"}},
+        {MEMORY: "6g", OVERHEAD: "640m"},
+    ),
+    "a full heap that is always being collected": ({"heap": 3900, "gc": 0.3}, {MEMORY: "6g", OVERHEAD: "640m"}),
+    "an executor killed at its limit": ({"ending": {"cause": "ExecutorOOMKilled"}}, {OVERHEAD: "704m"}),
+    "a pod that is nearly full": ({"heap": 3800, "python": 400}, {OVERHEAD: "1216m"}),
+    "a driver out of heap": (
+        {"ending": {"cause": "OutOfHeap"}},
+        {"spec.driver.memory": "1536m", "spec.driver.memoryOverhead": "384m"},
+    ),
+    "a driver killed at its limit": (
+        {"ending": {"cause": "OOMKilled"}, "is_whole": False},
+        {"spec.driver.memoryOverhead": "576m"},
+    ),
+}
+
+
+@pytest.mark.parametrize(("usage", "expected"), RAISES.values(), ids=RAISES)
+def test_one_run_is_enough_to_raise_and_raises_once(usage, expected):
+    bad = run(etl(), **usage)
+    advice = advice_on(etl(), [bad])
+    assert changes(advice) == expected
+    raised = applied(etl(), advice)
+    assert changes(advice_on(raised, [bad])) == {}
+    # Nor is it taken back once the bad run has left the record.
+    assert not changes(advice_on(raised, [run(raised)] * 3)).keys() & expected.keys()
+
+
+@pytest.mark.parametrize("usage", [{}, {"ending": OUT_OF_HEAP}], ids=["lower", "raise"])
+def test_a_memory_limit_keeps_the_size(usage):
+    advice = thrice(etl(executor={"memoryLimit": "5g"}), **usage)
+    assert advice.edits == {}
+    assert advice.notes[0].startswith("spec.executor.memoryLimit fixes the pod's size")
+
+
+def g1(obj, live=100, **usage):
+    """As measured: the peak is what is live, and a young generation of 60% of the heap."""
+    heap = Subject(view(obj)).sizes({}).executor.heap
+    return run(obj, heap=min(live + int(heap * 0.6), int(heap * 0.95)), **usage)
+
+
+@settings(max_examples=40, deadline=None, derandomize=True)
+@given(st.integers(1, 64), st.integers(50, 400), st.integers(0, 2000), st.integers(1, 12), st.integers(1, 12))
+def test_advice_on_an_advised_job_changes_nothing(gib, live, python, instances, tasks):
+    first = etl(**PYTHON, executor={"memory": f"{gib}g", "instances": instances})
+    usage = {"live": live, "python": python, "busy": 600, "stages": [stage(tasks=tasks)]}
+    old = [g1(first, **usage)] * 3
+    second = applied(first, advice_on(first, old))
+    new = g1(second, **usage)
+    for runs in (old, [new, *old], [new] * 3 + old, [new] * 10):
+        assert changes(advice_on(second, runs)) == {}
+
+
+def test_without_the_annotation_larger_runs_hold_the_size_while_they_are_on_record():
+    old = [g1(etl())] * 3
+    advised = applied(etl(), advice_on(etl(), old))
+    assert advised["metadata"]["annotations"] == {ADVISED: "2816m"}
+    new = [g1(advised)] * 3
+    assert f"remove the annotation {ADVISED}" in advice_on(advised, new).notes[0]
+    bare = merged(advised, {"metadata": {"annotations": None}})
+    assert changes(advice_on(bare, new + old)) == {}
+    assert changes(advice_on(bare, new))[MEMORY] == "1984m"
+
+
+def test_a_schedule_is_edited_in_its_template():
+    nightly = schedule(spec={"template": etl()["spec"]})
+    assert list(changes(advice_on(nightly, [run(etl())] * 3))) == [
+        "spec.template.executor.memory",
+        "spec.template.executor.memoryOverhead",
+    ]
+
+
+def test_a_run_tells_what_the_operators_defaults_gave_but_the_spec_wins():
+    subject = Subject(view(etl(executor={"memory": None, "cores": 2})))
+    sizes = subject.sizes({"spark.executor.memory": "8g", "spark.executor.cores": "4"})
+    assert (sizes.executor.heap, sizes.slots) == (8192, 2)
+
+
+def test_an_invalid_size_is_named():
+    with pytest.raises(InputError, match=r"app/etl is invalid: spec.executor.memory: '4Gi' is not a Spark size"):
+        Subject(view(etl(executor={"memory": "4Gi"})))
+
+
+@pytest.mark.parametrize(("tasks", "work", "median"), [(20, 1000, 10), (2, 810, 800)], ids=["many", "two"])
+def test_skew_is_remarked_on(tasks, work, median):
+    advice = thrice(etl(), stages=[stage(tasks=tasks, work=work)], tasks={0: summary(median, 800)})
+    assert advice.notes[0].startswith("Stage 0 is skewed: its slowest task took 800.0 s, and its median 10.0 s.")
