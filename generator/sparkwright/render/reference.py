@@ -20,7 +20,7 @@ def values_page() -> str:
 
 def crds_page() -> str:
     page = (
-        f"{_GENERATED}# Custom resources\n\nEvery field of the four kinds. A field of type `object` with no rows "
+        f"{_GENERATED}# Custom resources\n\nEvery field of each kind. A field of type `object` with no rows "
         "beneath it is the Kubernetes type of that name.\n"
     )
     told: list[tuple[Json, str]] = []

@@ -24,10 +24,12 @@ _FOR_SIZING = {
     "spark.eventLog.logStageExecutorMetrics": "true",
     "spark.executor.processTreeMetrics.enabled": "true",
     "spark.executor.metrics.pollingInterval": "1s",
-    "spark.eventLog.rolling.enabled": "true",
 }
+_ROLLING = "spark.eventLog.rolling."
+# A rolling log is a directory, and one that the server may not read ends its every scan. One such file is skipped.
+_FOR_A_CLAIM = {f"{_ROLLING}enabled": "false"}
 # An object store shows a file only once it is closed, so this much is what a killed driver loses.
-_FOR_REMOTE = {"spark.eventLog.rolling.maxFileSize": "10m"}
+_FOR_REMOTE = {f"{_ROLLING}enabled": "true", f"{_ROLLING}maxFileSize": "10m"}
 # Not the default file system, which would move the job's own data.
 _OF_THE_STORE = re.compile(r"spark\.hadoop\.d?fs\.(?!defaultFS$|default\.name$)")
 # Hadoop reads `impl` before it knows the bucket.
@@ -71,7 +73,7 @@ class EventLog:
 
     def added_to(self, conf: Mapping[str, str], spark_version: str) -> dict[str, str]:
         """The properties to set over `conf`, which may hold the operator's defaults as well as the job's own."""
-        usual = _FOR_SIZING | ({} if self.claim else _FOR_REMOTE)
+        usual = _FOR_SIZING | (_FOR_A_CLAIM if self.claim else _FOR_REMOTE)
         added = {key: value for key, value in usual.items() if key not in conf}
         if spark_version == self.spark_version:
             added |= {key: _joined(conf.get(key, ""), value, key) for key, value in self.packages.items()}

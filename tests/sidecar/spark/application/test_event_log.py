@@ -36,7 +36,7 @@ def test_a_claim_is_mounted_in_the_driver_alone():
     assert added(built) == {
         ENABLED: "true",
         DIRECTORY: f"file://{MOUNT}",
-        "spark.eventLog.rolling.enabled": "true",
+        "spark.eventLog.rolling.enabled": "false",
         "spark.eventLog.logStageExecutorMetrics": "true",
         "spark.executor.processTreeMetrics.enabled": "true",
         "spark.executor.metrics.pollingInterval": "1s",
@@ -107,7 +107,7 @@ def test_a_job_of_the_servers_version_gets_its_packages(spec, packages):
 def test_the_driver_makes_a_directory_on_which_no_server_has_been_ready():
     script = logging(in_a_bucket() | {"status": {}}, files={"spark-env.sh": "OWN=1"}).conf_files["spark-env.sh"]
     assert script.startswith("OWN=1\n")
-    assert "-mkdir -p s3a://logs/events" in script
+    assert "MakeDirectory s3a://logs/events" in script
 
 
 @pytest.mark.parametrize("key", ["spark.executor.metrics.pollingInterval", f"{BUCKET}endpoint", f"{BUCKET}secret.key"])
