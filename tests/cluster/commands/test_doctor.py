@@ -13,6 +13,7 @@ from sparkwright.values.validation import validate_values
 from sparkwright_sidecar.views.kinds import view_of
 from tests.support.cluster import local_cluster
 from tests.support.command_line import CommandLine
+from tests.support.history import history_server
 from tests.support.kubeflow_differences import SAMPLES
 from tests.support.long_running import spark_cluster
 from tests.support.objects import application, merged
@@ -227,6 +228,20 @@ def test_a_recovery_volume_on_openshift(cluster, cli, name):
         assert any(each.endswith(f"the master of {namespace}/{name}") for each in findings(cli, "warning"))
         client.patch(manifest, {"spec": {"master": {"recovery": {"setFsGroup": False}}}})
         assert levels(check_openshift(client, [view_of(cluster.refresh(manifest))])) == []
+
+
+def test_a_history_server_on_openshift(cluster, name):
+    client, namespace = cluster.client, cluster.new_namespace()
+    metadata = {"annotations": {"openshift.io/sa.scc.uid-range": "1000120000/10000"}}
+    client.patch(client.get("Namespace", namespace), {"metadata": metadata})
+    any_user = {"template": {"spec": {"securityContext": {"runAsNonRoot": True}}}}
+
+    def is_reported(**spec):
+        return any(check_openshift(client, [view_of(history_server(name, namespace, **spec))]))
+
+    assert is_reported(setFsGroup=False)
+    assert is_reported(**any_user)
+    assert not is_reported(setFsGroup=False, **any_user)
 
 
 def test_what_would_change_for_kubeflows_objects_is_found(cluster, cli):

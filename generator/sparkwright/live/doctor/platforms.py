@@ -1,7 +1,7 @@
 """What a queue, a scheduler or a platform refuses, and the operator cannot put right."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from sparkwright.live.client import Client
 from sparkwright.live.doctor.access import values_of
@@ -10,7 +10,8 @@ from sparkwright.live.installs import Install
 from sparkwright.live.objects import name_of, namespace_of, part
 from sparkwright.text import counted, some
 from sparkwright_sidecar.api.base import Json
-from sparkwright_sidecar.api.kinds import CLUSTER
+from sparkwright_sidecar.api.conditions import READY
+from sparkwright_sidecar.api.kinds import CLUSTER, HISTORY, Kind
 from sparkwright_sidecar.spark.cluster.status import MASTER_READY
 from sparkwright_sidecar.views.application import ApplicationView
 from sparkwright_sidecar.views.base import AnyView
@@ -58,18 +59,33 @@ def _judge_yunikorn(title: str, image: str, *, is_allowed: bool) -> Check:
 
 
 def check_openshift(client: Client, objects: Sequence[AnyView]) -> Iterator[Check]:
-    """A master that runs has been allowed its group, by another SCC than restricted-v2."""
-    refused = [
-        f"{obj.namespace}/{obj.name}"
-        for obj in objects
-        if obj.kind is CLUSTER
-        and _has_our_group(part(obj.spec, "master"))
-        and not obj.status.true_condition(MASTER_READY)
-        and _OPENSHIFT_RANGE in part(client.find("Namespace", obj.namespace), "metadata", "annotations")
-    ]
-    if refused:
+    """A pod that runs has been allowed its user and group, by another SCC than restricted-v2."""
+
+    def on_openshift(kind: Kind, condition: str, has_our_id: Callable[[Json], bool]) -> list[str]:
+        return [
+            f"{obj.namespace}/{obj.name}"
+            for obj in objects
+            if obj.kind is kind
+            and has_our_id(obj.spec)
+            and not obj.status.true_condition(condition)
+            and _OPENSHIFT_RANGE in part(client.find("Namespace", obj.namespace), "metadata", "annotations")
+        ]
+
+    if refused := on_openshift(CLUSTER, MASTER_READY, lambda spec: _has_our_group(part(spec, "master"))):
         message = f"restricted-v2 refuses the fsGroup that a recovery volume gives the master of {some(refused)}"
         yield Check(Level.WARNING, "openshift", message, "set spec.master.recovery.setFsGroup to false.")
+    if refused := on_openshift(HISTORY, READY, _has_our_user_or_group):
+        message = f"restricted-v2 refuses the user or group 185 of the history server {some(refused)}"
+        fix = (
+            "set runAsNonRoot to true in spec.template.spec.securityContext, and with a claim spec.setFsGroup to false."
+        )
+        yield Check(Level.WARNING, "openshift", message, fix)
+
+
+def _has_our_user_or_group(history: Json) -> bool:
+    security = part(history, "template", "spec", "securityContext")
+    has_our_group = history.get("claimName") and history.get("setFsGroup") is not False and "fsGroup" not in security
+    return bool(has_our_group) or security.keys().isdisjoint(("runAsNonRoot", "runAsUser"))
 
 
 def _has_our_group(master: Json) -> bool:
