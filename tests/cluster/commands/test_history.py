@@ -13,7 +13,7 @@ from sparkwright_sidecar.api.history import PORT
 from sparkwright_sidecar.api.kinds import DEFAULT_KINDS, KINDS
 from tests.support.command_line import CommandLine
 from tests.support.history import history_server
-from tests.support.jobs import Jobs, last_attempt
+from tests.support.jobs import Jobs, is_observed, last_attempt
 from tests.support.long_running import children_of, is_in
 from tests.support.schedules import scheduled
 from tests.support.spark import spark_environment
@@ -228,7 +228,26 @@ def test_doctor_tells_of_a_server_that_is_down_and_of_a_default_that_is_missing(
     client.delete(server)
 
 
-def test_a_user_who_may_not_read_history_servers_hears_nothing_of_them(cli_with_permissions, jobs, name):
+def test_plan_foresees_whether_an_edit_replaces_the_servers_pod(cluster, client, there, make_server, home, tmp_path):
+    server, _ = make_server()
+
+    def template_of_pods():
+        return client.get("Deployment", server["metadata"]["name"], home)["spec"]["template"]
+
+    edited = {}
+    for spec, effects in [({}, []), ({"ingress": INGRESS}, ["in-place"]), ({"retentionDays": 3}, ["roll"])]:
+        edited |= spec
+        (tmp_path / "server.yaml").write_text(json.dumps(history_server(server["metadata"]["name"], home, **edited)))
+        changes = there.data("plan", "--live", str(tmp_path / "server.yaml"))["changes"]
+        assert [change["effect"] for change in changes] == effects
+        before = template_of_pods()
+        cluster.wait_for(client.patch(server, {"spec": spec}), is_observed)
+        assert (template_of_pods() != before) == (effects == ["roll"])
+
+
+def test_a_user_who_may_not_read_history_servers_hears_of_them_only_by_asking(
+    cli_with_permissions, jobs, name, tmp_path
+):
     jobs.completed()
     user = cli_with_permissions(**{kind.plural: ["get", "list"] for kind in DEFAULT_KINDS})
     eventually(lambda: user.run("status", name).exit_code == 0)
@@ -236,3 +255,5 @@ def test_a_user_who_may_not_read_history_servers_hears_nothing_of_them(cli_with_
         assert "sparkhistoryservers" not in user.run(*command).output
     assert user.run("status").stderr == ""
     assert 'cannot get resource "sparkhistoryservers"' in user.error("status", "history/logs")
+    (tmp_path / "server.yaml").write_text(json.dumps(history_server("logs", jobs.namespace)))
+    assert "You may not list sparkhistoryservers" in user.out("plan", "--live", str(tmp_path / "server.yaml"))

@@ -61,3 +61,15 @@ def test_a_preview_uses_the_server_of_its_own_namespace(here, make):
     assert preview("server.yaml", "plain.yaml", "-f", "values.yaml") == (True, False)
     assert preview("server.yaml", "opted-out.yaml", "-f", "values.yaml") == (False, False)
     assert "spark.eventLog.dir" in str(api.preview(make(historyServer="history"), history_server=history_server()))
+
+
+def test_a_build_that_renames_the_server_must_rename_it_in_the_job(here):
+    kustomization = {"resources": ["job.yaml", "server.yaml"], "namePrefix": "team-"}
+    here.write("all/job.yaml", application("etl", "jobs", historyServer="history"))
+    here.write("all/server.yaml", history_server())
+    here.write("all/kustomization.yaml", kustomization)
+    (finding,) = here.report("all")["findings"]
+    assert 'renames the SparkHistoryServer "history" to "team-history" but not here' in finding["message"]
+    here.write("all/fields.yaml", here.run("gitops", "kustomize").stdout)
+    here.write("all/kustomization.yaml", kustomization | {"configurations": ["fields.yaml"]})
+    assert here.found("all") == []

@@ -96,8 +96,8 @@ WAITS: dict[str, tuple[str, str]] = {
     ),
     WaitReason.HISTORY_SERVER: (
         "It has no SparkHistoryServer to write its event log for.",
-        "create the one that the message names in this namespace; it then starts by itself. Or set historyServer to "
-        'another, or to "" for none. If the spec names none, the name comes from the operator\'s jobDefaults.',
+        "mend what the message names; it then starts by itself. Or set historyServer to another server of this "
+        'namespace, or to "" for none. If the spec names none, the name comes from the operator\'s jobDefaults.',
     ),
     WaitReason.BACK_OFF: ("Its pod keeps ending as soon as it starts.", "read its log: `sparkwright logs`."),
 }
