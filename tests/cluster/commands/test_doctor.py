@@ -237,7 +237,8 @@ def test_a_history_server_on_openshift(cluster, name):
     any_user = {"template": {"spec": {"securityContext": {"runAsNonRoot": True}}}}
 
     def is_reported(**spec):
-        return any(check_openshift(client, [view_of(history_server(name, namespace, **spec))]))
+        stored = client.create(history_server(name, namespace, **spec), query={"dryRun": "All"})
+        return any(check_openshift(client, [view_of(stored)]))
 
     assert is_reported(setFsGroup=False)
     assert is_reported(**any_user)
