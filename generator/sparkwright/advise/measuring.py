@@ -206,11 +206,13 @@ def _mebibytes(size: float) -> int:
 
 def _memory(pods: Sequence[Executor]) -> Memory:
     peaks = [each.peak_memory_metrics for each in pods]
-    processes = [(each.jvm_rss + each.python_rss + each.other_rss, each.heap) for each in peaks if each.jvm_rss > 0]
+    processes = [(each, each.python_rss + each.other_rss) for each in peaks if each.jvm_rss > 0]
+    # A heap's peak can exceed the JVM's RSS, so the difference alone may come to nothing.
+    outside = (max(jvm.jvm_rss - jvm.heap, jvm.non_heap + jvm.direct) + others for jvm, others in processes)
     return Memory(
         _mebibytes(max((each.heap for each in peaks), default=0)),
-        _mebibytes(max((process for process, _ in processes), default=0)),
-        _mebibytes(max((process - heap for process, heap in processes), default=0)),
+        _mebibytes(max((jvm.jvm_rss + others for jvm, others in processes), default=0)),
+        _mebibytes(max(outside, default=0)),
     )
 
 

@@ -37,6 +37,8 @@ class Peaks(Reply):
     """In bytes. Each is the highest sample of its own, so two need not be of one moment. Spark writes -1 for none."""
 
     heap: int = Field(0, alias="JVMHeapMemory", lt=2**63)
+    non_heap: int = Field(0, alias="JVMOffHeapMemory", lt=2**63)
+    direct: int = Field(0, alias="DirectPoolMemory", lt=2**63)
     unified: int = Field(0, alias="OnHeapUnifiedMemory", lt=2**63)
     storage: int = Field(0, alias="OnHeapStorageMemory", lt=2**63)
     jvm_rss: int = Field(0, alias="ProcessTreeJVMRSSMemory", lt=2**63)

@@ -45,6 +45,11 @@ SIZES = {
         {MEMORY: "2304m", OVERHEAD: "512m"},
     ),
     "Python keeps what it used of the overhead": (PYTHON, {"python": 1000}, {MEMORY: "1344m", OVERHEAD: "1664m"}),
+    "Python's share is not hidden by a JVM whose RSS is below its heap": (
+        PYTHON,
+        {"python": 1000, "beside": -500},
+        {MEMORY: "1344m", OVERHEAD: "1408m"},
+    ),
     "Python's own allowance is counted": (
         PYTHON | {"sparkConf": {"spark.executor.pyspark.memory": "1g"}},
         {"python": 1000},
