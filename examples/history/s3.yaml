@@ -3,7 +3,7 @@
 apiVersion: sparkoperator.k8s.io/v1alpha1
 kind: SparkHistoryServer
 metadata:
-  name: history
+  name: history-s3
   namespace: default
 spec:
   sparkVersion: 4.0.1
