@@ -6,6 +6,7 @@ from sparkwright_sidecar.api.base import Model
 from sparkwright_sidecar.api.children import ParentStatus
 from sparkwright_sidecar.api.cluster import Ingress
 from sparkwright_sidecar.api.core import PodTemplate, SecretKeyRef
+from sparkwright_sidecar.api.status import StatusModel
 
 ROLE = "history-server"
 """The label `spark-role` of its pod, and the name of Spark's container there."""
@@ -41,9 +42,20 @@ class HistorySpec(Model):
     ingress: Ingress | None = Field(None, description="An Ingress for the server. It shows every job's settings.")
 
 
+class Store(StatusModel):
+    claim_name: str | None = Field(None, description="The claim, if the logs are on one.")
+    log_directory: str = Field("", description="The directory, as the server and a driver name it.")
+    spark_version: str | None = Field(None, description="The version that the server's packages fit.")
+    spark_conf: dict[str, str] | None = Field(None, description="The properties that jobs get.")
+    spark_conf_secret_refs: dict[str, SecretKeyRef] | None = Field(None, description="Those that are in Secrets.")
+
+
 class HistoryStatus(ParentStatus):
     state: str | None = Field(None, description="Provisioning, Ready, NotReady or Failed.")
     url: str | None = Field(None, description="The server's URL: the Ingress's, else the Service's.")
+    store: Store | None = Field(
+        None, description="Where jobs log: the place of the last spec that was applied, so a refused edit moves no job."
+    )
     log_directory: str | None = Field(
         None, description="The directory on which the server was last ready, so that it is known to exist."
     )

@@ -17,7 +17,7 @@ from sparkwright_sidecar.controllers.controller import Context
 from sparkwright_sidecar.controllers.history_servers import HistoryServers
 from sparkwright_sidecar.kube.resources import CONFIG_MAPS, PODS, SERVICES, Key, key_of
 from sparkwright_sidecar.spark.cluster.naming import MASTER
-from sparkwright_sidecar.spark.connect.conf import server_conf, server_pod_name
+from sparkwright_sidecar.spark.connect.conf import fit_event_log, server_conf, server_pod_name
 from sparkwright_sidecar.spark.connect.master import attached_master
 from sparkwright_sidecar.spark.connect.objects import connect_children, needs_pod
 from sparkwright_sidecar.spark.connect.reading import Connect, own_properties, read_connect
@@ -77,7 +77,8 @@ class ConnectController(ParentController):
                 message = f"SparkCluster {cluster} does not exist or has no ready master"
                 obstacle = Obstacle(WaitReason.CLUSTER_NOT_READY, message)
         found = self._event_log(connect)
-        children = connect_children(connect, master, server, found if isinstance(found, EventLog) else None)
+        event_log = found if isinstance(found, EventLog) else None
+        children = connect_children(connect, master, server, event_log)
         if isinstance(found, Waiting) and needs_pod(children, server):
             obstacle = obstacle or Obstacle(found.reason, found.message)
         return Declaration(
@@ -86,7 +87,7 @@ class ConnectController(ParentController):
             spared=[key] if obstacle else [],
             obstacle=obstacle,
             litter=litter,
-            warnings=[*connect.warnings, *server_conf(connect).warnings],
+            warnings=[*connect.warnings, *server_conf(connect).warnings, *fit_event_log(connect, event_log)[1]],
         )
 
     def _event_log(self, connect: Connect) -> EventLog | Waiting | None:

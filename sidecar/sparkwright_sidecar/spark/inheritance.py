@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from sparkwright_sidecar.api import labels
+from sparkwright_sidecar.api.base import Json
 
 KUEUE_PREFIX = "kueue.x-k8s.io/"
 
@@ -32,3 +33,9 @@ def inherited_labels(parent_labels: Mapping[str, str] | None) -> dict[str, str]:
         for key, value in labels.without_tracking(parent_labels).items()
         if key not in RESERVED_LABELS and not key.startswith(KUEUE_PREFIX)
     }
+
+
+def labels_of_no_cluster(parent: Json) -> dict[str, str]:
+    """Its inherited labels, but for the one with which a child would look like a SparkCluster's own."""
+    inherited = inherited_labels(parent["metadata"].get("labels"))
+    return {key: value for key, value in inherited.items() if key != labels.CLUSTER_NAME}

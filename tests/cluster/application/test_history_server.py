@@ -7,7 +7,7 @@ from tests.cluster.schedule.schedules import Schedules
 from tests.support.faults import After
 from tests.support.history import history_server
 from tests.support.jobs import Jobs
-from tests.support.long_running import spark_connect
+from tests.support.long_running import is_in, spark_connect
 from tests.support.objects import condition_of
 from tests.support.waiting import consistently, eventually
 
@@ -55,6 +55,21 @@ def test_a_job_waits_for_its_server_to_exist_but_not_to_run(jobs, serve, name):
     assert len(jobs.releases()) == 1
 
 
+@pytest.mark.parametrize(
+    "edit", [{"logDirectory": "s3a://logs/events"}, {"claimName": "new", "sparkConf": {"spark.driver.memory": "1g"}}]
+)
+def test_a_refused_edit_of_the_server_moves_no_job(cluster, client, jobs, serve, name, edit):
+    cluster.wait_for(client.patch(serve(), {"spec": edit}), is_in("Failed"))
+    assert claims(jobs.running(historyServer=name)) == ["spark-events"]
+
+
+def test_a_job_that_cannot_log_there_is_told(jobs, serve, name):
+    serve()
+    driver = {"volumeMounts": [{"name": "own", "mountPath": "/var/spark-event-logs"}]}
+    assert claims(jobs.running(historyServer=name, volumes=[{"name": "own", "emptyDir": {}}], driver=driver)) == []
+    assert "gets no event log" in jobs.event("SparkApplicationSpecWarning")["message"]
+
+
 def test_a_job_with_no_server_has_the_link_of_the_users_own(jobs):
     jobs.completed()
     (attempt,) = jobs.get()["status"]["attempts"]
@@ -98,7 +113,8 @@ def test_a_gated_driver_that_was_made_for_another_store_never_runs(client, opera
     crash = operator.proxy.inject(After(operator.kill), verb="create", resource="pods")
     jobs.create(historyServer=name)
     crash.wait()
-    client.patch(server, {"spec": {"claimName": "moved"}})
+    client.delete(server)
+    client.create(history_server(name, jobs.namespace, claimName="moved"))
     operator.start()
     assert claims(jobs.driver()) == ["moved"]
     assert len(jobs.releases()) == 1

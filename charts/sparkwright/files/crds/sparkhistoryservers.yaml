@@ -168,6 +168,41 @@ spec:
               url:
                 description: 'The server''s URL: the Ingress''s, else the Service''s.'
                 type: string
+              store:
+                description: 'Where jobs log: the place of the last spec that was applied, so a refused edit moves no job.'
+                type: object
+                properties:
+                  claimName:
+                    description: The claim, if the logs are on one.
+                    type: string
+                  logDirectory:
+                    description: The directory, as the server and a driver name it.
+                    type: string
+                  sparkVersion:
+                    description: The version that the server's packages fit.
+                    type: string
+                  sparkConf:
+                    description: The properties that jobs get.
+                    type: object
+                    additionalProperties:
+                      type: string
+                  sparkConfSecretRefs:
+                    description: Those that are in Secrets.
+                    type: object
+                    additionalProperties:
+                      type: object
+                      required:
+                      - name
+                      - key
+                      properties:
+                        name:
+                          description: A Secret in the same namespace.
+                          type: string
+                          minLength: 1
+                        key:
+                          description: A key of that Secret.
+                          type: string
+                          minLength: 1
               logDirectory:
                 description: The directory on which the server was last ready, so that it is known to exist.
                 type: string

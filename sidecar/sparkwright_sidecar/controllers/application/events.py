@@ -49,6 +49,8 @@ def announce(observer: Observer, seen: Observed, decision: Decision) -> None:
         events.warnings(after.obj, "SparkApplicationSpecWarning", before.plan.warnings)
         if undone := kueue.undone_edit(before.spec, before.writers, before.run.field_hashes or {}):
             events.warning(after.obj, "SparkApplicationSpecUpdateFailed", undone)
+    if decision.situation == "DriverCreated":
+        events.warnings(after.obj, "SparkApplicationSpecWarning", before.plan.fit(seen.usable_event_log)[1])
     known, states = before.status.executor_state, after.status.executor_state
     if failed := [name for name, state in states.items() if state == FAILED and known.get(name) != FAILED]:
         names = ", ".join(failed[:_EXECUTORS_NAMED])

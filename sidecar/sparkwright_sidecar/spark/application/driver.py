@@ -239,7 +239,7 @@ def _apply_secret_properties(draft: PodDraft, secrets: secret_refs.SecretRefs) -
     for variable in secret_refs.secret_env(secrets):
         draft.env.reserve(variable, "choose another name")
     if draft.env.by_key["SPARK_CONF_DIR"].get("value") != CONF_DIRECTORY:
-        message = "would hide the properties of sparkConfSecretRefs from Spark; remove it, and use spec.sparkConfigMap"
+        message = "would hide spec.sparkConfSecretRefs from Spark; remove it, and use spec.sparkConfigMap"
         draft.findings.error(draft.env.origins["SPARK_CONF_DIR"], message)
 
 

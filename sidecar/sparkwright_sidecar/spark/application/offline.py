@@ -16,13 +16,15 @@ PREVIEW_MASTER_URL = "https://kubernetes.default.svc:443"
 PREVIEW_TIME = datetime.fromtimestamp(0, UTC)
 
 
-def check(obj: Json, settings: Settings) -> list[Problem]:
+def check(obj: Json, settings: Settings, history_server: Json | None = None) -> list[Problem]:
     """Errors, then warnings."""
     plan, problems = inspect_application(obj, settings)
     # Only of a manifest: a stored job has the field from Kueue.
     if plan and plan.spec.suspend is not None and labels.KUEUE_QUEUE in (plan.job.metadata.get("labels") or ()):
         message = "is Kueue's to set in a job with a queue, and every sync would fight it; remove it"
         problems.append(Problem(("spec", "suspend"), message, "warning"))
+    if plan and history_server:
+        problems += plan.fit(read_event_log(history_server))[1]
     return problems
 
 

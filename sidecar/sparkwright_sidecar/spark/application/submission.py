@@ -23,7 +23,12 @@ from sparkwright_sidecar.spark.application.conf_merge import SPARK_DEFAULTS_FILE
 from sparkwright_sidecar.spark.application.conf_rules import check_conf, initial_executors
 from sparkwright_sidecar.spark.application.draft import PodDraft
 from sparkwright_sidecar.spark.application.driver import PROPERTIES_FILE, TEMPLATE_KEY, build_driver, check_driver
-from sparkwright_sidecar.spark.application.event_log import configure_event_log, make_directory_script, own_properties
+from sparkwright_sidecar.spark.application.event_log import (
+    configure_event_log,
+    fit_event_log,
+    make_directory_script,
+    own_properties,
+)
 from sparkwright_sidecar.spark.application.executor import Executors, build_executors
 from sparkwright_sidecar.spark.application.findings import Findings
 from sparkwright_sidecar.spark.application.job import K8S, SAMPLE_SUBMISSION_ID, Identity, ParsedJob
@@ -31,7 +36,8 @@ from sparkwright_sidecar.spark.application.kueue_rules import check_for_kueue
 from sparkwright_sidecar.spark.application.raw_spec import driver_container_name
 from sparkwright_sidecar.spark.application.secret_conf import resolve_secret_refs
 from sparkwright_sidecar.spark.application.spec_rules import check_spec
-from sparkwright_sidecar.spark.history.event_log import EventLog, check_history_server, with_claim
+from sparkwright_sidecar.spark.history.claim import with_claim
+from sparkwright_sidecar.spark.history.event_log import EventLog, check_history_server
 from sparkwright_sidecar.spark.properties import dump_properties
 
 CONFIG_MAP_LIMIT = 2**20
@@ -55,6 +61,9 @@ class JobPlan:
     @property
     def spec(self) -> ApplicationSpec:
         return self.job.spec
+
+    def fit(self, event_log: EventLog | None) -> tuple[EventLog | None, list[Problem]]:
+        return fit_event_log(self.job, self.conf, self.sample_driver, event_log)
 
 
 @dataclass(frozen=True, slots=True)
@@ -130,13 +139,11 @@ def build_submission(
             raise InvalidSpec(findings.errors)
     job, conf = plan.job, plan.conf.copy(Findings())
     identity = Identity.of(job.name, submission_id)
-    log = event_log and event_log.for_job(own_properties(job, conf), is_named=bool(job.spec.history_server))
+    log, _ = plan.fit(event_log)
     secrets = configure_event_log(job, conf, plan.secrets, log) if log else plan.secrets
     files = _conf_files(config_files, secrets, log)
     pod, pod_objects = build_driver(job, conf, identity, secrets, list(files))
     if log:
-        if conf.findings.errors:
-            raise InvalidSpec(conf.findings.errors)
         pod["metadata"].setdefault("annotations", {})[labels.HISTORY_SERVER] = log.server
         if log.claim:
             pod["spec"] = with_claim(pod["spec"], driver_container_name(pod), log.claim)
@@ -173,7 +180,7 @@ def _conf_files(
     script = files.get(secret_refs.SPARK_ENV_FILE, "")
     if secrets:
         files[secret_refs.SPARK_ENV_FILE] = script = secret_refs.spark_env_script(secrets) + script
-    if log and log.is_missing:
+    if log and log.needs_directory:
         files[secret_refs.SPARK_ENV_FILE] = f"{script}\n{make_directory_script(secrets, log)}"
     return files
 

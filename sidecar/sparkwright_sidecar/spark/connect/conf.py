@@ -6,7 +6,15 @@ from sparkwright_sidecar.api import labels
 from sparkwright_sidecar.api.connect import Executor, Server
 from sparkwright_sidecar.api.problems import Problem
 from sparkwright_sidecar.spark.cluster.naming import master_url
-from sparkwright_sidecar.spark.connect.reading import SERVICE_PORTS, TEMPLATE_FILE, Connect, hadoop_properties
+from sparkwright_sidecar.spark.connect.reading import (
+    SERVICE_PORTS,
+    TEMPLATE_FILE,
+    Connect,
+    hadoop_properties,
+    own_properties,
+)
+from sparkwright_sidecar.spark.history.claim import PATH_TAKEN, is_path_taken
+from sparkwright_sidecar.spark.history.event_log import EventLog
 from sparkwright_sidecar.spark.inheritance import inherited_labels
 from sparkwright_sidecar.spark.longrunning.launch import CONF_DIR, VARIABLE_REFERENCE
 from sparkwright_sidecar.spark.names import derived_name
@@ -55,6 +63,17 @@ def server_conf(connect: Connect) -> ServerConf:
     ]
     plain = {key: text for key, text in properties.items() if key not in secrets and key not in expanded}
     return ServerConf(plain, expanded, warnings)
+
+
+def fit_event_log(connect: Connect, offered: EventLog | None) -> tuple[EventLog | None, list[Problem]]:
+    """What the server takes of a history server, and the warnings. One that cannot log there runs without."""
+    spec, pod, own = connect.spec, connect.server, own_properties(connect.spec)
+    log = offered and offered.for_job(own, is_named=bool(spec.history_server))
+    if log is None:
+        return None, []
+    if log.claim and is_path_taken(pod.spec, pod.container, log.claim):
+        return None, [log.warning(PATH_TAKEN)]
+    return log, list(log.warnings(own | log.added_to(own, spec.spark_version), connect.server_image, pod.spec))
 
 
 def _defaults(connect: Connect) -> dict[str, str]:

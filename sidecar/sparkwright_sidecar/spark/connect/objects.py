@@ -4,18 +4,24 @@ import json
 
 from sparkwright_sidecar.api import labels
 from sparkwright_sidecar.api.base import Json
-from sparkwright_sidecar.spark.connect.conf import EXECUTOR_TEMPLATE_KEY, ServerConf, server_conf, server_pod_name
+from sparkwright_sidecar.spark.connect.conf import (
+    EXECUTOR_TEMPLATE_KEY,
+    ServerConf,
+    fit_event_log,
+    server_conf,
+    server_pod_name,
+)
 from sparkwright_sidecar.spark.connect.master import AttachedMaster
 from sparkwright_sidecar.spark.connect.reading import (
     MOVABLE_PORTS,
     SERVICE_ACCOUNT,
     SERVICE_PORTS,
     Connect,
-    own_properties,
 )
+from sparkwright_sidecar.spark.history.claim import with_claim
 from sparkwright_sidecar.spark.history.directory import make_directory
-from sparkwright_sidecar.spark.history.event_log import EventLog, with_claim
-from sparkwright_sidecar.spark.inheritance import RESERVED_LABELS, inherited_labels
+from sparkwright_sidecar.spark.history.event_log import EventLog
+from sparkwright_sidecar.spark.inheritance import RESERVED_LABELS, labels_of_no_cluster
 from sparkwright_sidecar.spark.longrunning import launch
 from sparkwright_sidecar.spark.longrunning.children import Child, child_metadata, digest
 from sparkwright_sidecar.spark.longrunning.health import has_ended
@@ -44,7 +50,7 @@ def connect_children(
 ) -> list[Child]:
     """`server` is the pod that runs now. `event_log` is no part of its hash, so it applies from the next pod."""
     conf, master = server_conf(connect), master or AttachedMaster()
-    log = event_log and event_log.for_job(own_properties(connect.spec), is_named=bool(connect.spec.history_server))
+    log, _ = fit_event_log(connect, event_log)
     made_from = _made_from(connect, master, is_adopted=server is not None and _is_kubeflows(server))
     return [
         Child(_config_map(connect, conf)),
@@ -77,10 +83,7 @@ def _config_map_name(connect: Connect) -> str:
 
 
 def _labels(connect: Connect, *over: dict[str, str]) -> dict[str, str]:
-    merged = inherited_labels(connect.obj["metadata"].get("labels"))
-    # With it, a child would look like one of a SparkCluster's own.
-    merged.pop(labels.CLUSTER_NAME, None)
-    return merged | {key: value for layer in over for key, value in layer.items()}
+    return labels_of_no_cluster(connect.obj) | {key: value for layer in over for key, value in layer.items()}
 
 
 def _own_labels(connect: Connect) -> dict[str, str]:
@@ -150,7 +153,7 @@ def _pod(connect: Connect, conf: ServerConf, master: AttachedMaster, log: EventL
     if log:
         secrets |= log.secrets
         properties |= log.added_to(conf.properties | conf.expanded, spec.spark_version)
-        if log.is_missing:
+        if log.needs_directory:
             command = make_directory(log.directory, launch.PROPERTIES_FILE, '"$@"')
             start = f"{_unexpanded(command)} || true\n{start}"
     options = [word for key, value in properties.items() for word in ("--conf", _unexpanded(f"{key}={value}"))]

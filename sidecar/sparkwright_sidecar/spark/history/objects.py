@@ -6,7 +6,7 @@ from sparkwright_sidecar.api.history import PORT, ROLE, HistorySpec
 from sparkwright_sidecar.spark.history import store
 from sparkwright_sidecar.spark.history.directory import local_submit, make_directory
 from sparkwright_sidecar.spark.history.reading import CACHE_VOLUME, CLEANER, LOG_DIRECTORY, MAX_AGE, UI_PORT, History
-from sparkwright_sidecar.spark.inheritance import inherited_labels
+from sparkwright_sidecar.spark.inheritance import labels_of_no_cluster
 from sparkwright_sidecar.spark.longrunning import launch, ui
 from sparkwright_sidecar.spark.longrunning.children import Child, child_metadata
 from sparkwright_sidecar.spark.longrunning.daemon import DAEMON_MEMORY, STOCK_IMAGE_ID, probes, timing
@@ -61,15 +61,8 @@ def _selector(history: History) -> dict[str, str]:
     return {labels.HISTORY_NAME: history.name, labels.SPARK_ROLE: ROLE}
 
 
-def _inherited(history: History) -> dict[str, str]:
-    inherited = inherited_labels(history.obj["metadata"].get("labels"))
-    # With it, a child would look like one of a SparkCluster's own.
-    inherited.pop(labels.CLUSTER_NAME, None)
-    return inherited
-
-
 def _object(history: History, api: str, kind: str, name: str, annotations: Json | None = None, **body: Json) -> Json:
-    own = {**_inherited(history), labels.CREATED_BY: "true", labels.HISTORY_NAME: history.name}
+    own = {**labels_of_no_cluster(history.obj), labels.CREATED_BY: "true", labels.HISTORY_NAME: history.name}
     return {"apiVersion": api, "kind": kind, "metadata": child_metadata(history.obj, name, own, annotations), **body}
 
 
@@ -108,7 +101,7 @@ def _pod_template(history: History, properties: dict[str, str]) -> Json:
         "ports": [{"name": ui.PORT_NAME, "containerPort": PORT}],
     }
     pod_spec = server.pod_spec(_config_map(history), pod, container, fixed)
-    return server.pod_template(pod_spec, _selector(history), _inherited(history), properties)
+    return server.pod_template(pod_spec, _selector(history), labels_of_no_cluster(history.obj), properties)
 
 
 def _security(history: History) -> Json:

@@ -43,7 +43,6 @@ _UNREAD_ENV = {
     "SPARK_DAEMON_JAVA_OPTS": "spark.driver.extraJavaOptions",
     "SPARK_DAEMON_CLASSPATH": "spark.driver.extraClassPath",
 }
-_CLASS_PATH = frozenset({"spark.jars", "spark.jars.packages", "spark.driver.extraClassPath"})
 
 
 @dataclass(frozen=True)
@@ -72,9 +71,7 @@ def read_history(obj: Json, settings: Settings | None = None) -> History:
 
 
 def _check_jars(spec: HistorySpec, template: Template, image: str | None) -> Iterator[Problem]:
-    is_stock = (image or "").removeprefix("docker.io/").startswith(("apache/spark:", "spark:", "library/spark:"))
-    may_have_jars = _CLASS_PATH & (spec.spark_conf or {}).keys() or template.spec.get("initContainers")
-    if (spec.log_directory or "").startswith("s3a://") and is_stock and not may_have_jars:
+    if store.lacks_s3a(spec.log_directory or "", image or "", spec.spark_conf or {}, template.spec):
         message = (
             "needs hadoop-aws, which Apache's image lacks; use an image that has it, or add to spec.sparkConf "
             "`spark.jars.packages: org.apache.hadoop:hadoop-aws:VERSION`, with the version of the image's Hadoop"

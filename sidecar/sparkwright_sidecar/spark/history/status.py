@@ -21,6 +21,7 @@ def history_status(
     state, reports = _judge(status.state, outcome, outcome.children.get(f"Deployment/{metadata['name']}"), pods)
     if history and outcome.is_applied:
         status.url = ui.address(history.spec.ingress, history.name, history.namespace, PORT)
+        status.store = store.store_of(history.spec)
         if state is State.READY:
             status.log_directory = store.log_directory(history.spec)
     status.state, status.conditions = state.value, conditions.stamp(reports, status, metadata["generation"], now)

@@ -1,17 +1,25 @@
 """Where a history server's event logs are. The server and its jobs see them under the same name."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from sparkwright_sidecar.api.base import Json
-from sparkwright_sidecar.api.history import HistorySpec
+from sparkwright_sidecar.api.history import HistorySpec, HistoryStatus, Store
 from sparkwright_sidecar.api.problems import InvalidSpec, Problem, parse
 from sparkwright_sidecar.spark import names
 from sparkwright_sidecar.spark.secret_refs import check_secret_refs
 
 VOLUME = "sparkwright-event-logs"
 MOUNT_PATH = "/var/spark-event-logs"
+PACKAGES, REPOSITORIES = "spark.jars.packages", "spark.jars.repositories"
+S3A = "spark.hadoop.fs.s3a."
 
+_CLASS_PATH = ("spark.jars", PACKAGES, "spark.driver.extraClassPath")
+# Not the default file system, which would move the job's own data.
+_OF_THE_STORE = re.compile(r"spark\.hadoop\.d?fs\.(?!defaultFS$|default\.name$)")
+# Hadoop reads `impl` before it knows the bucket.
+_S3A_OPTION = re.compile(rf"{re.escape(S3A)}(?!impl(?:\.|$)|bucket\.)(.+)")
+_BUCKET = re.compile("s3a://([^/]+)")
 _URI = re.compile(r"(?P<scheme>[a-zA-Z][-+.a-zA-Z0-9]*)://(?P<authority>[^/]*)(?P<path>.*)", re.DOTALL)
 # Hadoop reads some of these as a pattern, Spark and the kubelet as a variable, and Spark 4.2 a comma as a list.
 _SPECIAL = re.compile(r"""[\s\x00-\x1f\x7f*\[\]{}\\$,#%"<>^`|]""")
@@ -19,15 +27,48 @@ _SPECIAL = re.compile(r"""[\s\x00-\x1f\x7f*\[\]{}\\$,#%"<>^`|]""")
 _AT_IS_A_NAME = frozenset({"abfs", "abfss", "wasb", "wasbs", "oci"})
 
 
-def read_store(server: Json) -> HistorySpec | None:
-    """The fields that say where the logs are, if they are usable."""
+def read_store(server: Json) -> Store | None:
+    """As it was last applied. Until then it is the spec's, whatever else is wrong there; None if that is unusable."""
+    if applied := HistoryStatus.read(server.get("status")).store:
+        return applied
     written = server.get("spec") or {}
     fields = ("sparkVersion", "claimName", "logDirectory", "sparkConf", "sparkConfSecretRefs")
     try:
         spec = parse(HistorySpec, {name: written[name] for name in fields if name in written}, ("spec",))
     except InvalidSpec:
         return None
-    return None if any(check_store(spec)) or any(check_secret_refs(spec.spark_conf_secret_refs or {})) else spec
+    return (
+        None if any(check_store(spec)) or any(check_secret_refs(spec.spark_conf_secret_refs or {})) else store_of(spec)
+    )
+
+
+def store_of(spec: HistorySpec) -> Store:
+    if spec.claim_name:
+        return Store(claim_name=spec.claim_name, log_directory=log_directory(spec))
+    conf, secrets = spec.spark_conf or {}, spec.spark_conf_secret_refs or {}
+    # Of two keys that become one, the bucket's own comes last and stands.
+    keys = sorted(filter(_OF_THE_STORE.match, {*conf, *secrets}), key=lambda key: (".bucket." in key, key))
+    sources = {for_the_bucket(key, log_directory(spec)): key for key in keys}
+    plain = {key: conf[source] for key, source in sources.items() if source not in secrets}
+    return Store(
+        log_directory=log_directory(spec),
+        spark_version=spec.spark_version,
+        spark_conf=plain | {key: conf[key] for key in (PACKAGES, REPOSITORIES) if key in conf} or None,
+        spark_conf_secret_refs={key: secrets[source] for key, source in sources.items() if source in secrets} or None,
+    )
+
+
+def for_the_bucket(key: str, directory: str) -> str:
+    """So that the log's endpoint and keys leave those of the job's data alone."""
+    bucket, option = _BUCKET.match(directory), _S3A_OPTION.fullmatch(key)
+    return f"{S3A}bucket.{bucket[1]}.{option[1]}" if bucket and option else key
+
+
+def lacks_s3a(directory: str, image: str, conf: Mapping[str, str], pod_spec: Json) -> bool:
+    """Whether a pod is sure to have no connector for that directory."""
+    is_stock = image.removeprefix("docker.io/").startswith(("apache/spark:", "spark:", "library/spark:"))
+    may_have_jars = any(map(conf.get, _CLASS_PATH)) or pod_spec.get("initContainers")
+    return directory.startswith("s3a://") and is_stock and not may_have_jars
 
 
 def log_directory(spec: HistorySpec) -> str:

@@ -12,9 +12,9 @@ from sparkwright_sidecar.spark.schedule.ticks import Timetable
 from sparkwright_sidecar.spark.schedule.validation import Schedule, read_schedule
 
 
-def check(obj: Json, settings: Settings) -> list[Problem]:
+def check(obj: Json, settings: Settings, history_server: Json | None = None) -> list[Problem]:
     try:
-        return list(read_schedule(obj, settings).warnings)
+        return list(read_schedule(obj, settings, history_server).warnings)
     except InvalidSpec as invalid:
         return invalid.problems
 

@@ -48,11 +48,12 @@ class Schedule:
         return 1 if self.spec.concurrency_policy == "Replace" else self.spec.catch_up_limit
 
 
-def read_schedule(obj: Json, settings: Settings) -> Schedule:
+def read_schedule(obj: Json, settings: Settings, history_server: Json | None = None) -> Schedule:
     """Raises InvalidSpec with all that is wrong, warnings included."""
     spec = parse(ScheduleSpec, obj.get("spec") or {}, ("spec",))
     prefix, expression = split_zone(spec.schedule)
-    problems = [*_template_problems(obj, settings), *_reserved_variables(spec), *_surprises(spec), *_always_late(spec)]
+    of_the_template = _template_problems(obj, settings, history_server)
+    problems = [*of_the_template, *_reserved_variables(spec), *_surprises(spec), *_always_late(spec)]
     rule, zone = None, None
     try:
         zone = find_zone(zone_name_of(obj["spec"], settings.default_time_zone))
@@ -78,7 +79,7 @@ def _always_restarts(spec: ScheduleSpec) -> bool:
     return policy is not None and policy.type == "Always"
 
 
-def _template_problems(obj: Json, settings: Settings) -> Iterator[Problem]:
+def _template_problems(obj: Json, settings: Settings, history_server: Json | None) -> Iterator[Problem]:
     # Under the schedule's own name: that becomes a label value and the stem of each run's, so the same rules hold.
     sample = {
         "apiVersion": APPLICATION.api_version,
@@ -89,7 +90,7 @@ def _template_problems(obj: Json, settings: Settings) -> Iterator[Problem]:
     variables = dict.fromkeys((TIME_VARIABLE, DATE_VARIABLE), "2000-01-01T00:00:00Z")
     if excess := excess_in(run_spec(obj["spec"]["template"], variables), WRITTEN, _TEMPLATE):
         yield replace(excess, message=f"with the variables that each run gets, it {excess.message}")
-    for problem in application.check(sample, settings):
+    for problem in application.check(sample, settings, history_server):
         yield replace(problem, path=(*_TEMPLATE, *problem.path[1:])) if problem.path[:1] == ("spec",) else problem
 
 

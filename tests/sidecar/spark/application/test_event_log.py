@@ -3,7 +3,8 @@
 import pytest
 
 from sparkwright_sidecar.api import labels
-from sparkwright_sidecar.api.problems import InvalidSpec
+from sparkwright_sidecar.api.settings import Settings
+from sparkwright_sidecar.spark.application import offline
 from sparkwright_sidecar.spark.history.event_log import DIRECTORY, ENABLED, read_event_log
 from tests.support.history import history_server
 from tests.support.submissions import Built, findings, job
@@ -24,6 +25,11 @@ def in_a_bucket(conf=None, **spec):
 
 def logging(server=ON_A_CLAIM, settings=None, files=None, **spec):
     return Built(job(**{"historyServer": "history"} | spec), settings, files=files, history_server=server)
+
+
+def warnings(server, **spec):
+    problems = offline.check(job(historyServer="history", **spec), Settings(), server)
+    return [each.message for each in problems if each.path == ("spec", "historyServer")]
 
 
 def added(built):
@@ -83,16 +89,50 @@ def test_a_stores_secret_stays_a_reference_beside_the_jobs_own():
     assert "terminationMessagePolicy" not in logging(server).container()
 
 
-def test_a_conf_directory_that_would_hide_the_stores_secret_is_refused():
-    server = in_a_bucket(sparkConfSecretRefs={f"{S3A}secret.key": KEY})
-    with pytest.raises(InvalidSpec, match="would hide the properties"):
-        logging(server, driver={"env": [{"name": "SPARK_CONF_DIR", "value": "/own"}]})
+def mounting(source, path=MOUNT, **options):
+    mount = {"name": "data", "mountPath": path, **options}
+    return {"volumes": [{"name": "data", **source}], "driver": {"volumeMounts": [mount]}}
+
+
+@pytest.mark.parametrize(
+    ("server", "spec"),
+    [
+        (
+            in_a_bucket(sparkConfSecretRefs={f"{S3A}secret.key": KEY}),
+            {"driver": {"env": [{"name": "SPARK_CONF_DIR", "value": "/own"}]}},
+        ),
+        (ON_A_CLAIM, mounting({"emptyDir": {}})),
+        (ON_A_CLAIM, mounting({"persistentVolumeClaim": {"claimName": "spark-events"}}, subPath="part")),
+        (ON_A_CLAIM, mounting({"persistentVolumeClaim": {"claimName": "spark-events", "readOnly": True}})),
+    ],
+)
+def test_a_job_that_cannot_log_there_runs_without_and_is_told(server, spec):
+    assert logging(server, **spec).objects == Built(job(**spec)).objects
+    (warning,) = warnings(server, **spec)
+    assert warning.startswith("SparkHistoryServer history gets no event log, since")
+
+
+def test_a_claim_that_the_job_only_reads_stays_read_only_there():
+    built = logging(**mounting({"persistentVolumeClaim": {"claimName": "spark-events", "readOnly": True}}, "/data"))
+    claims = [each["persistentVolumeClaim"] for each in built.pod["spec"]["volumes"] if "persistentVolumeClaim" in each]
+    assert claims == [{"claimName": "spark-events"}]
+    mounts = {each["mountPath"]: each.get("readOnly") for each in built.container()["volumeMounts"]}
+    assert (mounts["/data"], mounts[MOUNT]) == (True, None)
+
+
+def test_a_job_is_told_why_it_may_not_reach_the_store():
+    server = in_a_bucket({"spark.jars.packages": f"{AWS}:3.4.1"})
+    assert warnings(server, image="spark:4.0.1", sparkVersion="4.0.1", hadoopConf={"fs.s3a.endpoint": "data"}) == []
+    assert "lacks hadoop-aws" in str(warnings(server, image="spark:3.5.1", sparkVersion="3.5.1"))
+    anonymous = {"fs.s3a.aws.credentials.provider": "Anonymous"}
+    assert "credentials.provider, so the job's holds" in str(warnings(server, hadoopConf=anonymous))
 
 
 @pytest.mark.parametrize(
     ("spec", "packages"),
     [
         ({}, f"{AWS}:3.4.1"),
+        ({"sparkVersion": "4.0.0"}, f"{AWS}:3.4.1"),
         ({"deps": {"packages": ["a:b:1"]}}, f"a:b:1,{AWS}:3.4.1"),
         ({"deps": {"packages": [f"{AWS}:3.4.0"]}}, f"{AWS}:3.4.0"),
         ({"sparkVersion": "3.5.1"}, None),

@@ -6,7 +6,7 @@ import yaml
 from sparkwright_sidecar.api.labels import SPEC_HASH
 from sparkwright_sidecar.api.problems import format_path, parse
 from sparkwright_sidecar.api.settings import Settings
-from sparkwright_sidecar.spark.history.event_log import with_claim
+from sparkwright_sidecar.spark.history.claim import with_claim
 from sparkwright_sidecar.spark.history.offline import check, preview
 from sparkwright_sidecar.spark.properties import parse_properties
 from tests.support.commands import CHECKOUT
