@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 
-from sparkwright.lint.operator import Operator
+from sparkwright.documents.templates import TAG
+from sparkwright.lint.metadata import written_name
+from sparkwright.lint.operator import DEFAULT_NAMESPACE, Operator
 from sparkwright_sidecar.api.base import Json
 from sparkwright_sidecar.api.kinds import APPLICATION, CONNECT, HISTORY, SCHEDULE, Kind
-from sparkwright_sidecar.api.problems import FieldPath, Problem
+from sparkwright_sidecar.api.problems import FieldPath, Problem, suggest
 from sparkwright_sidecar.spark.application.raw_spec import mapping
-from sparkwright_sidecar.spark.history.event_log import server_name
+from sparkwright_sidecar.spark.history.event_log import needs_server, server_name
 
 _FIELDS: dict[Kind, FieldPath] = {
     APPLICATION: ("spec", "historyServer"),
@@ -21,6 +23,36 @@ def server_of(obj: Json, kind: Kind, operator: Operator, namespace: str) -> str:
     return server_name(_written(obj, kind), operator.settings.for_namespace(namespace)) if kind in _FIELDS else ""
 
 
+def awaited_server(obj: Json, kind: Kind, operator: Operator, namespace: str) -> str:
+    """Like `server_of`, but empty where its sparkConf lets it start without the server."""
+    if not (name := server_of(obj, kind, operator, namespace)):
+        return ""
+    own = {key: str(value) for key, value in mapping(_spec(obj, kind).get("sparkConf")).items()}
+    return name if needs_server(own, is_named=bool(_written(obj, kind))) else ""
+
+
+class Servers:
+    """The SparkHistoryServers among the files."""
+
+    def __init__(self, namespace: str | None) -> None:
+        self._namespace = namespace or DEFAULT_NAMESPACE
+        self._by_namespace: dict[str, dict[str, dict[str, Json]]] = {}
+
+    def add(self, server: Json, folder: str) -> None:
+        if (name := written_name(server, "name")) and not TAG.search(name):
+            self._by_namespace.setdefault(self._place(server), {}).setdefault(name, {})[folder] = server
+
+    def check_name(self, obj: Json, kind: Kind) -> Iterator[Problem]:
+        """A name that is like none of them is taken for a server that is defined elsewhere."""
+        name, known = kind in _FIELDS and _written(obj, kind), self._by_namespace.get(self._place(obj), {})
+        if isinstance(name, str) and name not in known and (hint := suggest(name, known)):
+            message = f"names no {HISTORY.name} among the files, and this waits unless the cluster has it{hint}"
+            yield Problem(_FIELDS[kind], message, "warning")
+
+    def _place(self, obj: Json) -> str:
+        return written_name(obj, "namespace") or self._namespace
+
+
 def check_controller(obj: Json, kind: Kind, operator: Operator) -> Iterator[Problem]:
     is_off = operator.controllers is not None and HISTORY.controller not in operator.controllers
     if is_off and kind in _FIELDS and _written(obj, kind):
@@ -29,7 +61,10 @@ def check_controller(obj: Json, kind: Kind, operator: Operator) -> Iterator[Prob
 
 
 def _written(obj: Json, kind: Kind) -> object:
-    value: object = obj
-    for step in _FIELDS[kind]:
-        value = mapping(value).get(str(step))
-    return value
+    return _spec(obj, kind).get("historyServer")
+
+
+def _spec(obj: Json, kind: Kind) -> Json:
+    for step in _FIELDS[kind][:-1]:
+        obj = mapping(obj.get(str(step)))
+    return obj

@@ -10,6 +10,7 @@ from sparkwright.documents.templates import TAG
 from sparkwright.lint import values_files
 from sparkwright.lint.collecting import Collector
 from sparkwright.lint.findings import Finding, Report, Rule
+from sparkwright.lint.history_servers import Servers
 from sparkwright.lint.identity import identify
 from sparkwright.lint.kubeflow import kubeflow_notes
 from sparkwright.lint.kustomize.built import BuiltDocument
@@ -21,7 +22,7 @@ from sparkwright.lint.templates import allow_for_templates
 from sparkwright.lint.unquoted_scalars import as_written, find_respelt
 from sparkwright.lint.versions import version_notes
 from sparkwright.values.loading import read_values_files, values_from
-from sparkwright_sidecar.api.kinds import Kind
+from sparkwright_sidecar.api.kinds import HISTORY, Kind
 from sparkwright_sidecar.api.problems import Problem
 
 
@@ -69,14 +70,21 @@ def check_objects(
     names = {root: Names(documents) for root, documents in collector.builds.items()}
     first_by_identity: dict[tuple[object, ...], Document] = {}
     builds_by_finding: dict[Finding, list[str]] = defaultdict(list)
-    for document in (*collector.objects, *collector.left_out):
+    documents, servers = (*collector.objects, *collector.left_out), Servers(namespace)
+    for document in documents:
+        if document.data.get("kind") == HISTORY.name and identify(document.data)[0]:
+            servers.add(document.data, collector.folder_of(document))
+    for document in documents:
         kind, findings = check_document(document, operator, namespace, in_git=document.source in collector.versioned)
+        misspelt = list(servers.check_name(document.data, kind)) if kind else []
         if isinstance(document, BuiltDocument):
-            root = document.origin.root
-            for problem in check_rewrites(document, kind, names[root]) if kind else ():
+            for problem in check_rewrites(document, kind, names[document.origin.root]) if kind else ():
                 findings.append(_finding(problem, Rule.KUSTOMIZE, document, display_name(document.data)))
+                misspelt = [each for each in misspelt if each.path != problem.path]
+        findings += (_finding(each, Rule.UNWATCHED, document, display_name(document.data)) for each in misspelt)
+        if isinstance(document, BuiltDocument):
             for finding in findings:
-                builds_by_finding[finding].append(root.folder)
+                builds_by_finding[finding].append(document.origin.root.folder)
         else:
             # Only here: nothing renders a template after Kustomize has built it.
             report.findings += allow_for_templates(document, findings)

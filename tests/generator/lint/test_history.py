@@ -73,3 +73,17 @@ def test_a_build_that_renames_the_server_must_rename_it_in_the_job(here):
     here.write("all/fields.yaml", here.run("gitops", "kustomize").stdout)
     here.write("all/kustomization.yaml", kustomization | {"configurations": ["fields.yaml"]})
     assert here.found("all") == []
+
+
+@each_kind_that_logs
+def test_a_name_that_is_close_to_a_servers_is_taken_for_a_typo(here, make):
+    def hints(name, namespace="jobs"):
+        here.write("all/job.yaml", make(historyServer=name))
+        here.write("all/server.yaml", history_server(namespace=namespace))
+        found = here.report("all")["findings"]
+        return [
+            (each["severity"], each["message"].rpartition("; ")[2]) for each in found if each["rule"] == "unwatched"
+        ]
+
+    assert hints("histroy") == [("warning", 'did you mean "history"?')]
+    assert hints("history") == hints("") == hints("team-logs") == hints("histroy", "other") == []
