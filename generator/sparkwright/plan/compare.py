@@ -6,6 +6,7 @@ from datetime import datetime
 
 from sparkwright.plan import judging
 from sparkwright.plan.edit import Edit
+from sparkwright.plan.history_servers import note_waits
 from sparkwright.plan.operator import operator_changes
 from sparkwright.plan.pairing import Pairing, pair_up, renames
 from sparkwright.plan.result import Change, Effect, Plan, Running
@@ -44,6 +45,7 @@ def compare(old: Side, new: Side, now: datetime) -> Plan:
             plan.unchanged += after.document is not None
     plan.operators = operator_changes(old, new, pairing.kept, judged)
     plan.changes = [change for _, change in judged] + _come_and_gone(pairing, old, new, now)
+    note_waits(plan.changes, pairing.kept, new)
     if old.is_live:
         running = _running(old.entries)
         for change in plan.changes:

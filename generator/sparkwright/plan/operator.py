@@ -6,6 +6,7 @@ from typing import Any
 from sparkwright.documents.comparing import differing_paths
 from sparkwright.live.installs import CONTAINER
 from sparkwright.plan.differences import difference
+from sparkwright.plan.history_servers import waits_for_defaults
 from sparkwright.plan.pairing import Pair
 from sparkwright.plan.result import Change, OperatorChange
 from sparkwright.plan.rights import changed_rights
@@ -53,6 +54,7 @@ def operator_changes(
             change.unwatched = [str(now.key) for was, now in own if was.is_served and not now.is_served]
             moved = (entry for entry, each in judged if entry.environment is after and DEFAULT_ZONE in each.fields)
             change.schedules_moved = [str(entry.key) for entry in moved]
+            change.notes += waits_for_defaults(before, after, new)
             changes.append(change)
     return changes
 

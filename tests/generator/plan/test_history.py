@@ -58,3 +58,40 @@ def test_a_new_default_touches_only_the_operator(here):
     here.write("new/values.yaml", values | {"jobDefaults": {"historyServer": "history"}})
     assert here.effects() == []
     assert here.plan()["operators"]
+
+
+@pytest.mark.parametrize("make", [job, schedule, lambda **spec: spark_connect("notebooks", "jobs", **spec)])
+def test_what_starts_without_its_server_will_wait(here, make):
+    def waits(old, **spec):
+        change = here.change([history_server(), *old], [history_server(), make(**spec)])
+        return [note for note in change["notes"] if "will wait" in note]
+
+    note = 'It will wait for SparkHistoryServer jobs/histroy, unless that is defined elsewhere; did you mean "history"?'
+    assert waits([], historyServer="histroy") == waits([make()], historyServer="histroy") == [note]
+    assert waits([], historyServer="history") == waits([]) == []
+    assert waits([], historyServer="histroy", sparkConf={"spark.eventLog.enabled": "false"}) == []
+
+
+def test_a_job_whose_server_is_elsewhere_hears_of_it_only_when_it_runs_again(here):
+    def notes(**edit):
+        return str(here.change(job(historyServer="logs"), job(historyServer="logs", **edit))["notes"])
+
+    assert "will wait for SparkHistoryServer jobs/logs" in notes(arguments=["again"])
+    assert "will wait" not in notes(timeToLiveSeconds=60)
+
+
+def test_deleting_a_server_names_the_jobs_that_will_wait(here):
+    jobs = [job(historyServer="history"), schedule(historyServer="history"), spark_connect()]
+    assert here.change([*jobs, history_server()], jobs)["notes"][-1].endswith("will wait for it: etl, nightly")
+
+
+@pytest.mark.parametrize(
+    ("objects", "missing"), [([], ["*/history"]), ([job()], ["jobs/history"]), ([job(), history_server()], [])]
+)
+def test_a_new_default_needs_its_server(here, objects, missing):
+    here.sides(objects, objects)
+    values = {"sparkJobNamespaces": [], "controllers": ["application", "history"]}
+    here.write("old/values.yaml", values)
+    here.write("new/values.yaml", values | {"jobDefaults": {"historyServer": "history"}})
+    (operator,) = here.plan()["operators"]
+    assert [note.rpartition(": ")[2] for note in operator["notes"] if "will wait" in note] == missing
