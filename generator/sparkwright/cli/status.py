@@ -15,14 +15,16 @@ from sparkwright.errors import InputError
 from sparkwright.live.details import details
 from sparkwright.live.feed import Feed, changes, changes_of
 from sparkwright.live.history import History, find_target_or_pruned
+from sparkwright.live.history_server import refresh_links
 from sparkwright.live.lookup import Listing, list_kinds, views_in
 from sparkwright.live.objects import title, without_bookkeeping
 from sparkwright.live.overview import heading, row
 from sparkwright.live.past import pruned_details
+from sparkwright.live.past_uis import past_uis
 from sparkwright.live.record import PrunedRun, last_seen
 from sparkwright.live.related import read_related
 from sparkwright.live.standing import STATES, idle_since, states_of
-from sparkwright.text import Table, counted
+from sparkwright.text import Line, Table, counted
 from sparkwright_sidecar.api.kinds import KINDS
 from sparkwright_sidecar.api.problems import suggest
 from sparkwright_sidecar.api.schedule import RunState
@@ -138,11 +140,19 @@ def _watch_all(place: Place, listings: list[Listing], wanted: Filter, table: Tab
 
 def _show_one(place: Place, name: str, watch: bool, output: str | None) -> None:
 
+    def describe(obj: AnyView | PrunedRun) -> list[Line]:
+        notices, now = refresh_links(place.client, past_uis(obj)), datetime.now(UTC)
+        if isinstance(obj, PrunedRun):
+            lines = pruned_details(obj, now)
+        else:
+            lines = details(obj, read_related(place.client, obj), now)
+        return [*lines, "", *notices] if notices else lines
+
     def display(obj: AnyView) -> None:
         if output:
             show_object(obj, output, in_stream=watch)
             return
-        lines = details(obj, read_related(place.client, obj), datetime.now(UTC))
+        lines = describe(obj)
         if watch and is_terminal():
             click.clear()
         show([*lines, ""] if watch else lines)
@@ -153,7 +163,7 @@ def _show_one(place: Place, name: str, watch: bool, output: str | None) -> None:
         if output:
             show_data(obj.to_json(), output, in_stream=watch)
         else:
-            show(pruned_details(obj, datetime.now(UTC)))
+            show(describe(obj))
         return
     display(obj)
     if not watch:

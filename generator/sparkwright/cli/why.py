@@ -12,6 +12,7 @@ from sparkwright.cli.output import say, show, show_data
 from sparkwright.cli.since import since_option
 from sparkwright.errors import InputError
 from sparkwright.live.history import find_target_or_pruned, read_history
+from sparkwright.live.history_server import refresh_links
 from sparkwright.live.logs import log_link
 from sparkwright.live.overview import coloured
 from sparkwright.live.past_uis import latest_ui
@@ -75,15 +76,18 @@ def _explain_one(place: Place, name: str, output: str | None) -> None:
         causes, link = explain(facts), _link(facts)
         lines = cause_lines(obj, causes)
     past = latest_ui(obj)
+    notices = refresh_links(place.client, [past] if past else [])
     if output:
         urls = {"logUrl": link, "historyUrl": past and past.url}
         show_data(identity | {"causes": _as_data(causes)} | {key: url for key, url in urls.items() if url}, output)
+        for notice in notices:
+            say(notice)
         return
     labels = ("Log", "History")
     if isinstance(obj, ScheduleView):
         labels = ("The log of its last run", "The history of its last run")
     links = [f"{label}: {each}" for label, each in zip(labels, (link, past and past.link), strict=True) if each]
-    show([*lines, "", *links] if links else lines)
+    show([*lines, "", *links, *notices] if links else lines)
 
 
 def _as_data(causes: Sequence[Cause]) -> list[Json]:

@@ -49,6 +49,7 @@ def details(obj: AnyView, related: Related, now: datetime) -> list[Line]:
             body = [*_worker_groups(obj), *_pods(related.pods, now)]
         case ConnectView():
             facts["URL"] = obj.status.server.url
+            facts["History"] = f"history/{name}" if (name := obj.spec.get("historyServer")) else ""
             body = _pods(related.pods, now)
         case HistoryView():
             facts |= {"URL": obj.status.url, **_store_facts(obj.spec)}

@@ -1,19 +1,21 @@
 """Reaching a SparkHistoryServer from the user's machine."""
 
+from collections.abc import Sequence
 from urllib.parse import quote
 
 import urllib3
 
 from sparkwright.errors import InputError
-from sparkwright.live.client import Client
+from sparkwright.live.client import ApiError, Client
 from sparkwright.live.objects import command_for, name_of, part, title
+from sparkwright.live.past_uis import PastUi
 from sparkwright.live.pods import pod_state, pods_of, spark_container
 from sparkwright.live.tunnel import Target, ui_port
 from sparkwright_sidecar.api.base import Json
+from sparkwright_sidecar.api.history import PORT
 from sparkwright_sidecar.api.kinds import HISTORY
 from sparkwright_sidecar.views.kinds import HistoryView
 
-_USUAL_PORT = 18080
 _ANSWER_SECONDS = 20
 
 
@@ -26,16 +28,33 @@ def find_server(client: Client, name: str, namespace: str) -> HistoryView:
     return HistoryView(server)
 
 
+def refresh_links(client: Client, uis: Sequence[PastUi]) -> list[str]:
+    """Rewrites each record's link with its server's present URL. Returns a notice for each server that is gone."""
+    linked, notices = [each for each in uis if each.server and each.app_id], []
+    for name, namespace in sorted({(each.server, each.namespace) for each in linked}):
+        try:
+            url = find_server(client, name, namespace).status.url
+        except InputError as gone:
+            notices.append(str(gone))
+        except ApiError:
+            continue  # The stored link is the best that this user can have.
+        else:
+            for each in linked:
+                if url and each.url and each.server == name:
+                    each.record.history_url = page_of(url, each.app_id)
+    return notices
+
+
 def ready_pod(client: Client, server: HistoryView) -> Target:
     """What to forward to."""
     pods = pods_of(client, server)
-    if pod := next(filter(_is_ready, pods), None):
-        return Target(pod, ui_port(spark_container(pod), _USUAL_PORT))
+    if pod := next(filter(is_ready, pods), None):
+        return Target(pod, ui_port(spark_container(pod), PORT))
     state = f"pod {name_of(pods[0])} is {pod_state(pods[0])} and not ready" if pods else "it has no pod"
     raise InputError(f"{title(server)} is down: {state}; see {command_for('why', server)}")
 
 
-def _is_ready(pod: Json) -> bool:
+def is_ready(pod: Json) -> bool:
     conditions = {each["type"]: each["status"] for each in part(pod, "status").get("conditions", ())}
     return conditions.get("Ready") == "True" and "deletionTimestamp" not in pod["metadata"]
 

@@ -3,18 +3,23 @@
 import json
 import signal
 from contextlib import suppress
+from types import SimpleNamespace
 
 import pytest
 import urllib3
 
 from sparkwright.live.client import ApiError
+from sparkwright.live.doctor.history_servers import check_history_servers
 from sparkwright.sandbox.process import LOOPBACK, Process, free_port
 from sparkwright_sidecar.api.history import PORT
 from sparkwright_sidecar.api.kinds import DEFAULT_KINDS, KINDS
+from sparkwright_sidecar.api.settings import Settings
+from sparkwright_sidecar.views.kinds import view_of
 from tests.support.command_line import CommandLine
 from tests.support.history import history_server
 from tests.support.jobs import Jobs, is_observed, last_attempt
-from tests.support.long_running import children_of, is_in
+from tests.support.long_running import children_of, is_in, spark_connect
+from tests.support.objects import application
 from tests.support.schedules import scheduled
 from tests.support.spark import spark_environment
 from tests.support.waiting import eventually
@@ -165,8 +170,9 @@ def test_a_pruned_run_is_opened_from_its_schedules_record(cluster, client, there
     )
     cluster.kubelet.succeed(run.run_next())
     cluster.wait_for(schedule, lambda live: live["status"]["recentRuns"][0]["historyUrl"])
-    url = f"http://history.example.com/history/{app_id(run)}/"
+    url = f"http://moved.example.com/history/{app_id(run)}/"
     client.delete(run.get())
+    cluster.wait_for(client.patch(server, {"spec": {"ingress": {"host": "moved.example.com"}}}), is_observed)
     for target in (name, run.name):
         result = there.run("ui", target)
         assert (result.stdout, "is not ready" in result.stderr) == (f"{url}\n", True)
@@ -191,8 +197,22 @@ def test_a_server_that_is_missing_down_or_gone_is_named(cluster, client, there, 
     assert all(word in shown for word in ("spark-events", "14 days", pod["metadata"]["name"], server["status"]["url"]))
     assert f"history/{name}" in there.out("status")
 
+    assert "is gone" not in there.out("status", job.name) + there.out("why", job.name)
+    cluster.wait_for(client.patch(server, {"spec": {"ingress": INGRESS}}), is_observed)
+    link = f"http://history.example.com/history/{app_id(job)}/"
+    assert there.data("why", job.name)["historyUrl"] == link
+    assert there.out("status", job.name).count(link) == 2
+
     client.delete(server)
-    assert f"history/{name} is gone from namespace" in there.error("ui", job.name)
+    gone = f"history/{name} is gone from namespace"
+    assert gone in there.error("ui", job.name)
+    assert all(gone in there.out(command, job.name) for command in ("status", "why"))
+
+
+def test_a_connect_servers_status_names_its_history_server(client, there, home, name):
+    connect = client.create(spark_connect(name, home, historyServer="logs"))
+    assert "history/logs" in there.out("status", f"connect/{name}")
+    client.delete(connect)
 
 
 def test_a_job_with_no_server_says_so_or_gets_the_users_own_link(cluster, there, job, start_operator, name):
@@ -225,7 +245,26 @@ def test_doctor_tells_of_a_server_that_is_down_and_of_a_default_that_is_missing(
     cluster.wait_for(server, is_in("Ready"))
     assert checks("history") == [("ok", f"ready: {namespace}/logs")]
     assert checks("crds") == [("ok", "SparkApplication is current"), ("ok", "SparkHistoryServer is current")]
+    cluster.wait_for(client.patch(server, {"spec": {"logDirectory": "s3a://b/e"}}), is_in("Failed"))
+    assert checks("history")[0][1].endswith(", but its pod still answers")
     client.delete(server)
+
+
+def test_doctor_finds_the_jobs_that_wait_where_all_namespaces_are_watched(client, job):
+    def checks(jobs, default=""):
+        settings = Settings.model_validate({"jobDefaults": {"historyServer": default}})
+        install = SimpleNamespace(title="it", kinds=KINDS, selector="", options=SimpleNamespace(settings=settings))
+        found = check_history_servers(client, install, None, list(map(view_of, jobs)))
+        return [(each.level, each.message.rpartition(": ")[2]) for each in found if " wait " in each.message]
+
+    def stored(**spec):
+        return client.create(application("etl", job.namespace, **spec), query={"dryRun": "All"})
+
+    assert checks([stored()], "logs") == [("error", f"{job.namespace}/logs")]
+    assert checks([stored(historyServer="")], "logs") == checks([stored()]) == []
+    job.create(historyServer="misspelt")
+    eventually(lambda: view_of(job.get()).waiting)
+    assert checks([job.get()], "logs") == [("warning", f"{job.namespace}/{job.name}")]
 
 
 def test_plan_foresees_whether_an_edit_replaces_the_servers_pod(cluster, client, there, make_server, home, tmp_path):

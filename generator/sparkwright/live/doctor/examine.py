@@ -53,7 +53,7 @@ def examine(client: Client, namespace: str | None) -> list[Check]:
         attempt("rights", partial(check_operator_permissions, client, install))
         attempt("accounts", partial(_jobs_needs, client, install, all_objects))
         if HISTORY in install.kinds:
-            attempt("history", partial(check_history_servers, client, install))
+            attempt("history", partial(_history, client, install, all_objects))
     if sees_all or any(map(allows_yunikorn, chosen)):
         attempt("yunikorn", partial(check_yunikorn, client, chosen))
     if sees_all:
@@ -132,10 +132,19 @@ def _objects(client: Client, namespace: str | None = None) -> list[AnyView]:
     return views_in(list_kinds(client, KINDS, namespace)[0])
 
 
+def _jobs(client: Client, watched: Iterable[str] | None, all_objects: Callable[[], list[AnyView]]) -> list[AnyView]:
+    return all_objects() if watched is None else [obj for name in watched for obj in _objects(client, name)]
+
+
+def _history(client: Client, install: Install, all_objects: Callable[[], list[AnyView]]) -> Iterator[Check]:
+    watched = reach_of(client, install).namespaces
+    return check_history_servers(client, install, watched, _jobs(client, watched, all_objects))
+
+
 def _jobs_needs(client: Client, install: Install, all_objects: Callable[[], list[AnyView]]) -> Iterator[Check]:
     """What its jobs need. Where it watches all namespaces, those that hold jobs are the job namespaces."""
     watched = reach_of(client, install).namespaces
-    jobs = all_objects() if watched is None else [obj for name in watched for obj in _objects(client, name)]
+    jobs = _jobs(client, watched, all_objects)
     yield from check_job_accounts(client, install, watched or {job.namespace for job in jobs}, jobs)
     yield from check_queues(install, jobs, may_requeue=values_of(install).kueue.enabled)
 
