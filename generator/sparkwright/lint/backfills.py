@@ -24,9 +24,9 @@ _DATE_RULE = "must be a date; write it as 2026-06-01"
 _RULES = {"from": _DATE_RULE, "to": _DATE_RULE, "name": f"must be {DNS_LABEL_RULE}"}
 
 
-def check_schedule(obj: Json, settings: Settings) -> list[Problem]:
+def check_schedule(obj: Json, settings: Settings, history_server: Json | None = None) -> list[Problem]:
     """What the reconciler finds in the schedule, and then in its backfills."""
-    problems = [_in_words(problem) for problem in offline.check(obj, settings)]
+    problems = [_in_words(problem) for problem in offline.check(obj, settings, history_server)]
     with suppress(InvalidSpec, InvalidSchedule):  # Both are among the problems already.
         spec, now = parse(ScheduleSpec, obj.get("spec") or {}), datetime.now(UTC)
         problems += [*_namesakes(spec), *_idle_parallels(spec)]

@@ -1,12 +1,14 @@
 """Which SparkHistoryServer a manifest logs to."""
 
 from collections.abc import Iterator
+from pathlib import Path
 
 from sparkwright.documents.templates import TAG
 from sparkwright.lint.metadata import written_name
 from sparkwright.lint.operator import DEFAULT_NAMESPACE, Operator
 from sparkwright_sidecar.api.base import Json
 from sparkwright_sidecar.api.kinds import APPLICATION, CONNECT, HISTORY, SCHEDULE, Kind
+from sparkwright_sidecar.api.limits import excess_of
 from sparkwright_sidecar.api.problems import FieldPath, Problem, suggest
 from sparkwright_sidecar.spark.application.raw_spec import mapping
 from sparkwright_sidecar.spark.history.event_log import needs_server, server_name
@@ -41,6 +43,16 @@ class Servers:
     def add(self, server: Json, folder: str) -> None:
         if (name := written_name(server, "name")) and not TAG.search(name):
             self._by_namespace.setdefault(self._place(server), {}).setdefault(name, {})[folder] = server
+
+    def find(self, obj: Json, kind: Kind, operator: Operator, folder: str) -> Json | None:
+        """The one that it logs to. Where several environments hold that name, the one in the nearest folder."""
+        namespace = self._place(obj)
+        found = self._by_namespace.get(namespace, {}).get(server_of(obj, kind, operator, namespace))
+        if not found:
+            return None
+        above = {Path(folder), *Path(folder).parents}
+        server = found[max(found, key=lambda each: len(above & {Path(each), *Path(each).parents}))]
+        return None if excess_of(server) else server
 
     def check_name(self, obj: Json, kind: Kind) -> Iterator[Problem]:
         """A name that is like none of them is taken for a server that is defined elsewhere."""

@@ -1,6 +1,6 @@
 """Every check of one Spark manifest."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from datetime import datetime
 
@@ -26,7 +26,7 @@ from sparkwright_sidecar.spark.history import offline as history
 from sparkwright_sidecar.spark.schedule import offline as schedule
 
 # The reconciler's own code for each kind.
-_CHECKS = {
+_CHECKS: dict[Kind, Callable[..., list[Problem]]] = {
     APPLICATION: application.check,
     SCHEDULE: check_schedule,
     CLUSTER: cluster.check,
@@ -37,7 +37,13 @@ _NOT_KUBEFLOWS = (CLUSTER, HISTORY)
 
 
 def check_manifest(
-    obj: Json, kind: Kind, operator: Operator, *, namespace: str | None = None, in_git: bool = False
+    obj: Json,
+    kind: Kind,
+    operator: Operator,
+    *,
+    namespace: str | None = None,
+    in_git: bool = False,
+    history_server: Json | None = None,
 ) -> Iterator[tuple[Rule, Problem]]:
     """`namespace` is where a manifest that names none will go, if that is known."""
     if excess := excess_of(obj):
@@ -49,7 +55,9 @@ def check_manifest(
         refused.add(problem.path)
         yield Rule.METADATA, problem
     invalid: set[FieldPath] = set()
-    for problem in map(Problem.for_lint, check_all(stored, kind, lambda each: _CHECKS[kind](each, operator.settings))):
+    server = [_stored(history_server, HISTORY, namespace)] if history_server else []
+    problems = check_all(stored, kind, lambda each: _CHECKS[kind](each, operator.settings, *server))
+    for problem in map(Problem.for_lint, problems):
         if problem.path not in refused:
             if problem.severity == "error":
                 invalid.add(problem.path)

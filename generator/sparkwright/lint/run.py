@@ -22,6 +22,7 @@ from sparkwright.lint.templates import allow_for_templates
 from sparkwright.lint.unquoted_scalars import as_written, find_respelt
 from sparkwright.lint.versions import version_notes
 from sparkwright.values.loading import read_values_files, values_from
+from sparkwright_sidecar.api.base import Json
 from sparkwright_sidecar.api.kinds import HISTORY, Kind
 from sparkwright_sidecar.api.problems import Problem
 
@@ -75,7 +76,9 @@ def check_objects(
         if document.data.get("kind") == HISTORY.name and identify(document.data)[0]:
             servers.add(document.data, collector.folder_of(document))
     for document in documents:
-        kind, findings = check_document(document, operator, namespace, in_git=document.source in collector.versioned)
+        kind, in_git = identify(document.data)[0], document.source in collector.versioned
+        server = servers.find(document.data, kind, operator, collector.folder_of(document)) if kind else None
+        _, findings = check_document(document, operator, namespace, in_git=in_git, history_server=server)
         misspelt = list(servers.check_name(document.data, kind)) if kind else []
         if isinstance(document, BuiltDocument):
             for problem in check_rewrites(document, kind, names[document.origin.root]) if kind else ():
@@ -106,14 +109,21 @@ def check_objects(
 
 
 def check_document(
-    document: Document, operator: Operator, namespace: str | None, *, in_git: bool = False
+    document: Document,
+    operator: Operator,
+    namespace: str | None,
+    *,
+    in_git: bool = False,
+    history_server: Json | None = None,
 ) -> tuple[Kind | None, list[Finding]]:
     """The findings of one Kubernetes object, and its kind if that is one of ours."""
     kind, misnamed = identify(document.data)
     name = display_name(document.data)
     findings = [_finding(problem, Rule.KIND, document, name) for problem in misnamed]
     if kind is not None:
-        problems = check_manifest(document.data, kind, operator, namespace=namespace, in_git=in_git)
+        problems = check_manifest(
+            document.data, kind, operator, namespace=namespace, in_git=in_git, history_server=history_server
+        )
         findings += _locate(problems, document, name)
     return kind, findings
 

@@ -52,7 +52,7 @@ def details(obj: AnyView, related: Related, now: datetime) -> list[Line]:
             facts["History"] = f"history/{name}" if (name := obj.spec.get("historyServer")) else ""
             body = _pods(related.pods, now)
         case HistoryView():
-            facts |= {"URL": obj.status.url, **_store_facts(obj.spec)}
+            facts |= {"URL": obj.status.url, **_store_facts(obj)}
             body = _pods(related.pods, now)
     hidden = [name for name, read in vars(related).items() if read is None]
     return [
@@ -97,11 +97,13 @@ def _history_facts(app: ApplicationView) -> dict[str, str]:
     return {"History": past.link if (past := latest_ui(app)) else ""}
 
 
-def _store_facts(spec: Json) -> dict[str, str | None]:
-    days = spec.get("retentionDays")
+def _store_facts(server: HistoryView) -> dict[str, str | None]:
+    """Where jobs log, which a refused edit does not change. The status does not keep the retention in force."""
+    store = server.status.store.model_dump(by_alias=True) if server.status.store else server.spec
+    days = None if server.stalled and server.status.store else server.spec.get("retentionDays")
     return {
-        "Claim": spec.get("claimName"),
-        "Directory": spec.get("logDirectory"),
+        "Claim": store.get("claimName"),
+        "Directory": None if store.get("claimName") else store.get("logDirectory"),
         "Retention": counted(days, "day") if days else "",
     }
 

@@ -209,6 +209,15 @@ def test_a_server_that_is_missing_down_or_gone_is_named(cluster, client, there, 
     assert all(gone in there.out(command, job.name) for command in ("status", "why"))
 
 
+def test_status_shows_the_store_in_use_after_a_refused_edit(cluster, client, there, make_server):
+    server, _ = make_server()
+    edit = {"claimName": "other-claim", "logDirectory": "s3a://b/e", "retentionDays": 3}
+    cluster.wait_for(client.patch(server, {"spec": edit}), is_in("Failed"))
+    shown = there.out("status", f"history/{server['metadata']['name']}")
+    assert "spark-events" in shown
+    assert not any(word in shown for word in ("other-claim", "s3a://b/e", "3 days"))
+
+
 def test_a_connect_servers_status_names_its_history_server(client, there, home, name):
     connect = client.create(spark_connect(name, home, historyServer="logs"))
     assert "history/logs" in there.out("status", f"connect/{name}")

@@ -87,3 +87,14 @@ def test_a_name_that_is_close_to_a_servers_is_taken_for_a_typo(here, make):
 
     assert hints("histroy") == [("warning", 'did you mean "history"?')]
     assert hints("history") == hints("") == hints("team-logs") == hints("histroy", "other") == []
+
+
+@each_kind_that_logs
+def test_a_job_is_checked_against_the_nearest_server_of_that_name(here, make):
+    own_endpoint = {"spark.hadoop.fs.s3a.endpoint": "https://data.example.com"}
+    stores = {"dev": {}, "prod": {"logDirectory": "s3a://logs/events"}, "broken": {"claimName": [7]}}
+    for folder, store in stores.items():
+        here.write(f"all/{folder}/jobs/job.yaml", make(historyServer="history", sparkConf=own_endpoint))
+        here.write(f"all/{folder}/server.yaml", history_server(**store))
+    found = [each for each in here.report("all")["findings"] if "does not set spark.hadoop.fs.s3a" in each["message"]]
+    assert [(each["file"], each["severity"]) for each in found] == [("all/prod/jobs/job.yaml", "warning")]
