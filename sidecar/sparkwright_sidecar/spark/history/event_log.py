@@ -39,6 +39,7 @@ class EventLog:
     server: str
     url: str
     directory: str
+    """Empty if the job has its own."""
     claim: str = ""
     properties: Mapping[str, str] = field(default_factory=dict)
     secrets: SecretRefs = field(default_factory=dict)
@@ -54,7 +55,7 @@ class EventLog:
             return None
         if own.get(DIRECTORY, self.directory).rstrip("/") != self.directory.rstrip("/"):
             # It may be the same place under another name, such as the job's own mount of the claim.
-            return EventLog(self.server, self.url, own[DIRECTORY]) if is_named else None
+            return EventLog(self.server, self.url, "") if is_named else None
         return replace(
             self,
             properties={key: value for key, value in self.properties.items() if key not in own},
@@ -69,13 +70,15 @@ class EventLog:
 
     def added_to(self, conf: Mapping[str, str], spark_version: str) -> dict[str, str]:
         """The properties to set over `conf`, which may hold the operator's defaults as well as the job's own."""
-        usual = _FOR_SIZING | (_FOR_A_CLAIM if self.claim else _FOR_REMOTE)
-        added = {key: value for key, value in usual.items() if key not in conf}
+        added = {key: value for key, value in _FOR_SIZING.items() if key not in conf} | {ENABLED: "true"}
+        if not self.directory:
+            return added
+        added |= {key: value for key, value in (_FOR_A_CLAIM if self.claim else _FOR_REMOTE).items() if key not in conf}
         if _minor(spark_version) == _minor(self.spark_version):
             added |= {key: _joined(conf.get(key, ""), value, key) for key, value in self.packages.items()}
         if self.secrets:
             added[REDACTION] = redaction_regex(self.secrets, conf.get(REDACTION))
-        return added | {ENABLED: "true", DIRECTORY: self.directory, **self.properties}
+        return added | {DIRECTORY: self.directory, **self.properties}
 
     def warnings(self, conf: Mapping[str, str], image: str, pod_spec: Json) -> Iterator[Problem]:
         """Why a driver may not reach the store. `conf` has had `added_to` it."""

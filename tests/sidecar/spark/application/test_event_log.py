@@ -180,6 +180,7 @@ def test_a_default_serves_a_job_that_wrote_to_its_directory_before():
 def test_a_job_that_names_a_server_keeps_its_own_directory():
     built = logging(sparkConf={DIRECTORY: "file:///own"})
     assert (built.conf[ENABLED], built.conf[DIRECTORY], MOUNT in built.mounted()) == ("true", "file:///own", False)
+    assert not any(".rolling." in key for key in built.conf)
 
 
 def test_a_name_that_no_server_can_have_is_refused():

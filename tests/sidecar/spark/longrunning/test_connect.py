@@ -188,3 +188,10 @@ def test_a_history_server_changes_the_pod_but_not_its_hash():
     assert not any("pollingInterval" in option for option in options)
     assert 'put spark.hadoop.fs.s3a.bucket.logs.secret.key= "$SPARKWRIGHT_SECRET_0"' in script
     assert {"secretKeyRef": {"name": "store", "key": "secret"}} in [each.get("valueFrom") for each in container["env"]]
+
+
+def test_a_history_server_leaves_the_servers_own_log_directory_to_be_expanded():
+    obj = spark_connect(historyServer="history", sparkConf={"spark.eventLog.dir": "s3a://$(BUCKET)/events"})
+    (container,) = preview(obj, Settings(), history_server())[-1]["spec"]["containers"]
+    options = [word for word in container["args"][1:] if word.startswith(("spark.eventLog.dir", "spark.eventLog.en"))]
+    assert options == ["spark.eventLog.enabled=true"]
