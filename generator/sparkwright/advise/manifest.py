@@ -14,6 +14,7 @@ from typing import Any
 
 from ruamel.yaml.error import YAMLError
 
+from sparkwright.advise.sizing import sizing_fields
 from sparkwright.documents import Document, DocumentError, parse_documents, read_text
 from sparkwright.documents.text import normalize
 from sparkwright.documents.writing import dump_yaml
@@ -25,6 +26,7 @@ from sparkwright.text import cut
 from sparkwright.values.assignments import assign
 from sparkwright_sidecar.api.labels import GROUP
 from sparkwright_sidecar.api.problems import FieldPath, format_path
+from sparkwright_sidecar.spark.sizes import parse_quantity, spark_mebibytes
 from sparkwright_sidecar.views.base import AnyView
 
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
@@ -85,13 +87,13 @@ class Manifest:
             raise DocumentError(self._file, None, reason)
         return found[0]
 
-    def write(self, edits: Mapping[FieldPath, str | int]) -> bool:
+    def write(self, advised: Mapping[FieldPath, str | int]) -> bool:
         """All of them or none. False if the file has them already."""
-        edits = {path: value for path, value in edits.items() if self._document.get(path) != value}
+        edits = {path: value for path, value in advised.items() if self._document.get(path) != value}
         if not edits:
             return False
-        for path in edits:
-            self._require_as_in_cluster(path)
+        for path in sizing_fields(self._obj):
+            self._require_as_in_cluster(path, advised.get(path))
         lines = _LINE.findall(self._bytes.decode(self._encoding))
         old, new = _LINE.findall(self._text), _LINE.findall(self._edited(edits))
         own = slice(self._lines_before, self._lines_before + len(old))
@@ -99,10 +101,10 @@ class Manifest:
         self._replace("".join(lines).encode(self._encoding))
         return True
 
-    def _require_as_in_cluster(self, path: FieldPath) -> None:
+    def _require_as_in_cluster(self, path: FieldPath, advised: str | int | None) -> None:
         """Else the advice is about another size than the file's, or an overlay would undo the edit."""
         written, live = self._document.get(path), part(self._obj.obj, *map(str, path[:-1])).get(str(path[-1]))
-        if path[0] == "spec" and written is not None and str(written) != str(live):
+        if written is not None and _parsed(path, written) not in (_parsed(path, live), _parsed(path, advised)):
             has = "does not set it" if live is None else f"has {live}"
             reason = f"{format_path(path)} is {cut(str(written), 40)}, but the cluster {has}"
             fix = f"apply this file first, name the one that sets it, {_OR_PATCH}"
@@ -111,22 +113,26 @@ class Manifest:
     def _edited(self, edits: Mapping[FieldPath, str | int]) -> str:
         expected = [each.data for each in parse_documents(self._text, self._file, tolerant=True)]
         path: FieldPath = ()
+        edited = self._text
         try:
             text = YamlText(self._text)
             root = ("items", self._index) if "items" in text.root.children else ()
             for path, value in edits.items():
                 _set(text, (*root, *path), value)
                 expected[self._index] = assign(expected[self._index], path, value)
-                if [each.data for each in parse_documents(text.text, self._file, tolerant=True)] != expected:
+                edited = text.text if self._text.endswith("\n") else text.text.removesuffix("\n")
+                if [each.data for each in parse_documents(edited, self._file, tolerant=True)] != expected:
                     raise NotWrittenOut
         except (NotWrittenOut, DocumentError):
-            reason = f"{format_path(path[:-1])} is shared through an anchor or <<, or is no mapping; write it out"
+            reason = f"{format_path(path)} is shared through an anchor or <<, or its parent is no mapping; write it out"
+            if not self._text.endswith("\n"):
+                reason += " and end the file with a newline"
             raise DocumentError(self._file, self._document.line_of(path), f"{reason}, {_OR_PATCH}") from None
         except YAMLError as error:
             problem = getattr(error, "problem", None) or "it is not YAML 1.2"
             reason = f"cannot be edited in place ({problem}); save it as plain YAML, {_OR_PATCH}"
             raise DocumentError(self._file, self._document.line_of(), reason) from None
-        return text.text if self._text.endswith("\n") else text.text.removesuffix("\n")
+        return edited
 
     def _replace(self, content: bytes) -> None:
         try:
@@ -151,11 +157,23 @@ class Manifest:
         return DocumentError(self._file, None, "has changed since it was read; run the command again")
 
 
+def _parsed(path: FieldPath, value: Any) -> object:
+    """So that 4096m equals 4g, and 500m of CPU equals 0.5."""
+    name, text = str(path[-1]).lower(), str(value).strip()
+    with suppress(ValueError):
+        if name.endswith(("memory", "overhead", "memorylimit", "size")):
+            return spark_mebibytes(text, default_unit="b" if name.endswith("size") else "m", binary_units=True)
+        return parse_quantity(text)
+    return text.lower()
+
+
 def _set(text: YamlText, path: FieldPath, value: str | int) -> None:
     node, depth = text.root, 0
     while depth < len(path) and path[depth] in node.children:
         node, depth = node.children[path[depth]], depth + 1
     if depth == len(path) and node.start < node.end:
+        if node.has_anchor:
+            raise NotWrittenOut
         if isinstance(value, int):
             text.set_number(path, value)
         else:

@@ -18,8 +18,8 @@ from sparkwright_sidecar.spark.application.job import Role
 from sparkwright_sidecar.spark.sizes import MIB
 from sparkwright_sidecar.views.causes import HEAP_EXIT_CODE, cause_of
 
-Shortage = tuple[Role, Literal["heap", "limit", "unknown"]]
-"""Who ran out of what. A process that was killed without a reason may have, too."""
+Shortage = tuple[Role, Literal["heap", "jvm", "limit", "unknown"]]
+"""Who ran out of what. `jvm` is any other OutOfMemoryError. `unknown` is a kill or a crash with no reason."""
 
 # An executor is sampled once a second, and only while it runs a task.
 _SAMPLED_MILLISECONDS = 5000
@@ -29,14 +29,17 @@ _MINOR_STAGES = 0.05
 # Tasks of unequal length do not pack perfectly.
 _PACKING = 1.5
 
+# Metaspace, threads and direct buffers end in the same error and exit code as the heap, so only the message tells.
+_HEAP_ERROR = re.compile("OutOfMemoryError: (Java heap space|GC overhead limit exceeded)")
 _EXECUTOR_SIGNS: dict[Shortage, re.Pattern[str]] = {
     ("executor", "limit"): re.compile("OOMKilled"),
-    ("executor", "heap"): re.compile(rf"OutOfMemoryError|\bcode {HEAP_EXIT_CODE}\b"),
+    ("executor", "heap"): _HEAP_ERROR,
+    ("executor", "jvm"): re.compile(rf"OutOfMemoryError|\bcode {HEAP_EXIT_CODE}\b"),
     ("executor", "unknown"): re.compile(r"\bcode 137\b"),
 }
 _OF_EXECUTOR_FAILURE: dict[str, Shortage] = {
     FailureCause.OOM_KILLED: ("executor", "limit"),
-    FailureCause.OUT_OF_HEAP: ("executor", "heap"),
+    FailureCause.OUT_OF_HEAP: ("executor", "jvm"),
 }
 _OF_CAUSE: dict[str, Shortage] = {
     FailureCause.OOM_KILLED: ("driver", "limit"),
@@ -53,6 +56,8 @@ class Memory(NamedTuple):
     process: int = 0
     outside: int = 0
     """What a process held beside its heap."""
+    direct: int = 0
+    """The part of that in direct buffers."""
 
 
 class Skew(NamedTuple):
@@ -67,7 +72,7 @@ class Skew(NamedTuple):
 
 @dataclass(frozen=True)
 class Figures:
-    sizes: Sizes
+    asked: Sizes
     driver: Memory = field(default_factory=Memory)
     executor: Memory = field(default_factory=Memory)
     managed: int = 0
@@ -77,12 +82,17 @@ class Figures:
     gc_share: float = 0
     spilled: int = 0
     """MiB on disk, of all stages."""
+    shuffled: int = 0
+    """MiB that all stages wrote to local disks."""
     idle_share: float | None = None
     useful_slots: int = 0
     """More tasks at once than this would have ended no stage sooner."""
+    most_tasks: int = 0
+    """Of any stage."""
     skew: Skew | None = None
     driver_hours: float = 0
     executor_hours: float = 0
+    task_hours: float = 0
 
     def of(self, role: Role) -> Memory:
         return self.driver if role == "driver" else self.executor
@@ -120,7 +130,10 @@ def measure(subject: Subject, past: PastUi, log: EventLog) -> Run:
     run = replace(unmeasured(past, ""), shortages=_shortages(past, log), figures=_figures(log, sizes))
     if not log.end_time:
         return replace(run, gap="its event log is incomplete, or the server has yet to read the end")
-    gap = next(_gaps(log), "")
+    if dropped := next(_dropped(log), ""):
+        return replace(run, gap=dropped, is_in_doubt=True)
+    # A run that failed may have had no time to be sampled.
+    gap = next(_unsampled(log), "")
     return replace(run, gap=gap, is_in_doubt=bool(gap) and run.result == EndReason.COMPLETED)
 
 
@@ -133,15 +146,24 @@ def _result(past: PastUi) -> str:
 def _shortages(past: PastUi, log: EventLog | None) -> frozenset[Shortage]:
     failures = past.record.executor_failures if isinstance(past.record, Attempt) else []
     found = {_OF_EXECUTOR_FAILURE[each.reason] for each in failures if each.reason in _OF_EXECUTOR_FAILURE}
+    tail = past.record.log_tail if isinstance(past.record, Attempt) else ""
+    texts = [line for line in tail.splitlines() if "Lost task" in line]
     if log:
-        for text in (*(each.remove_reason for each in log.executors), *(each.failure_reason for each in log.stages)):
-            found.update([shortage for shortage, sign in _EXECUTOR_SIGNS.items() if sign.search(text)][:1])
+        texts += (each.remove_reason for each in log.executors)
+        texts += (*(each.failure_reason for each in log.stages), *log.task_errors)
+    for text in texts:
+        found.update([shortage for shortage, sign in _EXECUTOR_SIGNS.items() if sign.search(text)][:1])
+    if ("executor", "heap") in found:
+        found.discard(("executor", "jvm"))
     cause = _result(past)
     if cause in _OF_CAUSE:
         found.add(_OF_CAUSE[cause])
-    elif cause == FailureCause.OUT_OF_HEAP and ("executor", "heap") not in found:
-        # The cause does not say whose heap it was. A whole log would have told of an executor's.
-        found.add(("driver", "heap") if log and log.end_time else ("driver", "unknown"))
+    elif cause == FailureCause.OUT_OF_HEAP and not found & {("executor", "heap"), ("executor", "jvm")}:
+        # The cause does not say whose error it was. A whole log would have told of an executor's.
+        if log and log.end_time:
+            found.add(("driver", "heap" if _HEAP_ERROR.search(tail) else "jvm"))
+        else:
+            found.add(("driver", "unknown"))
     return frozenset(found)
 
 
@@ -150,12 +172,15 @@ def _executors(log: EventLog) -> list[Executor]:
     return [each for each in log.executors if each.id != "driver" and each.resource_profile_id == 0]
 
 
-def _gaps(log: EventLog) -> Iterator[str]:
+def _dropped(log: EventLog) -> Iterator[str]:
     stages = {stage.stage_id for stage in log.stages}
     if len(stages) <= max(stages, default=-1):
         yield "the server has dropped some of its stages; raise spark.ui.retainedStages in the server's sparkConf"
     if sum(each.completed_tasks for each in log.executors) < sum(each.num_complete_tasks for each in log.stages):
         yield "the server has dropped some of its executors; raise spark.ui.retainedDeadExecutors in its sparkConf"
+
+
+def _unsampled(log: EventLog) -> Iterator[str]:
     sampled = [each for each in _executors(log) if each.total_duration >= _SAMPLED_MILLISECONDS]
     if not sampled:
         yield f"no executor ran tasks for {_SAMPLED_MILLISECONDS // 1000} s, which is too short to sample"
@@ -192,11 +217,14 @@ def _figures(log: EventLog, sizes: Sizes) -> Figures:
         cached=_mebibytes(cached),
         gc_share=min(sum(each.total_gc_time for each in executors) / task_time, 1) if task_time else 0,
         spilled=_mebibytes(sum(spilled)),
+        shuffled=_mebibytes(sum(stage.shuffle_write_bytes for stage in stages)),
         idle_share=max(1 - task_time / slot_time, 0) if slot_time else None,
         useful_slots=_useful_slots(log, stages),
+        most_tasks=max((stage.num_tasks for stage in stages), default=0),
         skew=max(_skews(log), key=lambda skew: skew.slowest_seconds - skew.median_seconds, default=None),
         driver_hours=sum(map(hours, drivers)),
         executor_hours=sum(map(hours, executors)),
+        task_hours=task_time / 3600_000,
     )
 
 
@@ -213,6 +241,7 @@ def _memory(pods: Sequence[Executor]) -> Memory:
         _mebibytes(max((each.heap for each in peaks), default=0)),
         _mebibytes(max((jvm.jvm_rss + others for jvm, others in processes), default=0)),
         _mebibytes(max(outside, default=0)),
+        _mebibytes(max((each.direct for each in peaks), default=0)),
     )
 
 

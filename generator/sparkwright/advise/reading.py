@@ -18,6 +18,7 @@ from sparkwright.live.objects import title
 from sparkwright.live.past_uis import PastUi, past_uis
 from sparkwright.live.record import PrunedRun
 from sparkwright.live.related import runs_of
+from sparkwright.live.ticks import is_run_of
 from sparkwright.live.tunnel import forwarding
 from sparkwright_sidecar.api.kinds import APPLICATION, HISTORY, SCHEDULE
 from sparkwright_sidecar.views.base import AnyView
@@ -43,8 +44,9 @@ def find_subject(client: Client, name: str, namespace: str, say: Say) -> Subject
 
 def _owner(client: Client, obj: AnyView) -> ScheduleView | None:
     for owner in obj.metadata.get("ownerReferences") or ():
-        if owner["kind"] == SCHEDULE.name and (found := client.find(SCHEDULE.name, owner["name"], obj.namespace)):
-            return ScheduleView(found)
+        found = owner["kind"] == SCHEDULE.name and client.find(SCHEDULE.name, owner["name"], obj.namespace)
+        if found and is_run_of(obj, schedule := ScheduleView(found)):
+            return schedule
     return None
 
 

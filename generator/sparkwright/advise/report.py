@@ -45,7 +45,8 @@ def lines(advice: Advice, now: datetime) -> list[Line]:
 
 
 def remarks(advice: Advice) -> list[str]:
-    return [*(f"Nothing is lowered. {hold}" for hold in advice.holds), *advice.notes]
+    heading = ["Nothing is lowered:"] if advice.holds else []
+    return [*heading, *(_INDENT + hold for hold in advice.holds), *advice.notes]
 
 
 def _pod(sizes: Sizes, role: Role) -> str:
@@ -65,8 +66,8 @@ def _row(number: int, run: Run, now: datetime) -> list[str]:
     skew = figures.skew.ratio if figures.skew else 0
     return [
         *row,
-        _against(figures.executor.heap, figures.sizes.executor.heap),
-        _against(figures.executor.process, figures.sizes.executor.total),
+        _against(figures.executor.heap, figures.asked.executor.heap),
+        _against(figures.executor.process, figures.asked.executor.total),
         _marked(f"{figures.gc_share:.0%}", figures.gc_share >= HEAVY_GC),
         _marked(f"{figures.spilled}Mi", True) if figures.spilled else "0",
         "?" if figures.idle_share is None else f"{figures.idle_share:.0%}",
@@ -79,10 +80,10 @@ def _marked(text: str, is_trouble: bool) -> str:
 
 
 def _driver(advice: Advice) -> Iterator[Line]:
-    if measured := [figures for _, figures in advice.measured]:
+    if figures := advice.all_figures:
         pod = advice.current.driver
-        heap = _against(max(each.driver.heap for each in measured), pod.heap)
-        process = _against(max(each.driver.process for each in measured), pod.total)
+        heap = _against(max(each.driver.heap for each in figures), pod.heap)
+        process = _against(max(each.driver.process for each in figures), pod.total)
         yield f"{_INDENT}Heap {heap}, process {process}. It is sampled too seldom to be lowered."
 
 
@@ -95,7 +96,10 @@ def _advice(advice: Advice) -> Iterator[Line]:
     sentences = [] if advice.changes else ["No change."]
     if saving := advice.saving:
         amounts = (saving.gib_hours, "GiB-hours"), (saving.core_hours, "core-hours")
-        parts = [f"{'saves' if hours > 0 else 'adds'} {_amount(abs(hours))} {unit}" for hours, unit in amounts if hours]
+        # Dynamic allocation may still ask for the executors that the minimum no longer holds.
+        is_bound = advice.current.is_dynamic and saving.core_hours > 0
+        saves = "saves at most" if is_bound else "saves"
+        parts = [f"{saves if hours > 0 else 'adds'} {_amount(abs(hours))} {unit}" for hours, unit in amounts if hours]
         sentences += [f"A run that takes as long as before {' and '.join(parts)}."] if parts else []
     sentences += remarks(advice)
     if advice.changes:
@@ -123,7 +127,7 @@ def to_json(advice: Advice) -> Json:
         ],
         "savedPerRun": saving and {"coreHours": round(saving.core_hours, 6), "gibHours": round(saving.gib_hours, 6)},
         "effect": effect(obj) if advice.changes else None,
-        "goodRuns": len(advice.evidence),
+        "goodRuns": len(advice.good_figures),
         "holds": advice.holds,
         "notes": advice.notes,
         "runs": list(map(_run, advice.runs)),
@@ -158,7 +162,7 @@ def _figures(figures: Figures) -> Json:
     }
     skew = figures.skew
     return {
-        "asked": _sizes(figures.sizes),
+        "asked": _sizes(figures.asked),
         **peaks,
         "managedMib": figures.managed,
         "gcShare": round(figures.gc_share, 4),

@@ -1,5 +1,6 @@
 """A history server's REST API. Any job's author can write an event log, so replies are bounded and validated."""
 
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import Annotated, Any, NamedTuple, TypeVar
 from urllib.parse import quote
@@ -18,6 +19,7 @@ MAX_REPLY_BYTES = 32 * 2**20
 # The first request for an application makes the server replay its log.
 _ANSWER_SECONDS = 120
 _LONGEST_STAGES, _HUNGRIEST_STAGES = 20, 5
+_FAILING_STAGES, _FAILED_TASKS = 5, 20
 
 
 def _time(text: Any) -> datetime:
@@ -66,9 +68,11 @@ class Stage(Reply):
     attempt_id: Amount
     num_tasks: Amount
     num_complete_tasks: Amount
+    num_failed_tasks: Amount = 0
     executor_run_time: Amount
     memory_bytes_spilled: Amount
     disk_bytes_spilled: Amount
+    shuffle_write_bytes: Amount = 0
     peak_execution_memory: Amount
     """Summed over its tasks."""
     submission_time: Time | None = None
@@ -86,6 +90,10 @@ class Tasks(Reply):
 
     executor_run_time: tuple[Quantile, Quantile]
     peak_execution_memory: tuple[Quantile, Quantile]
+
+
+class _Task(Reply):
+    error_message: str = ""
 
 
 class _Attempt(Reply):
@@ -111,6 +119,8 @@ class EventLog(NamedTuple):
     stages: list[Stage]
     tasks: dict[tuple[int, int], Tasks]
     """By `Stage.key`, of the stages that took the most time or memory."""
+    task_errors: Sequence[str] = ()
+    """Of the last stages in which tasks failed."""
 
 
 class Unreadable(Exception):
@@ -136,7 +146,11 @@ def read_event_log(server_url: str, app_id: str) -> EventLog | None:
         for stage, number in _telling(stages):
             if summary := _get(pool, f"{root}/stages/{stage}/{number}/taskSummary?quantiles=0.5,1", Tasks):
                 tasks[stage, number] = summary
-    return EventLog(attempt.end_time if attempt.completed else None, properties, executors, stages, tasks)
+        errors: list[str] = []
+        for stage, number in sorted(each.key for each in stages if each.num_failed_tasks)[-_FAILING_STAGES:]:
+            url = f"{root}/stages/{stage}/{number}/taskList?status=failed&length={_FAILED_TASKS}"
+            errors += (task.error_message for task in _get(pool, url, list[_Task]) or ())
+    return EventLog(attempt.end_time if attempt.completed else None, properties, executors, stages, tasks, errors)
 
 
 def _telling(stages: list[Stage]) -> set[tuple[int, int]]:

@@ -25,9 +25,12 @@ _GROWTH = 1.5
 _FULL_HEAP, _FULL_POD = 0.85, 0.95
 _WORTH_AN_EDIT = 0.1
 _IDLE = 0.5
+# No log tells how large an executor's disk is. It is trusted with this much.
+_SAFE_DISK_MIB = 1024
 
 _RAN_OUT = {
     "heap": "{who} ran out of heap",
+    "jvm": "{who} had an OutOfMemoryError that does not name the heap",
     "limit": "{who} was killed at its memory limit",
     "unknown": "{who} ended in a way that lack of memory would explain",
 }
@@ -60,13 +63,18 @@ class Advice:
     notes: list[str] = field(default_factory=list)
 
     @property
-    def measured(self) -> list[tuple[Run, Figures]]:
-        return [(run, run.figures) for run in self.runs if run.figures]
+    def all_figures(self) -> list[Figures]:
+        """Of every run that has any, whatever its size or result."""
+        return [run.figures for run in self.runs if run.figures]
 
     @property
-    def evidence(self) -> list[Figures]:
+    def good_figures(self) -> list[Figures]:
         """Of the good runs at the present size."""
-        return [figures for run, figures in self.measured if run.is_good and figures.sizes.runs_like(self.current)]
+        return [
+            run.figures
+            for run in self.runs
+            if run.is_good and run.figures and run.figures.asked.runs_like(self.current)
+        ]
 
     @property
     def edits(self) -> dict[FieldPath, str | int]:
@@ -77,14 +85,17 @@ class Advice:
 
     @property
     def saving(self) -> Saving | None:
-        if not (self.changes and self.evidence):
+        if not (self.changes and (good := self.good_figures)):
             return None
         old, new = self.current, self.recommended
-        kept = new.executors / old.executors if old.executors else 1
-        executor_hours = fmean(each.executor_hours for each in self.evidence)
-        mib_hours = executor_hours * (old.executor.total - new.executor.total * kept)
-        mib_hours += fmean(each.driver_hours for each in self.evidence) * (old.driver.total - new.driver.total)
-        return Saving(executor_hours * old.cpu * (1 - kept), mib_hours / 1024)
+        executor_hours = fmean(each.executor_hours for each in good)
+        run_hours = fmean(each.driver_hours for each in good)
+        fewer = old.executors - new.executors
+        # Under dynamic allocation most executors may be above the minimum, and those still come.
+        freed = fewer * min(executor_hours / old.executors, run_hours) if fewer else 0
+        mib_hours = executor_hours * old.executor.total - (executor_hours - freed) * new.executor.total
+        mib_hours += run_hours * (old.driver.total - new.driver.total)
+        return Saving(freed * old.cpu, mib_hours / 1024)
 
 
 class _Want(NamedTuple):
@@ -120,13 +131,15 @@ def _holds(advice: Advice) -> Iterator[str]:
     for role, kind in sorted({shortage for run in advice.runs for shortage in run.shortages}):
         hit = [run for run in advice.runs if (role, kind) in run.shortages]
         yield f"In {of(hit)}, {_RAN_OUT[kind].format(who=_who(role))}."
-    if spills := [figures.spilled for _, figures in advice.measured if figures.spilled]:
+    if spills := [figures.spilled for figures in advice.all_figures if figures.spilled]:
         yield f"{of(spills)} spilled, up to {max(spills)}Mi on disk. More partitions or more heap would spill less."
-    if shares := [figures.gc_share for _, figures in advice.measured if figures.gc_share >= HEAVY_GC]:
+    if shares := [figures.gc_share for figures in advice.all_figures if figures.gc_share >= HEAVY_GC]:
         yield f"In {of(shares)}, garbage collection took up to {max(shares):.0%} of the task time."
     if doubtful := [run for run in advice.runs if run.is_in_doubt]:
         yield f"Metrics are missing for {of(doubtful)}."
-    if (good := len(advice.evidence)) < GOOD_RUNS:
+    if advice.current.has_memory_volume:
+        yield "Executors have a volume in memory. Its files count against the pod's limit, and no metric shows them."
+    if (good := len(advice.good_figures)) < GOOD_RUNS:
         others = sum(run.is_good for run in advice.runs) - good
         yield f"Too little evidence: it takes {GOOD_RUNS} completed runs with metrics at this size, not {good}." + (
             f" {counted(others, 'other')} had another size: the spec has changed, or the job's code sets its own."
@@ -144,8 +157,10 @@ def _raise_memory(advice: Advice, role: Role) -> None:
     """One run is enough. One that had less than the job has now says nothing, so a raise is not repeated."""
     now, who = advice.current.of(role), _who(role)
     heaps, overheads = [_Want(now.heap)], [_Want(now.overhead)]
-    for run, figures in advice.measured:
-        had, used = figures.sizes.of(role), figures.of(role)
+    for run in advice.runs:
+        if not (figures := run.figures):
+            continue
+        had, used = figures.asked.of(role), figures.of(role)
         if had.heap >= now.heap:
             more = _rounded(max(had.heap * _GROWTH, _SMALLEST_HEAP_MIB))
             if (role, "heap") in run.shortages:
@@ -166,20 +181,61 @@ def _raise_memory(advice: Advice, role: Role) -> None:
 
 
 def _lower_count(advice: Advice) -> None:
-    now, evidence = advice.current, advice.evidence
-    slots = max(figures.useful_slots for _, figures in advice.measured)
-    idle = min(each.idle_share or 0 for each in evidence)
+    now, good = advice.current, advice.good_figures
+    slots = max(figures.useful_slots for figures in advice.all_figures)
+    idle = min(each.idle_share or 0 for each in good)
     count = max(math.ceil(slots / now.slots), 1)
     # What is cached spreads over fewer heaps.
-    cached, managed = max(each.cached for each in evidence), max(each.managed for each in evidence)
+    cached, managed = max(each.cached for each in good), max(each.managed for each in good)
     room = (now.executor.heap - _RESERVED_MIB) * now.memory_fraction / _MARGIN - (managed - cached)
     count = max(count, math.ceil(cached * now.executors / room) if room > 0 else now.executors)
-    if idle >= _IDLE and count <= now.executors * (1 - _WORTH_AN_EDIT):
+    most = now.executors * (1 - _WORTH_AN_EDIT)
+    if idle < _IDLE or count > most:
+        return
+    for least, why in _count_floors(advice, count):
+        if least > count:
+            count = least
+            advice.notes.append(f"The count stays at {min(least, now.executors)} or more: {why}.")
+    if count <= most:
         path = advice.subject.path_of(MIN_EXECUTORS if now.is_dynamic else INSTANCES)
         old, new = (str(each) if "sparkConf" in path else each for each in (now.executors, count))
         why = f"cores were {idle:.0%} idle or more, and the stages have use for {counted(slots, 'task')} at once"
         advice.changes.append(Change(path, old, new, why))
         advice.recommended = advice.recommended._replace(executors=count)
+        advice.notes += _count_warnings(advice, count)
+
+
+def _count_floors(advice: Advice, wanted: int) -> Iterator[_Want]:
+    """What needs more executors than the tasks do."""
+    now, shuffled = advice.current, max(each.shuffled for each in advice.all_figures)
+    yield _Want(
+        math.ceil(shuffled / _SAFE_DISK_MIB),
+        f"a run wrote {shuffled}Mi of shuffle to local disks, {shuffled // now.executors}Mi an executor. "
+        f"If each has room for {shuffled // wanted}Mi, {wanted} would do for the tasks",
+    )
+    if deadline := advice.subject.deadline_seconds:
+        took = max(each.driver_hours for each in advice.good_figures) * 3600
+        work = max(each.task_hours for each in advice.good_figures) * 3600
+        # At worst, a run takes as long as before and then as long as all its tasks take on the slots that are left.
+        spare = deadline / _MARGIN - took
+        yield _Want(
+            math.ceil(work / spare / now.slots) if spare > 0 else now.executors,
+            f"runningDeadlineSeconds is {deadline}, and a run took {took:.0f} s for {work:.0f} s of task time",
+        )
+
+
+def _count_warnings(advice: Advice, count: int) -> Iterator[str]:
+    now = advice.current
+    if now.is_dynamic:
+        for path, start in advice.subject.starting_counts().items():
+            if start > count:
+                yield f"{format_path(path)} stays, so a run still starts with {start} executors or more; lower it too."
+    # The REST API does not mark barrier stages. Spark refuses them under dynamic allocation.
+    elif (tasks := max(each.most_tasks for each in advice.all_figures)) > count * now.slots:
+        yield (
+            f"A stage has {tasks} tasks, and the new count runs {count * now.slots} at once. If the job has a barrier "
+            "stage, as XGBoost does, keep a slot for each of its tasks, or it cannot start."
+        )
 
 
 def _lower_memory(advice: Advice) -> None:
@@ -188,12 +244,14 @@ def _lower_memory(advice: Advice) -> None:
     if advice.recommended.executor != now:
         return
     # Runs with a larger heap count too: the peak falls with the heap, and advice must not follow it down.
-    measured = [figures for _, figures in advice.measured]
-    peak, outside = max(each.executor.heap for each in measured), max(each.executor.outside for each in measured)
+    figures = advice.all_figures
+    peak, outside = max(each.executor.heap for each in figures), max(each.executor.outside for each in figures)
     crowding = sizes.executors / advice.recommended.executors if sizes.executors else 1
-    managed = math.ceil(max(each.managed + each.cached * (crowding - 1) for each in measured))
+    managed = math.ceil(max(each.managed + each.cached * (crowding - 1) for each in figures))
     for_managed = _RESERVED_MIB + managed * _MARGIN / sizes.memory_fraction
-    heap = min(_rounded(max(peak * _PEAK_MARGIN, for_managed, _SMALLEST_HEAP_MIB)), now.heap)
+    # The JVM allows as much direct memory as it has heap.
+    direct = max(each.executor.direct for each in figures)
+    heap = min(_rounded(max(peak * _PEAK_MARGIN, for_managed, direct * _MARGIN, _SMALLEST_HEAP_MIB)), now.heap)
     if heap > now.heap * (1 - _WORTH_AN_EDIT):
         heap = now.heap
     overhead = _overhead_for(now._replace(heap=heap), outside)
@@ -209,8 +267,10 @@ def _lower_memory(advice: Advice) -> None:
             "Fewer executors each run more tasks at once, so their memory stays until that is measured."
         )
     else:
-        runs = counted(len(measured), "run")
+        runs = counted(len(figures), "run")
         why = f"in {runs} the heap peaked at {peak}Mi with its garbage; Spark's own data took {managed}Mi"
+        if direct * _MARGIN > max(peak * _PEAK_MARGIN, for_managed):
+            why = f"in {runs} direct buffers took {direct}Mi, and the JVM caps them at the heap's size"
         _resize(advice, "executor", _Want(heap, why), _Want(overhead, f"processes held {outside}Mi beside the heap"))
 
 
@@ -235,15 +295,38 @@ def _resize(advice: Advice, role: Role, heap: _Want, overhead: _Want) -> None:
     advice.recommended = sizes._replace(driver=new) if role == "driver" else sizes._replace(executor=new)
 
 
+def _named(sizes: Sizes) -> Iterator[str]:
+    for role in ROLES:
+        yield f"{role} memory {spelt(sizes.of(role).heap)}"
+        yield f"{role} overhead {spelt(sizes.of(role).overhead)}"
+    yield f"Python and off-heap memory {spelt(sizes.executor.extra)}"
+    yield counted(sizes.executors, "executor") + (" or more" if sizes.is_dynamic else "")
+    yield f"{counted(sizes.slots, 'task')} an executor"
+
+
 def _remarks(advice: Advice) -> Iterator[str]:
-    skews = [figures.skew for _, figures in advice.measured if figures.skew and figures.skew.ratio >= SKEWED]
+    in_spec = set(_named(advice.subject.sizes({})))
+    if inherited := [size for size in _named(advice.current) if size not in in_spec]:
+        yield (
+            f"From the last run, not from the spec: {', '.join(inherited)}. That holds if defaults or the job's code "
+            "set them. If you have removed them from the spec, let the job run again first."
+        )
+    for role in ROLES:
+        if any((role, "limit") in run.shortages and not run.figures for run in advice.runs):
+            path = format_path(advice.subject.path_of(f"spark.{role}.memoryOverhead"))
+            more = spelt(_rounded(advice.current.of(role).overhead * _GROWTH))
+            yield (
+                f"A run in which {_who(role)} was killed has no event log to tell its size, so it raises nothing. "
+                f"If it had the present size, set {path} to {more} or more."
+            )
+    skews = [figures.skew for figures in advice.all_figures if figures.skew and figures.skew.ratio >= SKEWED]
     if skews:
         stage, slowest, median = skews[0]
         yield (
             f"Stage {stage} is skewed: its slowest task took {slowest:.1f} s, and its median {median:.1f} s. "
             "More executors do not shorten it; spread its keys."
         )
-    is_idle = advice.evidence and min(each.idle_share or 0 for each in advice.evidence) >= _IDLE
+    is_idle = advice.good_figures and min(each.idle_share or 0 for each in advice.good_figures) >= _IDLE
     if is_idle and advice.current.is_dynamic and advice.recommended.executors == advice.current.executors:
         yield (
             "Cores were mostly idle, and dynamic allocation chooses the count. "

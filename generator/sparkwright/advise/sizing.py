@@ -1,19 +1,20 @@
 """What a job asks for, by its spec or by the properties that a run had, and which field says so."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from fractions import Fraction
 from typing import NamedTuple
 
 from sparkwright.errors import InputError
-from sparkwright.live.objects import command_for, title
+from sparkwright.live.objects import command_for, part, title
 from sparkwright_sidecar.api.application import ApplicationSpec
 from sparkwright_sidecar.api.labels import GROUP
 from sparkwright_sidecar.api.problems import FieldPath, InvalidSpec, parse
 from sparkwright_sidecar.api.settings import Settings
 from sparkwright_sidecar.spark.application.conf import Conf
 from sparkwright_sidecar.spark.application.conf_merge import DYNAMIC, gather_conf
+from sparkwright_sidecar.spark.application.executor import build_executors
 from sparkwright_sidecar.spark.application.findings import Findings, is_written
-from sparkwright_sidecar.spark.application.job import K8S, ParsedJob, Role
+from sparkwright_sidecar.spark.application.job import K8S, ROLES, ParsedJob, Role
 from sparkwright_sidecar.spark.application.resources import memory_beside_heap, overhead_of
 from sparkwright_sidecar.spark.sizes import parse_quantity
 from sparkwright_sidecar.views.base import AnyView
@@ -51,6 +52,8 @@ class Sizes(NamedTuple):
     cpu: float = 1
     """What an executor requests."""
     memory_fraction: float = 0.6
+    has_memory_volume: bool = False
+    """Whether executors keep files in memory. Only `Subject.sizes` tells."""
 
     def of(self, role: Role) -> PodSize:
         return self.driver if role == "driver" else self.executor
@@ -68,7 +71,7 @@ class Subject:
 
     def __init__(self, obj: AnyView) -> None:
         self.obj = obj
-        self._root: FieldPath = ("spec", "template") if isinstance(obj, ScheduleView) else ("spec",)
+        self._root = _root_of(obj)
         written = obj.spec.get("template") if isinstance(obj, ScheduleView) else obj.spec
         try:
             self._job = ParsedJob.of(obj.obj, parse(ApplicationSpec, written or {}, self._root), Settings())
@@ -83,7 +86,11 @@ class Subject:
         for key, value in last_run.items():
             if not self.is_written(key):
                 conf.amend(key, value)
-        return _read(self._job, conf)
+        sizes = _read(self._job, conf)
+        volumes = build_executors(self._job, conf).pod_spec.get("volumes", ())
+        return sizes._replace(
+            has_memory_volume=any(part(each, "emptyDir").get("medium") == "Memory" for each in volumes)
+        )
 
     def sizes_of_run(self, properties: Mapping[str, str]) -> Sizes:
         """Raises InvalidSpec."""
@@ -103,8 +110,37 @@ class Subject:
     def memory_limit(self, role: Role) -> FieldPath | None:
         return (*self._root, role, "memoryLimit") if self._job.role(role).memory_limit else None
 
+    @property
+    def deadline_seconds(self) -> int | None:
+        return self._job.spec.running_deadline_seconds
+
+    def starting_counts(self) -> dict[FieldPath, int]:
+        """Under dynamic allocation, a run starts with the highest of these and the minimum."""
+        conf, keys = self._conf.copy(Findings()), (f"{DYNAMIC}initialExecutors", INSTANCES)
+        return {self.path_of(key): conf.integer(key, 0) for key in keys if self.is_written(key)}
+
     def has_advised(self, heap: int) -> bool:
         return self.obj.annotations.get(ADVISED) == spelt(heap)
+
+
+def _root_of(obj: AnyView) -> FieldPath:
+    return ("spec", "template") if isinstance(obj, ScheduleView) else ("spec",)
+
+
+def sizing_fields(obj: AnyView) -> Iterator[FieldPath]:
+    """All that can decide its size."""
+    root, counts = _root_of(obj), ("enabled", "initialExecutors", "minExecutors", "maxExecutors")
+    keys = [INSTANCES, "spark.task.cpus", "spark.executor.pyspark.memory", f"{K8S}memoryOverheadFactor"]
+    keys += [f"spark.memory.{name}" for name in ("fraction", "offHeap.enabled", "offHeap.size")]
+    keys += [f"{K8S}local.dirs.tmpfs", *(DYNAMIC + name for name in counts)]
+    for role in ROLES:
+        both = "memory", "memoryOverhead", "cores"
+        yield from ((*root, role, name) for name in (*both, "coreRequest", "memoryLimit"))
+        keys += [f"spark.{role}.{name}" for name in (*both, "memoryOverheadFactor", "minMemoryOverhead")]
+        keys.append(f"{K8S}{role}.request.cores")
+    yield from ((*root, "executor", "instances"), (*root, "memoryOverheadFactor"))
+    yield from ((*root, "dynamicAllocation", name) for name in counts)
+    yield from ((*root, "sparkConf", key) for key in keys)
 
 
 def spelt(mebibytes: int) -> str:

@@ -11,6 +11,7 @@ from ruamel.yaml import YAML, events
 from sparkwright.documents.writing import dump_yaml
 from sparkwright_sidecar.api.problems import FieldPath
 
+_KEEPS_BLANK_LINES = re.compile(r"(?:[&!]\S*\s+)*[|>]\d?\+")
 _COLON = re.compile(r"[ \t]*:?")
 
 
@@ -36,6 +37,10 @@ class Node:
     def style(self) -> str:
         """A scalar's quote, or its | or >."""
         return getattr(self.event, "style", None) or ""
+
+    @property
+    def has_anchor(self) -> bool:
+        return bool(self.event.anchor) and not isinstance(self.event, events.AliasEvent)
 
     @property
     def entry_start(self) -> int:
@@ -115,6 +120,10 @@ class YamlText:
         margin = "\n" + " " * self.column(last.entry_start)
         entry = re.sub(r"\n(?=.)", margin, f"{key}:{block}")
         if old:
+            if replacing == key and self.text[old.start : old.end] in ("", "null", "~"):
+                # The comments of a key with no value stay with it.
+                first, newline, rest = entry.partition("\n")
+                entry = first + self.text[old.end : self.end_of_entry(old)] + newline + rest
             self._splice(old.entry_start, self.end_of_entry(old), entry)
         else:
             self._splice(self.end_of_entry(last), self.end_of_entry(last), margin + entry)
@@ -173,7 +182,10 @@ class YamlText:
             if node.is_flow:
                 node.end = inner.end_mark.index
         elif node.style in ("|", ">"):
-            node.end = node.start + len(self.text[node.start : node.end].rstrip())
+            written = self.text[node.start : node.end]
+            node.end = node.start + (
+                written.rfind("\n") if _KEEPS_BLANK_LINES.match(written) else len(written.rstrip())
+            )
         elif node.start == node.end and key and (colon := _COLON.match(self.text, key.end)):
             # The parser puts an empty value at the next token.
             node.start = node.end = colon.end()

@@ -2,16 +2,23 @@
 
 import pytest
 
+from sparkwright_sidecar.api.kinds import SCHEDULE
 from tests.support.command_line import CommandLine
+from tests.support.objects import application
 from tests.support.records import attempt, entry, job, schedule, store
 
 LOGGED = {"sparkApplicationId": "spark-1", "historyServer": "history"}
 RUN = entry(2, of="nightly", **LOGGED)
+GONE = {"apiVersion": SCHEDULE.api_version, "kind": SCHEDULE.name, "name": "nightly", "uid": "of-an-earlier-one"}
 
 
 @pytest.fixture(scope="module")
-def cli(cluster, client):
-    namespace = cluster.new_namespace()
+def namespace(cluster):
+    return cluster.new_namespace()
+
+
+@pytest.fixture(scope="module")
+def cli(cluster, client, namespace):
     store(
         client,
         namespace,
@@ -37,6 +44,12 @@ REFUSALS = {
 @pytest.mark.parametrize(("arguments", "words"), REFUSALS.values(), ids=REFUSALS)
 def test_refusals(cli, arguments, words):
     assert words in cli.error("advise", *arguments)
+
+
+def test_a_job_is_no_run_of_a_later_schedule_with_its_owners_name(cli, client, namespace):
+    # The finalizer keeps it from the garbage collector.
+    client.create(application("orphan", namespace, metadata={"ownerReferences": [GONE], "finalizers": ["a.test/b"]}))
+    assert "app/orphan has no run that has ended" in cli.error("advise", "orphan")
 
 
 def test_a_pruned_run_stands_for_its_schedule(cli):

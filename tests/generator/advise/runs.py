@@ -24,11 +24,14 @@ def at(seconds):
     return f"{datetime(2026, 1, 1) + timedelta(seconds=seconds):%Y-%m-%dT%H:%M:%S}.000GMT"
 
 
-def executor(identity="1", *, heap=1200, beside=200, python=0, managed=64, cached=0, busy=3000, gc=0.01, **more):
+def executor(
+    identity="1", *, heap=1200, beside=200, python=0, managed=64, cached=0, direct=0, busy=3000, gc=0.01, **more
+):
     peaks = {
         "JVMHeapMemory": heap,
         "OnHeapUnifiedMemory": managed,
         "OnHeapStorageMemory": cached,
+        "DirectPoolMemory": direct,
         "ProcessTreeJVMRSSMemory": heap + beside,
         "ProcessTreePythonRSSMemory": python,
     }
@@ -69,7 +72,7 @@ def etl(**spec):
     return merged(job("etl", "COMPLETED", attempt(2, 1), spec=JAR | {"executor": {"memory": "4g"}}), {"spec": spec})
 
 
-def run(obj, *, stages=None, tasks=None, executors=None, driver=None, ending=None, is_whole=True, **usage):
+def run(obj, *, stages=None, tasks=None, executors=None, driver=None, ending=None, errors=(), is_whole=True, **usage):
     """An hour's run of that job. `usage` is each executor's."""
     properties = read_application(obj, Settings()).conf.values
     count = properties.get("spark.executor.instances") or properties["spark.dynamicAllocation.minExecutors"]
@@ -82,6 +85,7 @@ def run(obj, *, stages=None, tasks=None, executors=None, driver=None, ending=Non
         executors,
         TypeAdapter(list[Stage]).validate_python(stages or [stage()]),
         {(number, 0): Tasks.model_validate(each) for number, each in (tasks or {}).items()},
+        errors,
     )
     ended = view(job("etl", "COMPLETED", attempt(2, 1, **ending or {})))
     return measure(Subject(view(obj)), past_uis(ended)[0], log)

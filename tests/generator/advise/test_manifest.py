@@ -10,7 +10,7 @@ from sparkwright.errors import InputError
 from tests.generator.advise.runs import etl
 from tests.support.records import view
 
-LIVE = view(etl(executor={"instances": 10}))
+LIVE = view(etl(executor={"instances": 10, "cores": 1, "coreRequest": "500m"}, driver={"memory": "4g"}))
 MEMORY = {("spec", "executor", "memory"): "1344m"}
 EDITS = MEMORY | {
     ("spec", "executor", "memoryOverhead"): "448m",
@@ -83,9 +83,22 @@ SHAPES = {
         "spec:\n  driver: {memory: &size 4g}\n  executor: {memory: *size}\n",
         "spec:\n  driver: {memory: &size 4g}\n  executor: {memory: 1344m}\n",
     ),
-    "an anchor": (
-        "spec:\n  executor: {memory: &size 4g}\n  driver: {memory: *size}\n",
-        "spec:\n  executor: {memory: 1344m}\n  driver: {memory: 4g}\n",
+    "other units": (
+        "spec:\n  executor: {memory: 4096m, coreRequest: '0.5'}\n",
+        "spec:\n  executor: {memory: 1344m, coreRequest: '0.5'}\n",
+    ),
+    "a comment on an empty role": ("spec:\n  executor:  # none\n", "spec:\n  executor:  # none\n    memory: 1344m\n"),
+    "a comment on an empty value": (
+        "spec:\n  executor:\n    memory:  # unset\n",
+        "spec:\n  executor:\n    memory: 1344m  # unset\n",
+    ),
+    "text that keeps its blank lines": (
+        "spec:\n  executor:\n    javaOptions: |+\n      -Dx\n\n# end",
+        "spec:\n  executor:\n    javaOptions: |+\n      -Dx\n\n    memory: 1344m\n# end",
+    ),
+    "text with no last newline": (
+        "spec:\n  executor: {memory: 4g}\n  image: |+\n    spark",
+        "spec:\n  executor: {memory: 1344m}\n  image: |+\n    spark",
     ),
     "a merge": (
         "spec:\n  driver: &pod {memory: 4g}\n  executor:\n    <<: *pod\n",
@@ -122,6 +135,19 @@ REFUSED = {
     ),
     "an alias": (f"{HEAD}spec:\n  driver: &pod {{memory: 4g}}\n  executor: *pod\n", "shared through an anchor"),
     "an anchor": (f"{HEAD}spec:\n  executor: &pod {{memory: 4g}}\n  driver: *pod\n", "shared through an anchor"),
+    "an anchored size": (
+        f"{HEAD}spec:\n  executor: {{memory: &m 4g}}\n  driver: {{memory: *m}}\n",
+        "through an anchor",
+    ),
+    "other cores": (f"{HEAD}spec:\n  executor: {{cores: 8}}\n", "spec.executor.cores is 8, but the cluster has 1"),
+    "a size in sparkConf": (
+        f"{HEAD}spec:\n  sparkConf: {{spark.executor.memory: 32g}}\n",
+        "is 32g, but the cluster does not set it",
+    ),
+    "text that a new line would change": (
+        f"{HEAD}spec:\n  executor:\n    javaOptions: |\n      -Dx",
+        "end the file with a newline",
+    ),
     "a list": (f"{HEAD}spec:\n  executor: [a]\n", "is no mapping"),
     "a key twice": (f"{HEAD}spec: {{}}\nspec: {{}}\n", "etl.yaml:6: "),
     "a template": (f"{HEAD}spec:\n  {{{{- if .Values.x }}}}\n", r"etl.yaml:\d: "),

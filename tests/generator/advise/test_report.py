@@ -5,7 +5,7 @@ import pytest
 from sparkwright.advise import report
 from sparkwright.documents.writing import dump_yaml
 from sparkwright.text import render
-from tests.generator.advise.runs import advice_on, applied, etl, run, stage, summary
+from tests.generator.advise.runs import advice_on, applied, etl, executor, run, stage, summary
 from tests.support.objects import merged
 from tests.support.records import NOW, job, schedule, view
 from tests.support.rendering import kustomize_build
@@ -26,10 +26,20 @@ def test_the_text_has_the_figures_the_evidence_and_the_effect():
 
 
 def test_a_record_cannot_drive_the_terminal():
-    text = text_of(advice_on(etl(), [run(etl(), ending={"cause": "\x1b]0;owned\x07"}, is_whole=False)]))
+    text = text_of(
+        advice_on(etl(), [run(etl(), ending={"cause": "\x1b]0;owned\x07"}, is_whole=False, removeReason="code 137")])
+    )
     assert r"\x1b]0;owned\x07" in text
     assert "1: its event log is incomplete" in text
-    assert "No change.\n  Nothing is lowered. Too little evidence" in text
+    assert "No change.\n  Nothing is lowered:\n    In 1 of 1 run, an executor ended" in text
+    assert "\n    Too little evidence" in text
+
+
+def test_a_lower_minimum_saves_at_most_its_executors_for_the_whole_run():
+    obj = etl(dynamicAllocation={"enabled": True, "minExecutors": 2})
+    executors = [executor(str(number), busy=60, heap=3600) for number in range(50)]
+    advice = advice_on(obj, [run(obj, executors=executors, stages=[stage(tasks=1)])] * 3)
+    assert "saves at most 4.4 GiB-hours and saves at most 1.0 core-hours." in text_of(advice)
 
 
 def test_data():

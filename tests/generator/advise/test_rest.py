@@ -64,6 +64,12 @@ def test_only_the_telling_stages_are_summarised(server):
     assert f"{ROOT}/stages/999/0/taskSummary?quantiles=0.5,1" in server.asked
 
 
+def test_the_errors_of_the_last_failing_stages_are_read(server):
+    server.replies["/stages"] = [stage(number, numFailedTasks=1) for number in range(9)]
+    server.replies |= {f"/stages/{number}/0/taskList": [{"errorMessage": str(number)}] for number in range(9)}
+    assert rest.read_event_log(server.url, "spark-1").task_errors == list("45678")
+
+
 BAD = {
     "an error": ((500, b"\x1b[2J"), "answers HTTP 500"),
     "a redirect": ((302, b""), "answers HTTP 302"),

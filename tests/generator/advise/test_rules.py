@@ -3,6 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sparkwright.advise.measuring import unmeasured
+from sparkwright.advise.rules import advise
 from sparkwright.advise.sizing import ADVISED, Subject
 from sparkwright.errors import InputError
 from sparkwright.live.past_uis import past_uis
@@ -11,11 +12,13 @@ from sparkwright_sidecar.api.settings import Settings
 from sparkwright_sidecar.spark.application.submission import read_application
 from tests.generator.advise.runs import MIB, advice_on, applied, changes, etl, executor, run, stage, summary
 from tests.support.objects import merged
-from tests.support.records import schedule, view
+from tests.support.records import attempt, job, schedule, view
 
 MEMORY, OVERHEAD, INSTANCES = (f"spec.executor.{field}" for field in ("memory", "memoryOverhead", "instances"))
 PYTHON = {"type": "Python", "mainApplicationFile": "local:///job.py", "mainClass": None}
-OUT_OF_HEAP = {"executorFailures": [{"reason": "OutOfHeap", "count": 1}]}
+HEAP_ERROR = "java.lang.OutOfMemoryError: Java heap space"
+EXIT_52 = {"executorFailures": [{"reason": "OutOfHeap", "count": 1}]}
+OUT_OF_HEAP = EXIT_52 | {"logTail": f"WARN TaskSetManager: Lost task 0.0 in stage 0.0 (TID 0): {HEAP_ERROR}"}
 # Ten executors, for a stage of two tasks.
 IDLE = {"heap": 3600, "busy": 600, "stages": [stage(tasks=2, work=6000)]}
 
@@ -56,6 +59,11 @@ SIZES = {
         {MEMORY: "1344m", OVERHEAD: "640m"},
     ),
     "an unused overhead goes, though the heap is needed": (PYTHON, {"heap": 3600}, {OVERHEAD: "704m"}),
+    "the heap's size caps direct buffers": (
+        {"executor": {"memoryOverhead": "3g"}},
+        {"heap": 300, "direct": 1431},
+        {MEMORY: "1792m", OVERHEAD: "1984m"},
+    ),
     "a small saving is not worth an edit": ({}, {"heap": 3400}, {}),
     "sizes in sparkConf are edited there": (
         {
@@ -129,6 +137,87 @@ def test_fewer_executors_save_their_cores_too():
     assert advice.saving == pytest.approx((8 * 0.5, 8 * 4505 / 1024))
 
 
+def idle_ten(*stages, **spec):
+    obj = merged(etl(executor={"instances": 10}), {"spec": spec})
+    return thrice(obj, **IDLE | ({"stages": list(stages)} if stages else {}))
+
+
+def test_a_stage_that_may_be_a_barrier_is_warned_of():
+    advice = idle_ten(stage(tasks=1), stage(1, tasks=8, work=80, start=3000, end=3010))
+    assert changes(advice) == {INSTANCES: 1}
+    assert advice.notes[0].startswith("A stage has 8 tasks, and the new count runs 1 at once. If the job has a barrier")
+    assert idle_ten().notes == []
+
+
+@pytest.mark.parametrize(("gib", "expected"), [(5, {INSTANCES: 5}), (400, {})])
+def test_the_shuffle_must_still_fit_on_local_disks(gib, expected):
+    advice = idle_ten(stage(tasks=2, shuffleWriteBytes=gib * 1024 * MIB))
+    assert changes(advice) == expected
+    assert f"If each has room for {gib * 512}Mi, 2 would do" in advice.notes[0]
+
+
+@pytest.mark.parametrize(("deadline", "expected"), [(4000, {}), (6000, {INSTANCES: 5}), (9000, {INSTANCES: 2})])
+def test_a_run_must_still_meet_its_deadline(deadline, expected):
+    advice = idle_ten(runningDeadlineSeconds=deadline)
+    assert changes(advice) == expected
+    assert any("a run took 3600 s for 6000 s of task time" in note for note in advice.notes) == (deadline < 9000)
+
+
+def test_counts_that_stay_above_the_new_minimum_are_named():
+    advice = idle_ten(dynamicAllocation={"enabled": True, "minExecutors": 10, "initialExecutors": 20})
+    assert [note.split()[0] for note in advice.notes] == ["spec.dynamicAllocation.initialExecutors", INSTANCES]
+
+
+def mounted(name):
+    return {"volumes": [{"name": name, "emptyDir": {"medium": "Memory"}}]}, [{"name": name, "mountPath": "/scratch"}]
+
+
+def in_spec(name, role="executor"):
+    volumes, mounts = mounted(name)
+    return volumes | {role: {"volumeMounts": mounts}}
+
+
+def in_template(name):
+    volumes, mounts = mounted(name)
+    containers = [{"name": "spark-kubernetes-executor", "volumeMounts": mounts}]
+    return {"executor": {"template": {"spec": volumes | {"containers": containers}}}}
+
+
+TMPFS, VOLUME = {"spark.kubernetes.local.dirs.tmpfs": "true"}, "spark.kubernetes.executor.volumes.emptyDir.fast"
+IN_MEMORY = {
+    "tmpfs": {"sparkConf": TMPFS},
+    "scratch in spec.volumes": in_spec("spark-local-dir-1"),
+    "another of spec.volumes": in_spec("shm"),
+    "the template": in_template("shm"),
+    "sparkConf": {"sparkConf": {f"{VOLUME}.mount.path": "/scratch", f"{VOLUME}.options.medium": "Memory"}},
+}
+
+
+@pytest.mark.parametrize("spec", IN_MEMORY.values(), ids=IN_MEMORY)
+def test_a_volume_in_memory_keeps_the_pod_and_the_count(spec):
+    advice = thrice(merged(etl(executor={"instances": 10}), {"spec": spec}), **IDLE | {"heap": 500})
+    assert changes(advice) == {}
+    assert advice.holds[0].startswith("Executors have a volume in memory")
+
+
+def test_a_volume_in_memory_may_come_from_defaults_and_the_drivers_does_not_count():
+    assert Subject(view(etl())).sizes(TMPFS).has_memory_volume
+    assert changes(thrice(etl(**in_spec("shm", "driver"))))
+
+
+def test_a_size_from_the_last_run_is_said_to_be():
+    subject = Subject(view(etl(executor={"memory": None, "memoryOverhead": "1g"})))
+    advice = advise(subject, subject.sizes({"spark.executor.memory": "4g"}), [run(etl())])
+    assert advice.notes[0].startswith("From the last run, not from the spec: executor memory 4g. ")
+
+
+def test_a_killed_driver_with_no_event_log_gets_a_size_to_try():
+    killed = view(job("etl", "FAILED", attempt(2, 1, "OOMKilled")))
+    advice = advice_on(etl(), [unmeasured(past_uis(killed)[0], "no log")])
+    assert changes(advice) == {}
+    assert advice.notes[0].endswith("set spec.driver.memoryOverhead to 576m or more.")
+
+
 HOLDS = {
     "spill": ({"stages": [stage(spilled=900)]}, "1 of 4 runs spilled, up to 900Mi"),
     "heavy collection": ({"gc": 0.2}, "garbage collection took up to 20%"),
@@ -138,6 +227,17 @@ HOLDS = {
     "no process memory": ({"peakMemoryMetrics": {"JVMHeapMemory": MIB}}, "Metrics are missing"),
     "too short to sample": ({"busy": 2}, "Metrics are missing"),
     "stages that the server dropped": ({"stages": [stage(7)]}, "Metrics are missing"),
+    "the same, in a run that failed": ({"stages": [stage(7)], "ending": {"cause": "Error"}}, "Metrics are missing"),
+    "an executor's exit code 52 alone": ({"ending": EXIT_52}, "does not name the heap"),
+    **{
+        f"{who}: {what}": (usage, f"{who} had an OutOfMemoryError that does not name the heap")
+        for what in ("Metaspace", "unable to create native thread", "Cannot reserve 9 bytes of direct buffer memory")
+        for error in [f"java.lang.OutOfMemoryError: {what}"]
+        for who, usage in {
+            "an executor": {"stages": [stage(failureReason=error)], "ending": EXIT_52 | {"cause": "OutOfHeap"}},
+            "the driver": {"ending": {"cause": "OutOfHeap", "logTail": error}},
+        }.items()
+    },
     "executors that the server dropped": ({"completedTasks": 19}, "Metrics are missing"),
 }
 
@@ -179,14 +279,18 @@ def test_executors_of_another_resource_profile_are_left_out():
 RAISES = {
     "an executor out of heap, by the job's record": ({"ending": OUT_OF_HEAP}, {MEMORY: "6g", OVERHEAD: "640m"}),
     "the same, by the event log": (
-        {"removeReason": "The executor with id 1 exited with exit code 52(JVM OOM).", "ending": {"cause": "OutOfHeap"}},
+        {
+            "removeReason": "exited with exit code 52(JVM OOM).",
+            "errors": [HEAP_ERROR],
+            "ending": {"cause": "OutOfHeap"},
+        },
         {MEMORY: "6g", OVERHEAD: "640m"},
     ),
     "a full heap that is always being collected": ({"heap": 3900, "gc": 0.3}, {MEMORY: "6g", OVERHEAD: "640m"}),
     "an executor killed at its limit": ({"ending": {"cause": "ExecutorOOMKilled"}}, {OVERHEAD: "704m"}),
     "a pod that is nearly full": ({"heap": 3800, "python": 400}, {OVERHEAD: "1216m"}),
     "a driver out of heap": (
-        {"ending": {"cause": "OutOfHeap"}},
+        {"ending": {"cause": "OutOfHeap", "logTail": HEAP_ERROR}},
         {"spec.driver.memory": "1536m", "spec.driver.memoryOverhead": "384m"},
     ),
     "a driver killed at its limit": (
