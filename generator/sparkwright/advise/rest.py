@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import Annotated, Any, NamedTuple, TypeVar
-from urllib.parse import quote
 
 import urllib3
 from pydantic import AwareDatetime, BaseModel, BeforeValidator, ConfigDict, Field, TypeAdapter, ValidationError
 from pydantic.alias_generators import to_camel
 
 from sparkwright.errors import InputError
+from sparkwright.live.history_server import api_of
 from sparkwright.text import shorten
 from sparkwright_sidecar.api.problems import format_path
 
@@ -129,7 +129,7 @@ class Unreadable(Exception):
 
 def read_event_log(server_url: str, app_id: str) -> EventLog | None:
     """None if the server has none. Raises Unreadable, and InputError if the server does not answer."""
-    root = f"{server_url}/api/v1/applications/{quote(app_id, safe='')}"
+    root = api_of(server_url, app_id)
     with urllib3.PoolManager(retries=False, timeout=_ANSWER_SECONDS) as pool:
 
         def require(path: str, shape: type[T]) -> T:

@@ -63,11 +63,14 @@ def page_of(server_url: str, app_id: str) -> str:
     return f"{server_url.rstrip('/')}/history/{quote(app_id, safe='')}/"
 
 
+def api_of(server_url: str, app_id: str) -> str:
+    return f"{server_url}/api/v1/applications/{quote(app_id, safe='')}"
+
+
 def lacks(server_url: str, app_id: str) -> bool:
     """Whether the server says that it knows no such application. One behind a login or TLS says nothing."""
-    url = f"{server_url}/api/v1/applications/{quote(app_id, safe='')}"
     try:
         with urllib3.PoolManager(retries=False, timeout=_ANSWER_SECONDS) as pool:
-            return pool.request("GET", url, headers={"Connection": "close"}).status == 404
+            return pool.request("GET", api_of(server_url, app_id), headers={"Connection": "close"}).status == 404
     except urllib3.exceptions.HTTPError:
         return False
