@@ -255,7 +255,7 @@ def test_doctor_tells_of_a_server_that_is_down_and_of_a_default_that_is_missing(
     assert checks("history") == [("ok", f"ready: {namespace}/logs")]
     assert checks("crds") == [("ok", "SparkApplication is current"), ("ok", "SparkHistoryServer is current")]
     cluster.wait_for(client.patch(server, {"spec": {"logDirectory": "s3a://b/e"}}), is_in("Failed"))
-    assert checks("history")[0][1].endswith(", but its pod still answers")
+    assert checks("history")[0][1].endswith(", so it keeps its earlier spec")
     client.delete(server)
 
 

@@ -7,14 +7,11 @@ from sparkwright.lint.operator import Operator
 from sparkwright.live.client import Client
 from sparkwright.live.doctor.access import values_of
 from sparkwright.live.doctor.check import Check, Level
-from sparkwright.live.failures import if_possible
-from sparkwright.live.history_server import is_ready
 from sparkwright.live.installs import Install
 from sparkwright.live.objects import command_for, title
-from sparkwright.live.pods import pods_of
 from sparkwright.live.standing import obstacle, state_word
 from sparkwright.text import some
-from sparkwright_sidecar.api.conditions import WaitReason
+from sparkwright_sidecar.api.conditions import INVALID_SPEC, WaitReason
 from sparkwright_sidecar.api.kinds import HISTORY
 from sparkwright_sidecar.views.base import AnyView
 from sparkwright_sidecar.views.kinds import HistoryView
@@ -28,9 +25,7 @@ def check_history_servers(
     servers = [HistoryView(each) for place in places for each in client.list(HISTORY.name, place)]
     for server in (each for each in servers if not each.is_ready):
         trouble = f" ({stuck.reason})" if (stuck := obstacle(server)) else ""
-        message = (
-            f"{title(server)} in {server.namespace} is {state_word(server)}{trouble}{_consequence(client, server)}"
-        )
+        message = f"{title(server)} in {server.namespace} is {state_word(server)}{trouble}{_consequence(server)}"
         yield Check(Level.WARNING, "history", message, f"ask {command_for('why', server)}.")
     if ready := [f"{each.namespace}/{each.name}" for each in servers if each.is_ready]:
         yield Check(Level.OK, "history", f"ready: {some(ready)}")
@@ -56,8 +51,6 @@ def check_history_servers(
         yield Check(Level.OK, "history", f"{install.title} has no history server to run")
 
 
-def _consequence(client: Client, server: HistoryView) -> str:
-    """A refused edit leaves the running server alone."""
-    if (pods := if_possible(lambda: pods_of(client, server))) is None:
-        return ""
-    return ", but its pod still answers" if any(map(is_ready, pods)) else ", so it shows no job"
+def _consequence(server: HistoryView) -> str:
+    is_refused_edit = server.stalled and server.stalled.reason == INVALID_SPEC and server.status.store
+    return ", so it keeps its earlier spec" if is_refused_edit else ", so it shows no job"
