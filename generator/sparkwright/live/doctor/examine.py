@@ -25,6 +25,9 @@ from sparkwright_sidecar.views.base import AnyView
 # Scheduling gates are on by default from here.
 _OLDEST_KUBERNETES = (1, 27)
 
+ObjectsIn = Callable[[str | None], list[AnyView]]
+"""Those of a namespace, or of all."""
+
 
 def examine(client: Client, namespace: str | None) -> list[Check]:
     """`namespace` narrows it to the releases that are installed there."""
@@ -32,7 +35,8 @@ def examine(client: Client, namespace: str | None) -> list[Check]:
     installs, sees_all = _installs(client, namespace)
     chosen = [each for each in installs if each.is_ours and namespace in (None, each.namespace)]
     # Several checks read these. Each asks for itself, so that a refusal leaves only that check unknown.
-    all_objects = cache(lambda: _objects(client))
+    objects_in = cache(partial(_objects, client))
+    all_objects = partial(objects_in, None)
     reaches = cache(lambda ours: [reach_of(client, each) for each in installs if each.is_ours == ours])
 
     def attempt(subject: str, check: Callable[[], Iterable[Check]]) -> None:
@@ -51,9 +55,9 @@ def examine(client: Client, namespace: str | None) -> list[Check]:
         attempt("namespaces", partial(_listed_namespaces, client, install))
         attempt("settings", partial(_namespace_settings, client, install))
         attempt("rights", partial(check_operator_permissions, client, install))
-        attempt("accounts", partial(_jobs_needs, client, install, all_objects))
+        attempt("accounts", partial(_jobs_needs, client, install, objects_in))
         if HISTORY in install.kinds:
-            attempt("history", partial(_history, client, install, all_objects))
+            attempt("history", partial(_history, client, install, objects_in))
     if sees_all or any(map(allows_yunikorn, chosen)):
         attempt("yunikorn", partial(check_yunikorn, client, chosen))
     if sees_all:
@@ -128,23 +132,23 @@ def _namespace_settings(client: Client, install: Install) -> Iterator[Check]:
         yield Check(Level.OK, "settings", f"{install.title} has settings for {counted(len(named), 'namespace')}")
 
 
-def _objects(client: Client, namespace: str | None = None) -> list[AnyView]:
+def _objects(client: Client, namespace: str | None) -> list[AnyView]:
     return views_in(list_kinds(client, KINDS, namespace)[0])
 
 
-def _jobs(client: Client, watched: Iterable[str] | None, all_objects: Callable[[], list[AnyView]]) -> list[AnyView]:
-    return all_objects() if watched is None else [obj for name in watched for obj in _objects(client, name)]
+def _jobs(watched: Iterable[str] | None, objects_in: ObjectsIn) -> list[AnyView]:
+    return objects_in(None) if watched is None else [obj for name in watched for obj in objects_in(name)]
 
 
-def _history(client: Client, install: Install, all_objects: Callable[[], list[AnyView]]) -> Iterator[Check]:
+def _history(client: Client, install: Install, objects_in: ObjectsIn) -> Iterator[Check]:
     watched = reach_of(client, install).namespaces
-    return check_history_servers(client, install, watched, _jobs(client, watched, all_objects))
+    return check_history_servers(client, install, watched, _jobs(watched, objects_in))
 
 
-def _jobs_needs(client: Client, install: Install, all_objects: Callable[[], list[AnyView]]) -> Iterator[Check]:
+def _jobs_needs(client: Client, install: Install, objects_in: ObjectsIn) -> Iterator[Check]:
     """What its jobs need. Where it watches all namespaces, those that hold jobs are the job namespaces."""
     watched = reach_of(client, install).namespaces
-    jobs = _jobs(client, watched, all_objects)
+    jobs = _jobs(watched, objects_in)
     yield from check_job_accounts(client, install, watched or {job.namespace for job in jobs}, jobs)
     yield from check_queues(install, jobs, may_requeue=values_of(install).kueue.enabled)
 
