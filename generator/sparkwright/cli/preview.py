@@ -12,11 +12,11 @@ from sparkwright.documents import Document, read_documents, source_name
 from sparkwright.documents.writing import dump_documents
 from sparkwright.errors import InputError
 from sparkwright.lint.findings import Finding, Rule
-from sparkwright.lint.history_servers import server_of
+from sparkwright.lint.history_servers import Servers
 from sparkwright.lint.identity import is_object
 from sparkwright.lint.manifest import next_runs, preview_manifest
 from sparkwright.lint.metadata import written_name
-from sparkwright.lint.operator import DEFAULT_NAMESPACE, Operator
+from sparkwright.lint.operator import Operator
 from sparkwright.lint.output import describe
 from sparkwright.lint.run import check_document
 from sparkwright.values.loading import load_values
@@ -78,17 +78,17 @@ def _history_servers(
     manifests: list[tuple[Document, Kind]], operator: Operator, namespace: str | None
 ) -> Iterator[Json | None]:
     """For each manifest, the one that it logs to."""
-
-    def place(document: Document) -> str:
-        return written_name(document.data, "namespace") or namespace or DEFAULT_NAMESPACE
-
-    servers = {(place(each), written_name(each.data, "name")): each.data for each, kind in manifests if kind is HISTORY}
+    servers = Servers(namespace)
     for document, kind in manifests:
-        name = server_of(document.data, kind, operator, place(document))
-        if name and (place(document), name) not in servers:
-            absent = f"{HISTORY.name} {place(document)}/{name} is not among the manifests"
+        if kind is HISTORY:
+            servers.add(document.data)
+    for document, kind in manifests:
+        place, name = servers.wanted_by(document.data, kind, operator)
+        server = servers.find(document.data, kind, operator)
+        if name and server is None:
+            absent = f"{HISTORY.name} {place}/{name} is not among the manifests"
             say(f"{document.where}: {absent}, so the preview lacks what it adds; name its file too.")
-        yield servers.get((place(document), name))
+        yield server
 
 
 def _preview(

@@ -12,11 +12,12 @@ from sparkwright.cli.output import say, show
 from sparkwright.errors import InputError
 from sparkwright.live.client import Client
 from sparkwright.live.history import find_target_or_pruned, last_run_or_pruned
-from sparkwright.live.history_server import find_server, lacks, page_of, ready_pod
+from sparkwright.live.history_server import find_server, lacks, ready_pod
 from sparkwright.live.objects import name_of
 from sparkwright.live.past_uis import PastUi, chosen_ui, latest_ui
 from sparkwright.live.record import PrunedRun
 from sparkwright.live.tunnel import Target, find_ui, forwarding, public_address, still_runs
+from sparkwright_sidecar.api.history import page_of
 from sparkwright_sidecar.views.base import AnyView
 from sparkwright_sidecar.views.kinds import HistoryView
 

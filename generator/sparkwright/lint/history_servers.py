@@ -40,14 +40,19 @@ class Servers:
         self._namespace = namespace or DEFAULT_NAMESPACE
         self._by_namespace: dict[str, dict[str, dict[str, Json]]] = {}
 
-    def add(self, server: Json, folder: str) -> None:
+    def add(self, server: Json, folder: str = "") -> None:
         if (name := written_name(server, "name")) and not TAG.search(name):
             self._by_namespace.setdefault(self._place(server), {}).setdefault(name, {})[folder] = server
 
-    def find(self, obj: Json, kind: Kind, operator: Operator, folder: str) -> Json | None:
-        """The one that it logs to. Where several environments hold that name, the one in the nearest folder."""
+    def wanted_by(self, obj: Json, kind: Kind, operator: Operator) -> tuple[str, str]:
+        """The namespace and the name, which is empty if it logs to none."""
         namespace = self._place(obj)
-        found = self._by_namespace.get(namespace, {}).get(server_of(obj, kind, operator, namespace))
+        return namespace, server_of(obj, kind, operator, namespace)
+
+    def find(self, obj: Json, kind: Kind, operator: Operator, folder: str = "") -> Json | None:
+        """The one that it logs to. Where several environments hold that name, the one in the nearest folder."""
+        namespace, name = self.wanted_by(obj, kind, operator)
+        found = self._by_namespace.get(namespace, {}).get(name)
         if not found:
             return None
         above = {Path(folder), *Path(folder).parents}

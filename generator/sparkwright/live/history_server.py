@@ -11,7 +11,7 @@ from sparkwright.live.objects import command_for, name_of, title
 from sparkwright.live.past_uis import PastUi
 from sparkwright.live.pods import pod_state, pods_of, spark_container
 from sparkwright.live.tunnel import Target, ui_port
-from sparkwright_sidecar.api.history import PORT
+from sparkwright_sidecar.api.history import PORT, page_of
 from sparkwright_sidecar.api.kinds import HISTORY
 from sparkwright_sidecar.spark.longrunning.health import is_ready
 from sparkwright_sidecar.views.kinds import HistoryView
@@ -52,10 +52,6 @@ def ready_pod(client: Client, server: HistoryView) -> Target:
         return Target(pod, ui_port(spark_container(pod), PORT))
     state = f"pod {name_of(pods[0])} is {pod_state(pods[0])} and not ready" if pods else "it has no pod"
     raise InputError(f"{title(server)} is down: {state}; see {command_for('why', server)}")
-
-
-def page_of(server_url: str, app_id: str) -> str:
-    return f"{server_url.rstrip('/')}/history/{quote(app_id, safe='')}/"
 
 
 def api_of(server_url: str, app_id: str) -> str:

@@ -1,5 +1,7 @@
 """SparkHistoryServer: Spark's own history server, and the place where jobs write their event logs."""
 
+from urllib.parse import quote
+
 from pydantic import Field
 
 from sparkwright_sidecar.api.base import Model
@@ -11,6 +13,11 @@ from sparkwright_sidecar.api.status import StatusModel
 ROLE = "history-server"
 """The label `spark-role` of its pod, and the name of Spark's container there."""
 PORT = 18080
+
+
+def page_of(server_url: str, app_id: str) -> str:
+    """An application's Spark UI in that server."""
+    return f"{server_url.rstrip('/')}/history/{quote(app_id, safe='')}/"
 
 
 class HistorySpec(Model):

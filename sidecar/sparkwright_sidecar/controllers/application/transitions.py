@@ -13,6 +13,7 @@ from sparkwright_sidecar.api.application_status import (
     Tally,
 )
 from sparkwright_sidecar.api.conditions import MESSAGE_LIMIT
+from sparkwright_sidecar.api.history import page_of
 from sparkwright_sidecar.api.log_url import log_url
 from sparkwright_sidecar.api.status import LAST_TIME
 from sparkwright_sidecar.api.usage import Usage
@@ -111,7 +112,7 @@ def end_attempt(seen: Observed, status: ApplicationStatus, ending: Ending, at: d
     if attempt.start_time and not attempt.history_server:
         attempt.history_url = log_url(settings.history_url_format, *seen.app.key, status)
     elif attempt.start_time and seen.history_url:
-        attempt.history_url = f"{seen.history_url.rstrip('/')}/history/{attempt.spark_application_id}/"
+        attempt.history_url = page_of(seen.history_url, attempt.spark_application_id)
 
 
 def apply_restart_policy(app: TrackedApplication, status: ApplicationStatus, ending: Ending) -> None:

@@ -12,18 +12,14 @@ from sparkwright_sidecar.spark.connect.conf import (
     server_pod_name,
 )
 from sparkwright_sidecar.spark.connect.master import AttachedMaster
-from sparkwright_sidecar.spark.connect.reading import (
-    MOVABLE_PORTS,
-    SERVICE_ACCOUNT,
-    SERVICE_PORTS,
-    Connect,
-)
+from sparkwright_sidecar.spark.connect.reading import MOVABLE_PORTS, SERVICE_ACCOUNT, SERVICE_PORTS, Connect
 from sparkwright_sidecar.spark.history.claim import with_claim
 from sparkwright_sidecar.spark.history.directory import make_directory
 from sparkwright_sidecar.spark.history.event_log import EventLog
 from sparkwright_sidecar.spark.inheritance import RESERVED_LABELS, labels_of_no_cluster
 from sparkwright_sidecar.spark.longrunning import launch
 from sparkwright_sidecar.spark.longrunning.children import Child, child_metadata, digest
+from sparkwright_sidecar.spark.longrunning.daemon import probes, timing
 from sparkwright_sidecar.spark.longrunning.health import has_ended
 from sparkwright_sidecar.spark.names import derived_name
 from sparkwright_sidecar.spark.properties import dump_properties
@@ -155,8 +151,8 @@ def _pod(connect: Connect, conf: ServerConf, master: AttachedMaster, log: EventL
         properties |= log.added_to(conf.properties | conf.expanded, spec.spark_version)
         if log.needs_directory:
             command = make_directory(log.directory, launch.PROPERTIES_FILE, '"$@"')
-            start = f"{_unexpanded(command)} || true\n{start}"
-    options = [word for key, value in properties.items() for word in ("--conf", _unexpanded(f"{key}={value}"))]
+            start = f"{launch.unexpanded(command)} || true\n{start}"
+    options = [word for key, value in properties.items() for word in ("--conf", launch.unexpanded(f"{key}={value}"))]
     expanded = {key: f"SPARKWRIGHT_VALUE_{index}" for index, key in enumerate(sorted(conf.expanded))}
     fixed = {
         **launch.launch_container(secrets),
@@ -166,16 +162,11 @@ def _pod(connect: Connect, conf: ServerConf, master: AttachedMaster, log: EventL
         "ports": [{"name": "grpc" if name == _GRPC else name, "containerPort": port} for name, port in ports.items()],
     }
     fixed["env"] += [{"name": variable, "value": conf.expanded[key]} for key, variable in expanded.items()]
-    listening = {"tcpSocket": {"port": ports[_GRPC]}, "timeoutSeconds": 5}
-    probes = {
-        "startupProbe": {**listening, "periodSeconds": 2, "failureThreshold": 150},
-        "readinessProbe": {**listening, "periodSeconds": 10, "failureThreshold": 3},
-        "livenessProbe": {**listening, "periodSeconds": 20, "failureThreshold": 6},
-    }
+    readiness = {"tcpSocket": {"port": ports[_GRPC]}, **timing(10, 3)}
     account = None if "serviceAccount" in template.spec else (spec.spark_conf or {}).get(SERVICE_ACCOUNT)
     pod_spec = template.pod_spec(
         defaults={"serviceAccountName": account} if account else {},
-        container_defaults=probes,
+        container_defaults={**probes(ports[_GRPC]), "readinessProbe": readiness},
         fixed={"volumes": launch.launch_volumes(_config_map_name(connect))},
         container_fixed=fixed,
     )
@@ -186,11 +177,6 @@ def _pod(connect: Connect, conf: ServerConf, master: AttachedMaster, log: EventL
     annotations = {**template.metadata.get("annotations", {}), labels.SPEC_HASH: made_from}
     metadata = child_metadata(connect.obj, server_pod_name(connect.name), own, annotations)
     return {"apiVersion": "v1", "kind": "Pod", "metadata": metadata, "spec": pod_spec}
-
-
-def _unexpanded(argument: str) -> str:
-    """The kubelet would fill in $(NAME), and reads `$$` as `$`."""
-    return argument.replace("$", "$$")
 
 
 def _is_kubeflows(server: Json) -> bool:

@@ -37,9 +37,8 @@ def read_store(server: Json) -> Store | None:
         spec = parse(HistorySpec, {name: written[name] for name in fields if name in written}, ("spec",))
     except InvalidSpec:
         return None
-    return (
-        None if any(check_store(spec)) or any(check_secret_refs(spec.spark_conf_secret_refs or {})) else store_of(spec)
-    )
+    problems = [*check_store(spec), *check_secret_refs(spec.spark_conf_secret_refs or {})]
+    return None if problems else store_of(spec)
 
 
 def store_of(spec: HistorySpec) -> Store:

@@ -59,7 +59,7 @@ def launch_script(command: str, variables: Mapping[str, str]) -> str:
     `variables` names, for each property that is in the environment, its variable.
     """
     puts = [
-        f'  put {shlex.quote(dump_properties({key: ""}).rstrip()).replace("$", "$$")} "${variable}"\n'
+        f'  put {unexpanded(shlex.quote(dump_properties({key: ""}).rstrip()))} "${variable}"\n'
         for key, variable in variables.items()
     ]
     return (
@@ -68,6 +68,11 @@ def launch_script(command: str, variables: Mapping[str, str]) -> str:
         f"  cat {CONF_DIR}/{PROPERTIES_KEY}\n{''.join(puts)}"
         f"}} >{PROPERTIES_FILE}\n{command}\n"
     )
+
+
+def unexpanded(argument: str) -> str:
+    """For a container's `args`. The kubelet would fill in $(NAME), and reads `$$` as `$`."""
+    return argument.replace("$", "$$")
 
 
 def without_naming(pod_spec: Json) -> Json:
