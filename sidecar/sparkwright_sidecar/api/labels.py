@@ -34,6 +34,8 @@ KUEUE_JOB_UID = "kueue.x-k8s.io/job-uid"
 # Annotations.
 RERUN = f"{GROUP}/rerun"
 RUN_NOW = f"{GROUP}/run-now"
+# On a Connect server: each new value wakes it, or starts its idle time anew.
+WAKE = f"{GROUP}/wake"
 HELD = f"{GROUP}/held"
 SPEC_HASH = f"{GROUP}/spec-hash"
 SCHEDULED_TIME = f"{GROUP}/scheduled-time"

@@ -9,6 +9,7 @@ from sparkwright.live.why.cause import FINE, Cause
 from sparkwright.live.why.endings import ending_cause, permissions_cause
 from sparkwright.live.why.facts import Facts, is_ignored
 from sparkwright.live.why.log_causes import known_cause
+from sparkwright.live.why.parents import parent_causes
 from sparkwright.live.why.pod_causes import pod_cause
 from sparkwright.live.why.queues import queue_cause
 from sparkwright.live.why.schedules import schedule_causes
@@ -55,13 +56,15 @@ def _causes(facts: Facts) -> Iterator[Cause | None]:
     if app:
         yield from _of_application(app, wait, facts)
         return
-    if invalid := obj.stalled:
+    yield from (own := list(parent_causes(facts)))
+    explained = {cause.reason for cause in own}
+    if (invalid := obj.stalled) and invalid.reason not in explained:
         summary = "It cannot go on until someone changes it."
         yield Cause(invalid.reason, summary, [invalid.message], "correct what the message names.")
     # A pod has more to say than the condition that reports it.
     of_pods = [cause for pod in facts.pods if (cause := pod_cause(pod, facts.nodes))]
     yield from of_pods
-    if wait and (wait.reason in WAITS or not of_pods):
+    if wait and wait.reason not in explained and (wait.reason in WAITS or not of_pods):
         yield wait_cause(wait)
     if isinstance(obj, ScheduleView):
         yield from schedule_causes(obj, facts, explain)

@@ -14,10 +14,10 @@ from sparkwright.live.related import events_of, runs_of
 from sparkwright_sidecar.api.application_status import State
 from sparkwright_sidecar.api.base import Json
 from sparkwright_sidecar.api.conditions import WaitReason
-from sparkwright_sidecar.api.kinds import APPLICATION
+from sparkwright_sidecar.api.kinds import APPLICATION, CLUSTER
 from sparkwright_sidecar.views.application import ApplicationView
 from sparkwright_sidecar.views.base import AnyView
-from sparkwright_sidecar.views.kinds import ScheduleView
+from sparkwright_sidecar.views.kinds import ClusterView, ConnectView, ScheduleView
 
 _LOG_LINES = 300
 _CHATTER = re.compile(r"^(\S+ ){1,2}(INFO|DEBUG|TRACE) |^\s+at ")
@@ -47,6 +47,8 @@ class Facts:
     blocked: str = ""
     last_run: "Facts | None" = None
     runs: list[ApplicationView] = field(default_factory=list)
+    # The one that a Connect server runs on.
+    cluster: ClusterView | None = None
 
 
 def is_ignored(obj: AnyView) -> bool:
@@ -76,6 +78,9 @@ def gather(client: Client, obj: AnyView) -> Facts:
         facts.nodes = if_possible(lambda: client.list("Node")) or []
     if isinstance(obj, ApplicationView):
         _gather_of_application(client, obj, facts)
+    elif isinstance(obj, ConnectView) and (name := obj.spec.get("clusterName")):
+        cluster = if_possible(lambda: client.find(CLUSTER.name, name, obj.namespace))
+        facts.cluster = ClusterView(cluster) if cluster else None
     return facts
 
 
