@@ -1,11 +1,13 @@
 """SparkCluster: a Spark Standalone master and groups of workers."""
 
+from enum import StrEnum
+
 from pydantic import Field
 
 from sparkwright_sidecar.api.base import Json, Model
 from sparkwright_sidecar.api.children import ParentStatus
 from sparkwright_sidecar.api.core import PodTemplate, SecretKeyRef
-from sparkwright_sidecar.api.status import Count, StatusModel
+from sparkwright_sidecar.api.status import Count, StatusModel, Timestamp
 
 
 class Recovery(Model):
@@ -27,10 +29,21 @@ class Master(Model):
     )
 
 
+class Autoscaling(Model):
+    min_replicas: int = Field(0, ge=0, le=1000, description="Workers that are kept even when idle.")
+    max_replicas: int = Field(ge=1, le=1000, description="Most workers that the group grows to.")
+    idle_seconds: int = Field(
+        300, ge=10, le=604_800, description="How long a worker must have had no work before it is removed."
+    )
+
+
 class WorkerGroup(Model):
     name: str = Field(description="Unique within the cluster. The group's Deployment is <cluster>-worker-<name>.")
     replicas: int | None = Field(
-        None, ge=0, le=100_000, description="Number of workers. Leave it out to let an HPA or KEDA scale the group."
+        None, ge=0, le=100_000, description="Number of workers. Leave it out for `autoscaling`, an HPA or KEDA."
+    )
+    autoscaling: Autoscaling | None = Field(
+        None, description="Add workers while applications are short of cores, and remove those that are idle."
     )
     template: PodTemplate | None = Field(
         None, description="Pod template. Spark runs in the container spark-worker or worker, else in the first."
@@ -86,6 +99,37 @@ class ClusterSpec(Model):
     ingress: Ingress | None = Field(None, description="An Ingress for the master's UI, which proxies the others.")
 
 
+class ScalingReason(StrEnum):
+    """`status.workerGroups[].autoscaling.reason`."""
+
+    STEADY = "Steady"
+    GROWING = "Growing"
+    DRAINING = "Draining"
+    SUSPENDED = "Suspended"
+    AT_MAXIMUM = "AtMaximum"
+    WORKERS_PENDING = "WorkersPending"
+    EXECUTOR_DOES_NOT_FIT = "ExecutorDoesNotFit"
+    MASTER_UNREADABLE = "MasterUnreadable"
+    MASTER_NOT_ALIVE = "MasterNotAlive"
+
+
+class AutoscalingStatus(StatusModel):
+    min_replicas: Count = Field(0, description="The lower bound in force.")
+    max_replicas: Count = Field(0, description="The upper bound in force.")
+    reason: str = Field("", description=f"What the autoscaler is doing: {', '.join(ScalingReason)}.")
+    message: str = Field("", description="The same in words, with the remedy if one is needed.")
+    last_scale_time: Timestamp | None = Field(None, description="When it last changed the number of workers.")
+    unfit_applications: list[str] = Field(
+        default_factory=list, description="Applications that left a whole worker unused, so none is added for them."
+    )
+
+    @property
+    def is_held_up(self) -> bool:
+        """Whether applications may be going without workers that they ask for."""
+        at_ease = (ScalingReason.STEADY, ScalingReason.GROWING, ScalingReason.DRAINING, ScalingReason.SUSPENDED)
+        return self.reason not in at_ease
+
+
 class WorkerGroupStatus(StatusModel):
     name: str = Field("", description="The group.")
     deployment_name: str = Field("", description="Its Deployment: the target for an autoscaler.")
@@ -94,6 +138,7 @@ class WorkerGroupStatus(StatusModel):
     updated: int = Field(0, description="Workers that run the current template.")
     cores: int = Field(0, description="Cores that each worker offers.")
     memory: str = Field("", description="Memory that each worker offers.")
+    autoscaling: AutoscalingStatus | None = Field(None, description="Present if the group has `autoscaling`.")
 
 
 class ClusterStatus(ParentStatus):

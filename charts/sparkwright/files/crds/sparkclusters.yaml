@@ -126,10 +126,31 @@ spec:
                       description: Unique within the cluster. The group's Deployment is <cluster>-worker-<name>.
                       type: string
                     replicas:
-                      description: Number of workers. Leave it out to let an HPA or KEDA scale the group.
+                      description: Number of workers. Leave it out for `autoscaling`, an HPA or KEDA.
                       type: integer
                       minimum: 0
                       maximum: 100000
+                    autoscaling:
+                      description: Add workers while applications are short of cores, and remove those that are idle.
+                      type: object
+                      required:
+                      - maxReplicas
+                      properties:
+                        minReplicas:
+                          description: Workers that are kept even when idle.
+                          type: integer
+                          minimum: 0
+                          maximum: 1000
+                        maxReplicas:
+                          description: Most workers that the group grows to.
+                          type: integer
+                          minimum: 1
+                          maximum: 1000
+                        idleSeconds:
+                          description: How long a worker must have had no work before it is removed.
+                          type: integer
+                          minimum: 10
+                          maximum: 604800
                     template:
                       description: Pod template. Spark runs in the container spark-worker or worker, else in the first.
                       type: object
@@ -296,6 +317,32 @@ spec:
                     memory:
                       description: Memory that each worker offers.
                       type: string
+                    autoscaling:
+                      description: Present if the group has `autoscaling`.
+                      type: object
+                      properties:
+                        minReplicas:
+                          description: The lower bound in force.
+                          type: integer
+                        maxReplicas:
+                          description: The upper bound in force.
+                          type: integer
+                        reason:
+                          description: 'What the autoscaler is doing: Steady, Growing, Draining, Suspended, AtMaximum, WorkersPending, ExecutorDoesNotFit, MasterUnreadable, MasterNotAlive.'
+                          type: string
+                        message:
+                          description: The same in words, with the remedy if one is needed.
+                          type: string
+                        lastScaleTime:
+                          description: When it last changed the number of workers.
+                          type: string
+                          format: date-time
+                          nullable: true
+                        unfitApplications:
+                          description: Applications that left a whole worker unused, so none is added for them.
+                          type: array
+                          items:
+                            type: string
             description: What the operator last saw.
             default:
               observedGeneration: -1

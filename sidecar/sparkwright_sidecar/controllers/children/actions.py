@@ -1,10 +1,12 @@
 """What `decide` can ask for."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from sparkwright_sidecar.api.base import Json
 from sparkwright_sidecar.controllers import decision
 from sparkwright_sidecar.controllers.children.observed import TrackedChild
+from sparkwright_sidecar.controllers.children.polls import Poll
 
 
 @dataclass(frozen=True)
@@ -36,5 +38,13 @@ class Delete(decision.Action):
     obj: Json
 
 
-Action = ReadChild | Rehearse | Write | ConfirmParent | Delete
+@dataclass(frozen=True)
+class ReadPod(decision.Action):
+    """Only starts the reading, whose end wakes the parent."""
+
+    purpose = "read {poll.name}"
+    poll: Poll[Any]
+
+
+Action = ReadChild | Rehearse | Write | ConfirmParent | Delete | ReadPod
 Decision = decision.Decision[Action]

@@ -1,4 +1,4 @@
-"""What wakes a parent: a change of itself or of a child."""
+"""What wakes a parent: a change of itself or of a child, or a reading of one of its pods."""
 
 from abc import abstractmethod
 from collections.abc import Mapping
@@ -12,11 +12,13 @@ from sparkwright_sidecar.controllers.children.events import announce
 from sparkwright_sidecar.controllers.children.execute import execute
 from sparkwright_sidecar.controllers.children.observed import Declaration, Observed, TrackedChild
 from sparkwright_sidecar.controllers.children.observer import Observer
+from sparkwright_sidecar.controllers.children.polls import Poller
 from sparkwright_sidecar.controllers.children.watch import ChildWatch
 from sparkwright_sidecar.controllers.controller import Context, Controller, resource_for
+from sparkwright_sidecar.controllers.decision import earliest
 from sparkwright_sidecar.controllers.loop import Reconcile, Steps
-from sparkwright_sidecar.kube.cache import Source
-from sparkwright_sidecar.kube.resources import Resource
+from sparkwright_sidecar.kube.cache import Change, Source
+from sparkwright_sidecar.kube.resources import Key, Resource
 from sparkwright_sidecar.kube.stored import Stored, store
 from sparkwright_sidecar.spark.longrunning import children
 from sparkwright_sidecar.views.base import View
@@ -33,6 +35,16 @@ class ParentController(Controller[Stored]):
     def __init__(self, context: Context) -> None:
         super().__init__(context, Source(resource_for(self.kind), store))
         self.children = {each.kind: ChildWatch(self, each, self.label) for each in self.child_resources}
+        self.poller = Poller(self.wake, context.clock, shared=context.is_shared)
+        self.objects.subscribe(self._on_parent)
+
+    def forget(self, key: Key) -> None:
+        """The parent is gone. A subclass that remembers anything of it extends this."""
+        self.poller.keep(key, ())
+
+    def _on_parent(self, change: Change[Stored]) -> None:
+        if change.deleted:
+            self.forget(change.record.key)
 
     @abstractmethod
     def declare(self, obj: Json, labelled: Mapping[str, Json], now: datetime) -> Declaration:
@@ -47,5 +59,9 @@ class ParentController(Controller[Stored]):
             for child in declaration.children
             if child.key not in declaration.spared
         }
-        observer = Observer(self.context, self.children, Observed(view, now, declaration, tracked, labelled))
-        return await Reconcile(self, _STEPS, observer).run()
+        self.poller.keep(record.key, () if view.is_deleting else declaration.polls)
+        seen = Observed(view, now, declaration, tracked, labelled, due_polls=self.poller.due(record.key, now))
+        until = await Reconcile(self, _STEPS, Observer(self.context, self.children, self.poller, seen)).run()
+        # A poll that the loop did not get to start is no reason to come back at once.
+        next_poll = self.poller.next_due(record.key)
+        return earliest(until, next_poll if next_poll and next_poll > now else None)

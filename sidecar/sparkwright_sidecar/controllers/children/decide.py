@@ -8,6 +8,7 @@ from sparkwright_sidecar.api.labels import is_restored
 from sparkwright_sidecar.controllers.children import actions
 from sparkwright_sidecar.controllers.children.actions import Action, Decision
 from sparkwright_sidecar.controllers.children.observed import Observed, TrackedChild
+from sparkwright_sidecar.controllers.decision import earliest
 from sparkwright_sidecar.spark.longrunning import children
 from sparkwright_sidecar.spark.longrunning.children import Step
 from sparkwright_sidecar.spark.longrunning.health import APPLYING, LOOK_AGAIN, Obstacle, Outcome
@@ -18,6 +19,8 @@ _WRITES = (Step.CREATE, Step.UPDATE, Step.ADOPT, Step.REPLACE)
 def decide(seen: Observed) -> Decision:
     if seen.view.is_deleting:
         return Decision("Deleting")  # Garbage collection removes the children.
+    if seen.due_polls:
+        return Decision("ReadingDue", actions.ReadPod(seen.due_polls[0]))
     litter = next((actions.Delete(obj) for obj in seen.declaration.litter if _is_there(seen, obj)), None)
     if (invalid := seen.declaration.obstacle) and invalid.lasts_until_edited:
         return _report(seen, "Invalid", litter, invalid, is_applied=False)
@@ -101,4 +104,5 @@ def _report(
         hashes = {key: each for key, each in hashes.items() if _is_declared(seen, key)}
     status = seen.declaration.status(view.obj, Outcome(owned, hashes, obstacle, is_applied), seen.now)
     looks_again = obstacle and obstacle is not APPLYING and not obstacle.lasts_until_edited
-    return Decision(situation, action, status, seen.now + LOOK_AGAIN if looks_again else None)
+    until = earliest(seen.now + LOOK_AGAIN if looks_again else None, seen.declaration.until)
+    return Decision(situation, action, status, until)

@@ -7,7 +7,15 @@ from typing import assert_never
 from sparkwright_sidecar.api.base import Json
 from sparkwright_sidecar.api.conditions import INVALID_SPEC, WaitReason
 from sparkwright_sidecar.api.problems import format_path
-from sparkwright_sidecar.controllers.children.actions import Action, ConfirmParent, Delete, ReadChild, Rehearse, Write
+from sparkwright_sidecar.controllers.children.actions import (
+    Action,
+    ConfirmParent,
+    Delete,
+    ReadChild,
+    ReadPod,
+    Rehearse,
+    Write,
+)
 from sparkwright_sidecar.controllers.children.observed import TrackedChild
 from sparkwright_sidecar.controllers.children.observer import Observer
 from sparkwright_sidecar.kube.client import Api
@@ -45,6 +53,9 @@ async def execute(observer: Observer, action: Action) -> None:
             observer.seen = replace(seen, deleted=seen.deleted | {obj["metadata"]["uid"]})
             message = f"Deleted {children.kind_and_name(obj)}, which is no longer declared"
             observer.context.events.normal(parent, "Deleted", message)
+        case ReadPod(poll):
+            observer.poller.start(key_of(parent), poll)
+            observer.seen = replace(seen, due_polls=[each for each in seen.due_polls if each is not poll])
         case _:
             assert_never(action)
 

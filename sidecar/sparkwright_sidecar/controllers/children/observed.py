@@ -4,10 +4,12 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
+from typing import Any
 
 from sparkwright_sidecar.api.base import Json
 from sparkwright_sidecar.api.children import ChildHashes, ParentStatus
 from sparkwright_sidecar.api.problems import Problem
+from sparkwright_sidecar.controllers.children.polls import Poll
 from sparkwright_sidecar.spark.longrunning import children
 from sparkwright_sidecar.spark.longrunning.children import Child, Step
 from sparkwright_sidecar.spark.longrunning.health import Obstacle, Outcome
@@ -30,6 +32,10 @@ class Declaration:
     warnings: Sequence[Problem] = ()
     notices: Mapping[str, str] = field(default_factory=dict)
     """By Kind/name: why a write to that child overrules an autoscaler."""
+    polls: Sequence[Poll[Any]] = ()
+    """What to keep reading from the parent's pods."""
+    until: datetime | None = None
+    """When to declare again, if nothing wakes the parent first."""
 
 
 @dataclass(frozen=True)
@@ -88,3 +94,4 @@ class Observed:
     is_parent_confirmed: bool = False
     deleted: frozenset[str] = frozenset()
     """By UID."""
+    due_polls: Sequence[Poll[Any]] = ()

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from sparkwright_sidecar.api.children import ParentStatus
 from sparkwright_sidecar.controllers.children.observed import Observed, TrackedChild
+from sparkwright_sidecar.controllers.children.polls import Poller
 from sparkwright_sidecar.controllers.children.watch import ChildWatch
 from sparkwright_sidecar.controllers.controller import Context
 from sparkwright_sidecar.kube.stored import Stored
@@ -16,6 +17,7 @@ class Observer:
     context: Context
     watches: Mapping[str, ChildWatch]
     """By kind."""
+    poller: Poller
     seen: Observed
 
     @property

@@ -11,7 +11,7 @@ from sparkwright_sidecar.kube.resources import Key, Resource
 from sparkwright_sidecar.kube.stored import Stored, pack
 
 _POD_METADATA = ("name", "namespace", "uid", "resourceVersion", "labels", "ownerReferences", "deletionTimestamp")
-_POD_STATUS = ("phase", "conditions", "containerStatuses", "initContainerStatuses")
+_POD_STATUS = ("phase", "podIP", "conditions", "containerStatuses", "initContainerStatuses")
 
 
 @dataclass(slots=True)
