@@ -311,6 +311,10 @@ jobDefaults:
   tolerations: []
   # TTL for a finished job that sets none; 0 keeps it. A job that Git manages is spared.
   timeToLiveSeconds: 0
+  # What follows a failure, by its cause.
+  restartPolicy:
+    # Retry rules that follow a job's own. A job whose restartPolicy is Never gets none.
+    rules: []
   # SparkHistoryServer for a job or a Connect server that names none. Each namespace needs its own. A change
   # restarts nothing.
   historyServer: ""

@@ -18,13 +18,16 @@ from sparkwright_sidecar.api.application import (
     DriverSpec,
     DynamicAllocation,
     ExecutorSpec,
+    MemoryGrowth,
     RestartPolicy,
+    UpdateStrategy,
 )
 from sparkwright_sidecar.api.cluster import ClusterSpec, Master, WorkerGroup
 from sparkwright_sidecar.api.connect import ConnectSpec
 from sparkwright_sidecar.api.core import SecretKeyRef
 from sparkwright_sidecar.api.history import HistorySpec
 from sparkwright_sidecar.api.problems import InvalidSpec, Problem, parse
+from sparkwright_sidecar.api.retries import RetryRule
 from sparkwright_sidecar.api.schedule import ScheduleSpec
 
 __all__ = [
@@ -43,13 +46,16 @@ __all__ = [
     "InputError",
     "InvalidSpec",
     "Master",
+    "MemoryGrowth",
     "OperatorChange",
     "Plan",
     "Problem",
     "Report",
     "RestartPolicy",
+    "RetryRule",
     "ScheduleSpec",
     "SecretKeyRef",
+    "UpdateStrategy",
     "Values",
     "WorkerGroup",
     "dump_documents",

@@ -130,6 +130,8 @@ jobDefaults:
   nodeSelector: {}
   tolerations: []
   timeToLiveSeconds: 0
+  restartPolicy:
+    rules: []
   historyServer: ""
   alsoFor: []
 ui:

@@ -179,6 +179,8 @@ jobDefaults:
   nodeSelector: {}
   tolerations: []
   timeToLiveSeconds: 0
+  restartPolicy:
+    rules: []
   historyServer: history
   alsoFor: []
 ui:

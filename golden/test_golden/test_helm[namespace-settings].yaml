@@ -134,6 +134,8 @@ jobDefaults:
     pool: spark
   tolerations: []
   timeToLiveSeconds: 0
+  restartPolicy:
+    rules: []
   historyServer: ""
   alsoFor: []
 ui:

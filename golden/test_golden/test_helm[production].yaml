@@ -137,6 +137,8 @@ jobDefaults:
   nodeSelector: {}
   tolerations: []
   timeToLiveSeconds: 604800
+  restartPolicy:
+    rules: []
   historyServer: ""
   alsoFor: []
 ui:

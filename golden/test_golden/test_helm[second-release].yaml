@@ -133,6 +133,8 @@ jobDefaults:
   nodeSelector: {}
   tolerations: []
   timeToLiveSeconds: 0
+  restartPolicy:
+    rules: []
   historyServer: ""
   alsoFor: []
 ui:

@@ -121,6 +121,8 @@ jobDefaults:
   nodeSelector: {}
   tolerations: []
   timeToLiveSeconds: 0
+  restartPolicy:
+    rules: []
   historyServer: ""
   alsoFor: []
 ui:

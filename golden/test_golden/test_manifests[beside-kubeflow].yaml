@@ -220,7 +220,7 @@ spec:
         - --burst=400
         - --log-level=info
         - --log-format=json
-        - --settings={"batchSchedulers":{"default":"","kubeSchedulerNames":[],"volcano":false,"yunikorn":false},"configChanges":{"configMaps":false,"secrets":false},"defaultTimeZone":"UTC","driverPodDisruptionBudget":{"enabled":false},"historyUrlFormat":"","ignoreEditsBy":[],"jobDefaults":{"alsoFor":[],"annotations":{},"historyServer":"","image":"","imagePullPolicy":"","imagePullSecrets":[],"labels":{},"nodeSelector":{},"serviceAccount":"","sparkConf":{},"timeToLiveSeconds":0,"tolerations":[]},"kueue":{"enabled":false},"logUrlFormat":"","maxRunningApplicationsPerNamespace":0,"maxTrackedExecutors":1000,"ui":{"ingress":{"annotations":{},"className":"","tls":[],"urlFormat":""},"service":{"enabled":true}}}
+        - --settings={"batchSchedulers":{"default":"","kubeSchedulerNames":[],"volcano":false,"yunikorn":false},"configChanges":{"configMaps":false,"secrets":false},"defaultTimeZone":"UTC","driverPodDisruptionBudget":{"enabled":false},"historyUrlFormat":"","ignoreEditsBy":[],"jobDefaults":{"alsoFor":[],"annotations":{},"historyServer":"","image":"","imagePullPolicy":"","imagePullSecrets":[],"labels":{},"nodeSelector":{},"restartPolicy":{"rules":[]},"serviceAccount":"","sparkConf":{},"timeToLiveSeconds":0,"tolerations":[]},"kueue":{"enabled":false},"logUrlFormat":"","maxRunningApplicationsPerNamespace":0,"maxTrackedExecutors":1000,"ui":{"ingress":{"annotations":{},"className":"","tls":[],"urlFormat":""},"service":{"enabled":true}}}
         env:
         - name: POD_NAME
           valueFrom:

@@ -171,6 +171,9 @@
     "nodeSelector": {},
     "tolerations": [],
     "timeToLiveSeconds": 0,
+    "restartPolicy": {
+      "rules": []
+    },
     "historyServer": "",
     "alsoFor": []
   },

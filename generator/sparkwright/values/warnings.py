@@ -11,9 +11,11 @@ from sparkwright_sidecar.api.kinds import APPLICATION
 from sparkwright_sidecar.api.problems import Problem
 from sparkwright_sidecar.api.settings import Settings
 from sparkwright_sidecar.spark.application.offline import check
+from sparkwright_sidecar.spark.application.retry_rules import idle_parts
 from sparkwright_sidecar.spark.schedule.grammar import InvalidSchedule
 from sparkwright_sidecar.spark.schedule.zones import find_zone
 
+_RULES = ("jobDefaults", "restartPolicy", "rules")
 _PLAIN_JOB = {
     "apiVersion": APPLICATION.api_version,
     "kind": APPLICATION.name,
@@ -43,6 +45,7 @@ def warnings_of(values: Values) -> Iterator[Problem]:
         yield Problem(("defaultTimeZone",), f"stops every schedule that names no zone: {error}", "warning")
     shared = list(_faults_of_any_job(values.settings().model_copy(update={"namespace_settings": {}}), "default"))
     yield from shared
+    yield from idle_parts(values.job_defaults.restart_policy.rules, _RULES)
     yield from _of_namespaces(values, shared)
 
 
@@ -61,6 +64,7 @@ def _of_namespaces(values: Values, shared: list[Problem]) -> Iterator[Problem]:
         for problem in _faults_of_any_job(settings, name):
             if problem.path[0] == "jobDefaults" and problem not in shared:
                 yield replace(problem, path=(*at, *problem.path))
+        yield from idle_parts(own.job_defaults.restart_policy.rules or (), (*at, *_RULES))
         account = settings.for_namespace(name).job_defaults.field_or_property("service_account") or "default"
         if own.service_account_annotations and account != rendered:
             message = (

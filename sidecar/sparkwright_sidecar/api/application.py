@@ -10,6 +10,7 @@ from pydantic import Field
 from sparkwright_sidecar.api import core
 from sparkwright_sidecar.api.base import Model
 from sparkwright_sidecar.api.core import SecretKeyRef
+from sparkwright_sidecar.api.retries import MOST_RULES, RetryRule
 
 Strings = dict[str, str]
 
@@ -137,6 +138,11 @@ class Dependencies(Model):
     repositories: list[str] | None = Field(None, description="Extra Maven repositories for `packages`.")
 
 
+class MemoryGrowth(Model):
+    factor: float | None = Field(None, gt=1, le=10, description="What the size is multiplied by. Default 1.5.")
+    limit: str = Field(description="The most that a pod may grow to, heap and overhead together, such as 16g.")
+
+
 class RestartPolicy(Model):
     type: Literal["Never", "OnFailure", "Always"] | None = Field(None, description="When to run again. Default Never.")
     on_failure_retries: int | None = Field(None, ge=0, description="Retries of a failed driver under OnFailure.")
@@ -148,6 +154,24 @@ class RestartPolicy(Model):
     )
     on_submission_failure_retry_interval: int | None = Field(
         None, ge=1, le=_LONGEST_SECONDS, description="Seconds before a refused submission is first retried. Default 5."
+    )
+    rules: list[RetryRule] | None = Field(
+        None, max_length=MOST_RULES, description="What follows a failure, by its cause. The first that matches decides."
+    )
+    memory_growth: MemoryGrowth | None = Field(
+        None, description="Give the retry more memory, for the role that ran out of it."
+    )
+
+
+class UpdateStrategy(Model):
+    preflight: bool | None = Field(
+        None, description="Stop a running driver for an edit only once a trial shows that the new pods can start."
+    )
+    rollback_within_seconds: int | None = Field(
+        None,
+        ge=1,
+        le=_LONGEST_SECONDS,
+        description="If an edit's run fails before a driver has stayed up this long, run the last spec that worked.",
     )
 
 
@@ -279,6 +303,7 @@ class ApplicationSpec(Model):
         None, description="Protect the running driver from voluntary eviction, if the operator allows it."
     )
     restart_policy: RestartPolicy | None = Field(None, description="Whether and when the job runs again.")
+    update_strategy: UpdateStrategy | None = Field(None, description="How an edit replaces a job that is running.")
     suspend: bool | None = Field(None, description="Stop the job and hold it. It starts anew when this is turned off.")
     time_to_live_seconds: int | None = Field(
         None,

@@ -17,6 +17,13 @@ EXECUTORS_WAITING = "ExecutorsWaiting"
 NO_EXECUTORS = "NoExecutors"
 # Under `restartPolicy: Always`, its attempts keep failing soon after they start.
 CRASH_LOOPING = "CrashLooping"
+# It runs an earlier spec than it has.
+DEGRADED = "Degraded"
+
+# Reasons that `updateStrategy` gives: of Reconciling, of Stalled, and of Stalled and Degraded.
+PREFLIGHT_RUNNING = "PreflightRunning"
+PREFLIGHT_FAILED = "PreflightFailed"
+ROLLED_BACK = "RolledBack"
 
 
 class State(StrEnum):
@@ -105,6 +112,34 @@ class DriverInfo(StatusModel):
     web_ui_ingress_address: str = Field("", alias="webUIIngressAddress", description="The UI's URL.")
 
 
+class RaisedMemory(StatusModel):
+    heap_mib: Count = Field(0, description="The heap that the role's pods get.")
+    overhead_mib: Count = Field(0, description="The overhead that they get.")
+    spec_heap_mib: Count = Field(0, description="The heap that the spec gives. An edit of it ends the raise.")
+    spec_overhead_mib: Count = Field(0, description="The same, of the overhead.")
+
+
+class Preflight(StatusModel):
+    generation: int = Field(0, description="The edit that was tried.")
+    failures: Count = Field(0, description="Its trials that have failed. The wait for the next grows with it.")
+    message: str = Field("", description="Why the last one failed.")
+    retry_time: Timestamp | None = Field(None, description="When the next is due.")
+
+
+class WorkingSpec(StatusModel):
+    run: int = Field(0, description="The run in which it worked.")
+    generation: int = Field(0, description="Its generation.")
+    spec_hash: str = Field("", description="Its run hash.")
+    spec: str = Field("", description="Its fields that shape a run, as JSON. Absent once the job has finished.")
+    provisional: bool = Field(False, description="It is the job's first, and has yet to run for the whole time.")
+
+
+class Rollback(StatusModel):
+    generation: int = Field(0, description="The edit whose run failed.")
+    cause: str = Field("", description="What made it fail, as `sparkwright why` names it.")
+    message: str = Field("", description="How it ended, in words.")
+
+
 class Run(StatusModel):
     number: Count = Field(0, description="Counts from 1; an edit or a rerun token starts the next.")
     generation: int = Field(0, description="The generation at which `specHash` was last compared.")
@@ -118,6 +153,8 @@ class Run(StatusModel):
     rerun_token: str = Field("", description="The last `spec.rerunToken` acted on.")
     rerun_annotation: str = Field("", description="The last rerun annotation acted on.")
     failures: Count = Field(0, description="Failed executions of this run, counted against the retries.")
+    free_retries: dict[str, Count] = Field(default_factory=dict, description="Those used, by the rule that gave them.")
+    rollback: Rollback | None = Field(None, description="Why this run is of `workingSpec`, and not of the spec.")
     refusals: Count = Field(0, description="Refused submissions in a row, counted against the retries.")
     back_off_step: Count = Field(0, description="Quick ends in a row. The next wait grows with it.")
     counted_from: Timestamp | None = Field(
@@ -174,6 +211,9 @@ class Attempt(StatusModel):
     log_tail: str = Field("", description="The last lines that a failed driver logged.")
     cause: str = Field("", description="What made it fail, as `sparkwright why` names it. Absent unless it failed.")
     exception: str = Field("", description="The type of the exception that its driver ended with.")
+    rule: str = Field("", description="The rule of `restartPolicy` that matched its failure, by what it matches.")
+    action: str = Field("", description="What that rule decided: Retry, RetryFree or Fail.")
+    memory_growth: str = Field("", description="What `memoryGrowth` raised after it, or why nothing.")
     executor_failures: list[ExecutorFailure] = Field(
         default_factory=list, description="Its executors that failed, by reason."
     )
@@ -203,6 +243,11 @@ class ApplicationStatus(Status):
     kueue: KueueAdmission = Field(
         default_factory=KueueAdmission, description="What is known of Kueue's last admission."
     )
+    raised_memory: dict[str, RaisedMemory] = Field(
+        default_factory=dict, description="By role: what `memoryGrowth` gives its pods in place of the spec's sizes."
+    )
+    preflight: Preflight | None = Field(None, description="The failed trials of an edit that is not applied.")
+    working_spec: WorkingSpec | None = Field(None, description="The last spec that worked, for a rollback.")
     tally: Tally = Field(default_factory=Tally, description="What the live attempt has used and lost so far.")
     attempts: list[Attempt] = Field(default_factory=list, description="The last few attempts that ended, oldest first.")
     earlier_usage: Usage = Field(default_factory=Usage, description="Of the attempts that are no longer listed.")

@@ -48,6 +48,8 @@ EVENT_LOG_HASH = f"{GROUP}/event-log-hash"
 BACKFILL_REQUEST = f"backfill.{GROUP}/"
 # On a run: the number of the backfill that made it.
 BACKFILL = f"{GROUP}/backfill"
+# On a run: the memory that its schedule's last run completed with, as the JSON of `status.raisedMemory`.
+RAISED_MEMORY = f"{GROUP}/raised-memory"
 # On a run: the `status.run.number` that its schedule has let start.
 RELEASED_RUN = f"{GROUP}/released-run"
 

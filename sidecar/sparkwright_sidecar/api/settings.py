@@ -7,6 +7,7 @@ from pydantic import Field
 
 from sparkwright_sidecar.api.base import Json, Model
 from sparkwright_sidecar.api.log_url import LogUrlFormat
+from sparkwright_sidecar.api.retries import MOST_RULES, RetryRule
 
 PullPolicy = Literal["", "Always", "IfNotPresent", "Never"]
 LongRunningKind = Literal["SparkCluster", "SparkConnect", "SparkHistoryServer"]
@@ -21,6 +22,18 @@ PROPERTY_OF_DEFAULT = {
 }
 
 
+class DefaultRestartPolicy(Model):
+    rules: list[RetryRule] = Field(
+        [],
+        max_length=MOST_RULES,
+        description="Retry rules that follow a job's own. A job whose restartPolicy is Never gets none.",
+    )
+
+
+class NamespaceRestartPolicy(Model):
+    rules: list[RetryRule] | None = Field(None, max_length=MOST_RULES, description="Replaces the operator's list.")
+
+
 class JobDefaults(Model):
     image: str = Field("", description="Image for a job that names none.")
     image_pull_policy: PullPolicy = Field("", description="Pull policy for a job that names none.")
@@ -33,6 +46,9 @@ class JobDefaults(Model):
     tolerations: list[Json] = Field([], description="Tolerations added to driver and executor pods.")
     time_to_live_seconds: int = Field(
         0, ge=0, description="TTL for a finished job that sets none; 0 keeps it. A job that Git manages is spared."
+    )
+    restart_policy: DefaultRestartPolicy = Field(
+        default_factory=DefaultRestartPolicy, description="What follows a failure, by its cause."
     )
     history_server: HistoryServerName = Field(
         "",
@@ -66,6 +82,9 @@ class NamespaceJobDefaults(Model):
     node_selector: dict[str, str] | None = Field(None, description="Merged over the operator's, key by key.")
     tolerations: list[Json] | None = Field(None, description="Replaces the operator's list.")
     time_to_live_seconds: int | None = Field(None, ge=0, description="Replaces the operator's; 0 keeps finished jobs.")
+    restart_policy: NamespaceRestartPolicy = Field(
+        default_factory=NamespaceRestartPolicy, description="What follows a failure, by its cause."
+    )
     history_server: HistoryServerName | None = Field(None, description='Replaces the operator\'s; "" gives none.')
     also_for: list[LongRunningKind] | None = Field(None, description="Replaces the operator's list.")
 
@@ -79,7 +98,10 @@ class NamespaceJobDefaults(Model):
             replaced |= {f"spark.kubernetes.{role}.container.image" for role in ("driver", "executor")}
         merged["spark_conf"] = {key: value for key, value in base.spark_conf.items() if key not in replaced}
         for name, value in self:
-            if value is not None:
+            if isinstance(value, NamespaceRestartPolicy):
+                if value.rules is not None:
+                    merged[name] = DefaultRestartPolicy(rules=value.rules)
+            elif value is not None:
                 merged[name] = merged[name] | value if isinstance(value, dict) else value
         return JobDefaults(**merged)
 

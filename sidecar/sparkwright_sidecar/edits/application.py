@@ -99,6 +99,24 @@ class EditedApplication(ApplicationView):
         return None if self.has_refused_edit else self.wanted_run
 
     @property
+    def needs_preflight(self) -> bool:
+        """A new run is due, with other pods than those of a driver that runs and is to be spared."""
+        is_asked = (self.spec.get("updateStrategy") or {}).get("preflight")
+        if not is_asked or self.state != State.RUNNING or self.is_suspended or not self.rerun_reason:
+            return False
+        return self.rerun_reason == EndReason.SPEC_CHANGED or self.is_rolled_back
+
+    @property
+    def is_rolled_back(self) -> bool:
+        """Its run is of the last spec that worked, and its own spec is another."""
+        return self.run.rollback is not None and not self.has_working_spec
+
+    @property
+    def has_working_spec(self) -> bool:
+        working = self.status.working_spec
+        return working is not None and self.has_spec(working.spec_hash)
+
+    @property
     def wanted_run(self) -> EndReason | None:
         """The same, taking the spec to be valid."""
         if self._is_edited and self._is_new_spec:
@@ -115,6 +133,8 @@ class EditedApplication(ApplicationView):
     def _is_new_spec(self) -> bool:
         if self.excess:
             return self.has_failed_as_invalid
+        if self.run.rollback and self.has_working_spec:
+            return False  # The edit is undone, and that spec is what runs already.
         recorded = self.run.spec_hash
         if recorded == _UNREAD.format("spec"):
             return True

@@ -904,6 +904,95 @@ spec:
                         type: integer
                         minimum: 1
                         maximum: 3153600000
+                      rules:
+                        description: What follows a failure, by its cause. The first that matches decides.
+                        type: array
+                        maxItems: 20
+                        items:
+                          type: object
+                          properties:
+                            causes:
+                              description: 'Matches a failure with one of these causes. Default: any.'
+                              type: array
+                              maxItems: 32
+                              items:
+                                type: string
+                                enum:
+                                - Evicted
+                                - DriverDeleted
+                                - OutcomeUnknown
+                                - OOMKilled
+                                - OutOfHeap
+                                - ExecutorOOMKilled
+                                - ExecutorEvicted
+                                - ExecutorFailed
+                                - PythonWorkerCrashed
+                                - PythonException
+                                - JavaException
+                                - MainFileMissing
+                                - ClassNotFound
+                                - ServiceAccountMissing
+                                - DriverForbidden
+                                - QuotaExceeded
+                                - SubmissionRefused
+                                - PendingDeadlineExceeded
+                                - RunningDeadlineExceeded
+                                - Error
+                                - StartError
+                                - ContainerStatusUnknown
+                                - DeadlineExceeded
+                                - NodeAffinity
+                                - OutOfcpu
+                                - OutOfmemory
+                                - OutOfpods
+                                - UnexpectedAdmissionError
+                            exitCodes:
+                              description: 'Matches a driver''s exit with one of these. Default: any.'
+                              type: array
+                              maxItems: 255
+                              items:
+                                type: integer
+                                minimum: 1
+                                maximum: 255
+                            action:
+                              description: Retry (the default) uses a retry, RetryFree uses none, and Fail ends the run.
+                              type: string
+                              enum:
+                              - Retry
+                              - RetryFree
+                              - Fail
+                            limit:
+                              description: Free retries in a run; after them, the rule uses retries. Default 5.
+                              type: integer
+                              minimum: 1
+                              maximum: 1000
+                      memoryGrowth:
+                        description: Give the retry more memory, for the role that ran out of it.
+                        type: object
+                        required:
+                        - limit
+                        properties:
+                          factor:
+                            description: What the size is multiplied by. Default 1.5.
+                            type: number
+                            maximum: 10
+                            minimum: 1
+                            exclusiveMinimum: true
+                          limit:
+                            description: The most that a pod may grow to, heap and overhead together, such as 16g.
+                            type: string
+                  updateStrategy:
+                    description: How an edit replaces a job that is running.
+                    type: object
+                    properties:
+                      preflight:
+                        description: Stop a running driver for an edit only once a trial shows that the new pods can start.
+                        type: boolean
+                      rollbackWithinSeconds:
+                        description: If an edit's run fails before a driver has stayed up this long, run the last spec that worked.
+                        type: integer
+                        minimum: 1
+                        maximum: 3153600000
                   suspend:
                     description: Stop the job and hold it. It starts anew when this is turned off.
                     type: boolean

@@ -888,6 +888,95 @@ spec:
                     type: integer
                     minimum: 1
                     maximum: 3153600000
+                  rules:
+                    description: What follows a failure, by its cause. The first that matches decides.
+                    type: array
+                    maxItems: 20
+                    items:
+                      type: object
+                      properties:
+                        causes:
+                          description: 'Matches a failure with one of these causes. Default: any.'
+                          type: array
+                          maxItems: 32
+                          items:
+                            type: string
+                            enum:
+                            - Evicted
+                            - DriverDeleted
+                            - OutcomeUnknown
+                            - OOMKilled
+                            - OutOfHeap
+                            - ExecutorOOMKilled
+                            - ExecutorEvicted
+                            - ExecutorFailed
+                            - PythonWorkerCrashed
+                            - PythonException
+                            - JavaException
+                            - MainFileMissing
+                            - ClassNotFound
+                            - ServiceAccountMissing
+                            - DriverForbidden
+                            - QuotaExceeded
+                            - SubmissionRefused
+                            - PendingDeadlineExceeded
+                            - RunningDeadlineExceeded
+                            - Error
+                            - StartError
+                            - ContainerStatusUnknown
+                            - DeadlineExceeded
+                            - NodeAffinity
+                            - OutOfcpu
+                            - OutOfmemory
+                            - OutOfpods
+                            - UnexpectedAdmissionError
+                        exitCodes:
+                          description: 'Matches a driver''s exit with one of these. Default: any.'
+                          type: array
+                          maxItems: 255
+                          items:
+                            type: integer
+                            minimum: 1
+                            maximum: 255
+                        action:
+                          description: Retry (the default) uses a retry, RetryFree uses none, and Fail ends the run.
+                          type: string
+                          enum:
+                          - Retry
+                          - RetryFree
+                          - Fail
+                        limit:
+                          description: Free retries in a run; after them, the rule uses retries. Default 5.
+                          type: integer
+                          minimum: 1
+                          maximum: 1000
+                  memoryGrowth:
+                    description: Give the retry more memory, for the role that ran out of it.
+                    type: object
+                    required:
+                    - limit
+                    properties:
+                      factor:
+                        description: What the size is multiplied by. Default 1.5.
+                        type: number
+                        maximum: 10
+                        minimum: 1
+                        exclusiveMinimum: true
+                      limit:
+                        description: The most that a pod may grow to, heap and overhead together, such as 16g.
+                        type: string
+              updateStrategy:
+                description: How an edit replaces a job that is running.
+                type: object
+                properties:
+                  preflight:
+                    description: Stop a running driver for an edit only once a trial shows that the new pods can start.
+                    type: boolean
+                  rollbackWithinSeconds:
+                    description: If an edit's run fails before a driver has stayed up this long, run the last spec that worked.
+                    type: integer
+                    minimum: 1
+                    maximum: 3153600000
               suspend:
                 description: Stop the job and hold it. It starts anew when this is turned off.
                 type: boolean
@@ -1091,6 +1180,24 @@ spec:
                   failures:
                     description: Failed executions of this run, counted against the retries.
                     type: integer
+                  freeRetries:
+                    description: Those used, by the rule that gave them.
+                    type: object
+                    additionalProperties:
+                      type: integer
+                  rollback:
+                    description: Why this run is of `workingSpec`, and not of the spec.
+                    type: object
+                    properties:
+                      generation:
+                        description: The edit whose run failed.
+                        type: integer
+                      cause:
+                        description: What made it fail, as `sparkwright why` names it.
+                        type: string
+                      message:
+                        description: How it ended, in words.
+                        type: string
                   refusals:
                     description: Refused submissions in a row, counted against the retries.
                     type: integer
@@ -1149,6 +1256,61 @@ spec:
                       type: object
                       additionalProperties:
                         type: string
+              raisedMemory:
+                description: 'By role: what `memoryGrowth` gives its pods in place of the spec''s sizes.'
+                type: object
+                additionalProperties:
+                  type: object
+                  properties:
+                    heapMib:
+                      description: The heap that the role's pods get.
+                      type: integer
+                    overheadMib:
+                      description: The overhead that they get.
+                      type: integer
+                    specHeapMib:
+                      description: The heap that the spec gives. An edit of it ends the raise.
+                      type: integer
+                    specOverheadMib:
+                      description: The same, of the overhead.
+                      type: integer
+              preflight:
+                description: The failed trials of an edit that is not applied.
+                type: object
+                properties:
+                  generation:
+                    description: The edit that was tried.
+                    type: integer
+                  failures:
+                    description: Its trials that have failed. The wait for the next grows with it.
+                    type: integer
+                  message:
+                    description: Why the last one failed.
+                    type: string
+                  retryTime:
+                    description: When the next is due.
+                    type: string
+                    format: date-time
+                    nullable: true
+              workingSpec:
+                description: The last spec that worked, for a rollback.
+                type: object
+                properties:
+                  run:
+                    description: The run in which it worked.
+                    type: integer
+                  generation:
+                    description: Its generation.
+                    type: integer
+                  specHash:
+                    description: Its run hash.
+                    type: string
+                  spec:
+                    description: Its fields that shape a run, as JSON. Absent once the job has finished.
+                    type: string
+                  provisional:
+                    description: It is the job's first, and has yet to run for the whole time.
+                    type: boolean
               tally:
                 description: What the live attempt has used and lost so far.
                 type: object
@@ -1273,6 +1435,15 @@ spec:
                       type: string
                     exception:
                       description: The type of the exception that its driver ended with.
+                      type: string
+                    rule:
+                      description: The rule of `restartPolicy` that matched its failure, by what it matches.
+                      type: string
+                    action:
+                      description: 'What that rule decided: Retry, RetryFree or Fail.'
+                      type: string
+                    memoryGrowth:
+                      description: What `memoryGrowth` raised after it, or why nothing.
                       type: string
                     executorFailures:
                       description: Its executors that failed, by reason.

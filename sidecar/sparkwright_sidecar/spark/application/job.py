@@ -2,11 +2,13 @@
 
 import hashlib
 import re
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Literal
 
 from sparkwright_sidecar.api import labels
 from sparkwright_sidecar.api.application import ApplicationSpec, RoleSpec
+from sparkwright_sidecar.api.application_status import RaisedMemory
 from sparkwright_sidecar.api.base import Json
 from sparkwright_sidecar.api.kinds import APPLICATION, owner_reference
 from sparkwright_sidecar.api.settings import Settings
@@ -49,6 +51,8 @@ class ParsedJob:
     pod_name: str
     version: tuple[int, int]
     language: Language
+    raised_memory: Mapping[str, RaisedMemory] = field(default_factory=dict)
+    """By role: the sizes that take the place of the spec's."""
 
     @classmethod
     def of(cls, obj: Json, spec: ApplicationSpec, settings: Settings) -> "ParsedJob":
@@ -61,6 +65,10 @@ class ParsedJob:
 
     def role(self, role: Role) -> RoleSpec:
         return self.spec.driver if role == "driver" else self.spec.executor
+
+    @property
+    def is_in_kueue(self) -> bool:
+        return labels.KUEUE_QUEUE in (self.metadata.get("labels") or ())
 
     def owner_reference(self) -> Json:
         return owner_reference(

@@ -1,12 +1,11 @@
 """Where Kueue would count or place a job otherwise than it runs. Kueue reads the stored fields, and no default."""
 
-from sparkwright_sidecar.api import labels
 from sparkwright_sidecar.spark.application.conf import Conf
 from sparkwright_sidecar.spark.application.job import ROLES, ParsedJob
 
 
 def check_for_kueue(job: ParsedJob, conf: Conf) -> None:
-    if labels.KUEUE_QUEUE not in (job.metadata.get("labels") or ()):
+    if not job.is_in_kueue:
         return
     warn = conf.findings.warn
     for role in ROLES:

@@ -2,7 +2,6 @@
 
 from datetime import UTC, datetime
 
-from sparkwright_sidecar.api import labels
 from sparkwright_sidecar.api.base import Json
 from sparkwright_sidecar.api.problems import Problem
 from sparkwright_sidecar.api.settings import Settings
@@ -20,7 +19,7 @@ def check(obj: Json, settings: Settings, history_server: Json | None = None) -> 
     """Errors, then warnings."""
     plan, problems = inspect_application(obj, settings)
     # Only of a manifest: a stored job has the field from Kueue.
-    if plan and plan.spec.suspend is not None and labels.KUEUE_QUEUE in (plan.job.metadata.get("labels") or ()):
+    if plan and plan.spec.suspend is not None and plan.job.is_in_kueue:
         message = "is Kueue's to set in a job with a queue, and every sync would fight it; remove it"
         problems.append(Problem(("spec", "suspend"), message, "warning"))
     if plan and history_server:

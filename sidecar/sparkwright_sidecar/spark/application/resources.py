@@ -3,6 +3,7 @@
 import math
 import re
 from fractions import Fraction
+from typing import NamedTuple
 
 from sparkwright_sidecar.api.base import Json
 from sparkwright_sidecar.api.differences import Difference
@@ -10,14 +11,46 @@ from sparkwright_sidecar.api.problems import FieldPath, format_path
 from sparkwright_sidecar.spark import sizes
 from sparkwright_sidecar.spark.application.conf import Conf
 from sparkwright_sidecar.spark.application.draft import Fields, PodDraft
-from sparkwright_sidecar.spark.application.findings import is_written
-from sparkwright_sidecar.spark.application.job import K8S, ParsedJob, Role
+from sparkwright_sidecar.spark.application.findings import Findings, is_written
+from sparkwright_sidecar.spark.application.job import K8S, ROLES, ParsedJob, Role
 from sparkwright_sidecar.spark.names import is_label_key
 
 OVERHEAD_FACTOR = f"{K8S}memoryOverheadFactor"
 
 _SMALLEST_HEAP_MIB = 450
 _SPARK_STYLE_LIMIT = re.compile(r"([0-9.]+)([kmgtp])b?", re.IGNORECASE)
+
+
+class Memory(NamedTuple):
+    """The MiB of a Spark container, which add up to its limit."""
+
+    heap: int
+    overhead: int
+    """With all that `memoryLimit` adds."""
+    beside: int
+    """For Python and off-heap memory."""
+
+    @property
+    def total(self) -> int:
+        return self.heap + self.overhead + self.beside
+
+
+def memory_of(job: ParsedJob, conf: Conf, role: Role) -> Memory:
+    """It reports nothing: building the pod does."""
+    conf = conf.copy(Findings())
+    heap, beside = conf.mebibytes(f"spark.{role}.memory", 1024), memory_beside_heap(job, conf, role)
+    memory = Memory(heap, overhead_of(job, conf, role, heap), beside)
+    limit = _memory_limit(job, role, conf.findings, memory.total)
+    return memory._replace(overhead=limit - heap - beside) if limit else memory
+
+
+def apply_raised_memory(job: ParsedJob, conf: Conf) -> None:
+    """It lowers nothing, though `conf` may have sizes from a file that was not read when they were raised."""
+    for role in ROLES:
+        if raised := job.raised_memory.get(role):
+            own = memory_of(job, conf, role)
+            conf.amend(f"spark.{role}.memory", f"{max(own.heap, raised.heap_mib)}m")
+            conf.amend(f"spark.{role}.memoryOverhead", f"{max(own.overhead, raised.overhead_mib)}m")
 
 
 def overhead_factor(job: ParsedJob, conf: Conf) -> float:
@@ -92,7 +125,8 @@ def _apply_memory(job: ParsedJob, conf: Conf, draft: PodDraft) -> None:
 
     source = conf.origin(heap_key)
     limit_at = ("spec", role, "memoryLimit")
-    limit = _memory_limit(job, draft, total)
+    # A raised overhead includes the limit.
+    limit = None if role in job.raised_memory else _memory_limit(job, role, draft.findings, total)
     if role == "executor" and limit and limit > total:
         # Spark overwrites a template's memory limit with the request, so only the overhead can raise it.
         conf.amend("spark.executor.memoryOverhead", f"{overhead + limit - total}m")
@@ -111,19 +145,19 @@ def _apply_memory(job: ParsedJob, conf: Conf, draft: PodDraft) -> None:
         _put_amount(draft.limits, "memory", f"{total}Mi", source, remedy + or_limit)
 
 
-def _memory_limit(job: ParsedJob, draft: PodDraft, request: int) -> int | None:
-    if not (text := job.role(draft.role).memory_limit):
+def _memory_limit(job: ParsedJob, role: Role, findings: Findings, request: int) -> int | None:
+    if not (text := job.role(role).memory_limit):
         return None
-    at = ("spec", draft.role, "memoryLimit")
+    at = ("spec", role, "memoryLimit")
     if match := _SPARK_STYLE_LIMIT.fullmatch(text):
         text = f"{match[1]}{match[2].upper()}i"
     try:
         limit = math.ceil(sizes.parse_quantity(text) / sizes.MIB)
     except ValueError:
-        draft.findings.error(at, "must be a size such as 4g or 4Gi")
+        findings.error(at, "must be a size such as 4g or 4Gi")
         return None
     if limit < request:
-        draft.findings.error(at, f"is below the request of {request}Mi, which is heap plus overhead; raise it")
+        findings.error(at, f"is below the request of {request}Mi, which is heap plus overhead; raise it")
         return None
     return limit
 

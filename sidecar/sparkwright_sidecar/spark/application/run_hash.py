@@ -38,6 +38,7 @@ NOT_SHAPING = frozenset(
         "suspend",
         "timeToLiveSeconds",
         "type",
+        "updateStrategy",
     }
 )
 # Field, its default, and the property that the default would override if it were written.

@@ -31,9 +31,11 @@ from sparkwright_sidecar.spark.application.event_log import (
 )
 from sparkwright_sidecar.spark.application.executor import Executors, build_executors
 from sparkwright_sidecar.spark.application.findings import Findings
+from sparkwright_sidecar.spark.application.healing_rules import check_healing
 from sparkwright_sidecar.spark.application.job import K8S, SAMPLE_SUBMISSION_ID, Identity, ParsedJob
 from sparkwright_sidecar.spark.application.kueue_rules import check_for_kueue
 from sparkwright_sidecar.spark.application.raw_spec import driver_container_name
+from sparkwright_sidecar.spark.application.resources import apply_raised_memory
 from sparkwright_sidecar.spark.application.secret_conf import resolve_secret_refs
 from sparkwright_sidecar.spark.application.spec_rules import check_spec
 from sparkwright_sidecar.spark.history.claim import with_claim
@@ -99,10 +101,17 @@ def read_application(obj: Json, settings: Settings) -> JobPlan:
     return plan
 
 
+def plan_again(job: ParsedJob) -> JobPlan:
+    """Of a job that has passed every rule, and whose memory is now raised."""
+    return _make_plan(job, Findings(), {})
+
+
 def _make_plan(job: ParsedJob, findings: Findings, config_files: Mapping[str, str]) -> JobPlan:
     conf = gather_conf(job, findings, config_files)
     check_conf(job, conf)
     check_for_kueue(job, conf)
+    check_healing(job, conf)
+    apply_raised_memory(job, conf)
     secrets = resolve_secret_refs(job, conf)
     monitoring.configure_monitoring(job, conf)
     job_gang = gang.configure_gang(job, conf)

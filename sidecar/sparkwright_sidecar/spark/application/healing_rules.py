@@ -1,0 +1,49 @@
+"""Where retry rules, memory growth or an update strategy cannot do what the spec asks."""
+
+import orjson
+
+from sparkwright_sidecar.spark.application.conf import Conf
+from sparkwright_sidecar.spark.application.job import ROLES, ParsedJob
+from sparkwright_sidecar.spark.application.resources import memory_of
+from sparkwright_sidecar.spark.application.retry_rules import idle_parts
+from sparkwright_sidecar.spark.sizes import spark_mebibytes
+
+LARGEST_WORKING_SPEC = 200_000
+"""In bytes. It is kept in the status, and etcd stores only so much of one object."""
+
+_POLICY, _GROWTH = ("spec", "restartPolicy"), ("spec", "restartPolicy", "memoryGrowth")
+_ROLLBACK = ("spec", "updateStrategy", "rollbackWithinSeconds")
+
+
+def check_healing(job: ParsedJob, conf: Conf) -> None:
+    policy, strategy, findings = job.spec.restart_policy, job.spec.update_strategy, conf.findings
+    if policy and policy.rules:
+        findings.add(list(idle_parts(policy.rules, (*_POLICY, "rules"))))
+    if policy and policy.memory_growth:
+        _check_growth(job, conf, policy.memory_growth.limit)
+    if not (strategy and strategy.rollback_within_seconds):
+        return
+    if job.is_in_kueue:
+        findings.warn(_ROLLBACK, "has no effect in a Kueue queue, which admits the new spec alone; remove it")
+    elif len(orjson.dumps(job.spec.to_json())) > LARGEST_WORKING_SPEC:
+        message = f"cannot go back to a spec of over {LARGEST_WORKING_SPEC:,} bytes; move the bulk to a ConfigMap"
+        findings.warn(_ROLLBACK, message)
+
+
+def _check_growth(job: ParsedJob, conf: Conf, limit: str) -> None:
+    findings = conf.findings
+    try:
+        most = spark_mebibytes(limit, binary_units=True)
+    except ValueError as error:
+        findings.error((*_GROWTH, "limit"), str(error))
+        return
+    if job.is_in_kueue:
+        findings.warn(
+            _GROWTH, "raises nothing in a Kueue queue, which admits a job by the sizes in its spec; remove it"
+        )
+        return
+    if full := [f"the {role}'s {has}m" for role in ROLES if (has := memory_of(job, conf, role).total) >= most]:
+        message = f"is for a pod's heap and overhead together, and leaves no room above {' or '.join(full)}; raise it"
+        findings.warn((*_GROWTH, "limit"), message, harmless=len(full) < len(ROLES))
+    if job.spec.spark_config_map and not (job.spec.driver.memory and job.spec.executor.memory):
+        findings.warn(_GROWTH, "does not start from sizes in spec.sparkConfigMap; write each role's memory in the spec")
