@@ -6,6 +6,7 @@ from typing import Literal, Self
 from pydantic import Field
 
 from sparkwright_sidecar.api.application import ApplicationSpec
+from sparkwright_sidecar.api.application_status import RaisedMemory
 from sparkwright_sidecar.api.backfill import MOST_DECLARED, Backfill, BackfillStatus
 from sparkwright_sidecar.api.base import Model
 from sparkwright_sidecar.api.conditions import STALLED
@@ -169,6 +170,9 @@ class ScheduleStatus(Status):
         None, description="When a run last completed. A backfill counts only for the newest tick."
     )
     resume_time: Timestamp | None = Field(None, description="When it was last resumed. Lateness counts from then.")
+    raised_memory: dict[str, RaisedMemory] = Field(
+        default_factory=dict, description="By role: the sizes that a run completed with, and that the next starts at."
+    )
     backfills: list[BackfillStatus] = Field(
         default_factory=list, description="Those that are asked for or running, and a few more. Oldest first."
     )

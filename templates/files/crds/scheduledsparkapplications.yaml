@@ -1335,6 +1335,24 @@ spec:
                 type: string
                 format: date-time
                 nullable: true
+              raisedMemory:
+                description: 'By role: the sizes that a run completed with, and that the next starts at.'
+                type: object
+                additionalProperties:
+                  type: object
+                  properties:
+                    heapMib:
+                      description: The heap that the role's pods get.
+                      type: integer
+                    overheadMib:
+                      description: The overhead that they get.
+                      type: integer
+                    specHeapMib:
+                      description: The heap that the spec gives. An edit of it ends the raise.
+                      type: integer
+                    specOverheadMib:
+                      description: The same, of the overhead.
+                      type: integer
               backfills:
                 description: Those that are asked for or running, and a few more. Oldest first.
                 type: array

@@ -14,6 +14,7 @@ from sparkwright_sidecar.controllers.restore import grace_ends
 from sparkwright_sidecar.controllers.schedule import actions, backfills
 from sparkwright_sidecar.controllers.schedule.actions import Action, Decision, Skip
 from sparkwright_sidecar.controllers.schedule.history import is_on_record
+from sparkwright_sidecar.controllers.schedule.memory import working_memory
 from sparkwright_sidecar.controllers.schedule.observed import (
     Observed,
     Restored,
@@ -32,7 +33,7 @@ from sparkwright_sidecar.controllers.schedule.timing import (
 )
 from sparkwright_sidecar.edits.backfills import backfilled_states
 from sparkwright_sidecar.edits.run_now import current_run_now, pending_request
-from sparkwright_sidecar.spark.schedule.runs import Occasion, build_run, run_name
+from sparkwright_sidecar.spark.schedule.runs import Occasion, build_run, memory_annotation, run_name
 from sparkwright_sidecar.spark.schedule.ticks import Timetable
 from sparkwright_sidecar.spark.schedule.validation import Schedule
 
@@ -160,7 +161,7 @@ def _start(seen: Observed, schedule: Schedule, occasion: Occasion, progress: Pro
     if run is not None:
         return report(seen, "RunCreated", replace(progress.without(occasion), started=run))
     held = build_run(view.obj, occasion, schedule.zone)
-    held["metadata"]["annotations"][labels.HELD] = str(view.generation)
+    held["metadata"]["annotations"] |= {labels.HELD: str(view.generation), **memory_annotation(working_memory(seen))}
     surplus = _prunable(seen) if _may_prune(seen, progress) else ()
     return report(seen, "RunDue", progress, actions.Create(held, title, surplus))
 

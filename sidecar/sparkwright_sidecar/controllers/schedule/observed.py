@@ -11,7 +11,7 @@ from sparkwright_sidecar.api.labels import is_restored
 from sparkwright_sidecar.api.problems import InvalidSpec
 from sparkwright_sidecar.controllers.restore import came_from_a_backup, has_status, may_have_run
 from sparkwright_sidecar.spark.names import derived_name
-from sparkwright_sidecar.spark.schedule.runs import Occasion, occasion_of
+from sparkwright_sidecar.spark.schedule.runs import Occasion, memory_annotation, occasion_of
 from sparkwright_sidecar.spark.schedule.validation import Schedule
 from sparkwright_sidecar.views.application import ApplicationView
 from sparkwright_sidecar.views.kinds import ScheduleView
@@ -49,6 +49,8 @@ class Run:
     restored: Restored | None = None
     # The name of the schedule that it belonged to before a restore stripped its owner.
     orphan_of: str = ""
+    # `memoryGrowth` has given it more than it started with.
+    has_grown: bool = False
 
     @property
     def reruns(self) -> int:
@@ -98,6 +100,7 @@ def read_run(obj: Json) -> Run:
         owners=tuple(reference["uid"] for reference in app.metadata.get("ownerReferences") or ()),
         restored=_restored(obj, status),
         orphan_of=_orphan_of(obj),
+        has_grown=not memory_annotation(status.raised_memory).items() <= app.annotations.items(),
     )
 
 

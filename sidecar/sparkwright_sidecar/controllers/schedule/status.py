@@ -15,6 +15,7 @@ from sparkwright_sidecar.controllers.schedule import backfills
 from sparkwright_sidecar.controllers.schedule.actions import Action, Decision, Skip
 from sparkwright_sidecar.controllers.schedule.history import known_runs, note_runs
 from sparkwright_sidecar.controllers.schedule.lateness import lateness
+from sparkwright_sidecar.controllers.schedule.memory import working_memory
 from sparkwright_sidecar.controllers.schedule.observed import Observed, Run, active_runs, kept_runs
 from sparkwright_sidecar.controllers.schedule.timing import Timing
 from sparkwright_sidecar.spark.schedule.runs import Occasion
@@ -60,6 +61,7 @@ def report(seen: Observed, situation: str, progress: Progress, action: Action | 
     if _was_suspended(view.status) and not view.is_suspended:
         status.resume_time = seen.now
     _name_runs(seen, progress, status)
+    status.raised_memory = working_memory(seen)
 
     entries = known_runs(seen, progress.started or progress.readmitted)
     note_runs(seen, entries, status)

@@ -1,10 +1,14 @@
 """The SparkApplication that a tick becomes."""
 
+from collections.abc import Mapping
 from datetime import datetime
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
+import orjson
+
 from sparkwright_sidecar.api import labels
+from sparkwright_sidecar.api.application_status import RaisedMemory
 from sparkwright_sidecar.api.base import Json, format_time, parse_time
 from sparkwright_sidecar.api.kinds import APPLICATION, owner_reference
 from sparkwright_sidecar.api.schedule import Trigger
@@ -17,7 +21,14 @@ DATE_VARIABLE = "SPARKWRIGHT_SCHEDULED_DATE"
 
 # Argo CD 2 tracks by this label, so a run must not carry it; but a NetworkPolicy may select the pods by it.
 _INSTANCE = "app.kubernetes.io/instance"
-_OUR_ANNOTATIONS = (labels.RUN_NOW, labels.RERUN, labels.HELD, labels.BACKFILL, labels.RELEASED_RUN)
+_OUR_ANNOTATIONS = (
+    labels.RUN_NOW,
+    labels.RERUN,
+    labels.HELD,
+    labels.BACKFILL,
+    labels.RELEASED_RUN,
+    labels.RAISED_MEMORY,
+)
 
 
 class Occasion(NamedTuple):
@@ -66,6 +77,12 @@ def build_run(schedule: Json, occasion: Occasion, zone: ZoneInfo) -> Json:
         },
         "spec": run_spec(spec, variables),
     }
+
+
+def memory_annotation(raised: Mapping[str, RaisedMemory]) -> dict[str, str]:
+    """What makes a run start at those sizes."""
+    sizes = {role: raised[role].model_dump(by_alias=True) for role in ROLES if role in raised}
+    return {labels.RAISED_MEMORY: orjson.dumps(sizes).decode()} if sizes else {}
 
 
 def occasion_of(run: Json) -> Occasion:

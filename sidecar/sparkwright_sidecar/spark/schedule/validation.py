@@ -1,11 +1,13 @@
 """Reading a ScheduledSparkApplication: the one validation that the controller and `lint` share."""
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from datetime import timedelta
 from zoneinfo import ZoneInfo
 
+from sparkwright_sidecar.api import labels
+from sparkwright_sidecar.api.application_status import RaisedMemory
 from sparkwright_sidecar.api.base import Json
 from sparkwright_sidecar.api.differences import Difference
 from sparkwright_sidecar.api.kinds import APPLICATION
@@ -15,6 +17,8 @@ from sparkwright_sidecar.api.schedule import ONE_AT_A_TIME, ScheduleSpec
 from sparkwright_sidecar.api.settings import Settings
 from sparkwright_sidecar.spark.application import offline as application
 from sparkwright_sidecar.spark.application.job import ROLES
+from sparkwright_sidecar.spark.application.memory_growth import in_force
+from sparkwright_sidecar.spark.application.submission import JobPlan, read_application
 from sparkwright_sidecar.spark.schedule.grammar import Cron, Every, InvalidSchedule, parse_expression, split_zone
 from sparkwright_sidecar.spark.schedule.runs import DATE_VARIABLE, TIME_VARIABLE, run_spec
 from sparkwright_sidecar.spark.schedule.zones import find_zone, zone_name_of
@@ -33,6 +37,11 @@ class Schedule:
     zone: ZoneInfo
     delay: timedelta
     warnings: tuple[Problem, ...]
+    growing: JobPlan | None = None
+    """Its template's plan, if that has `memoryGrowth`."""
+
+    def raises_in_force(self, recorded: Mapping[str, RaisedMemory]) -> dict[str, RaisedMemory]:
+        return in_force(self.growing, recorded) if self.growing else {}
 
     @property
     def is_exclusive(self) -> bool:
@@ -54,6 +63,7 @@ def read_schedule(obj: Json, settings: Settings, history_server: Json | None = N
     prefix, expression = split_zone(spec.schedule)
     of_the_template = _template_problems(obj, settings, history_server)
     problems = [*of_the_template, *_reserved_variables(spec), *_surprises(spec), *_always_late(spec)]
+    problems += _idle_healing(obj, spec)
     rule, zone = None, None
     try:
         zone = find_zone(zone_name_of(obj["spec"], settings.default_time_zone))
@@ -66,7 +76,8 @@ def read_schedule(obj: Json, settings: Settings, history_server: Json | None = N
         problems.insert(0, Problem(_SCHEDULE, str(error)))
     if rule is None or zone is None or any(problem.severity == "error" for problem in problems):
         raise InvalidSpec(problems)
-    return Schedule(spec, rule, zone, jitter_delay(obj["metadata"], spec.jitter_seconds), tuple(problems))
+    growing = read_application(_sample(obj), settings) if _asks_for_growth(spec) else None
+    return Schedule(spec, rule, zone, jitter_delay(obj["metadata"], spec.jitter_seconds), tuple(problems), growing)
 
 
 def jitter_delay(metadata: Json, jitter_seconds: int) -> timedelta:
@@ -79,18 +90,25 @@ def _always_restarts(spec: ScheduleSpec) -> bool:
     return policy is not None and policy.type == "Always"
 
 
-def _template_problems(obj: Json, settings: Settings, history_server: Json | None) -> Iterator[Problem]:
+def _asks_for_growth(spec: ScheduleSpec) -> bool:
+    return bool(spec.template.restart_policy and spec.template.restart_policy.memory_growth)
+
+
+def _sample(obj: Json) -> Json:
     # Under the schedule's own name: that becomes a label value and the stem of each run's, so the same rules hold.
-    sample = {
+    return {
         "apiVersion": APPLICATION.api_version,
         "kind": APPLICATION.name,
         "metadata": {key: obj["metadata"][key] for key in ("name", "namespace")},
         "spec": obj["spec"]["template"],
     }
+
+
+def _template_problems(obj: Json, settings: Settings, history_server: Json | None) -> Iterator[Problem]:
     variables = dict.fromkeys((TIME_VARIABLE, DATE_VARIABLE), "2000-01-01T00:00:00Z")
     if excess := excess_in(run_spec(obj["spec"]["template"], variables), WRITTEN, _TEMPLATE):
         yield replace(excess, message=f"with the variables that each run gets, it {excess.message}")
-    for problem in application.check(sample, settings, history_server):
+    for problem in application.check(_sample(obj), settings, history_server):
         yield replace(problem, path=(*_TEMPLATE, *problem.path[1:])) if problem.path[:1] == ("spec",) else problem
 
 
@@ -117,6 +135,15 @@ def _always_late(spec: ScheduleSpec) -> Iterator[Problem]:
     elif spec.jitter_seconds >= spec.expected_within_seconds:
         message = f"counts from the tick, and jitterSeconds may start a run {spec.jitter_seconds} s after that"
         yield Problem(path, f"{message}, late already; raise it, or lower the jitter", "warning")
+
+
+def _idle_healing(obj: Json, spec: ScheduleSpec) -> Iterator[Problem]:
+    if spec.template.update_strategy:
+        message = "has no effect in a schedule, where an edit applies from the next run and replaces none; remove it"
+        yield Problem((*_TEMPLATE, "updateStrategy"), message, "warning")
+    if _asks_for_growth(spec) and labels.KUEUE_QUEUE in (obj["metadata"].get("labels") or ()):
+        message = "raises nothing in a Kueue queue, which admits a run by the sizes in its spec; remove it"
+        yield Problem((*_TEMPLATE, "restartPolicy", "memoryGrowth"), message, "warning")
 
 
 def _surprises(spec: ScheduleSpec) -> Iterator[Problem]:

@@ -30,6 +30,7 @@ class World:
 
     def __init__(self, now, schedule, *, status=None, metadata=None, **spec):
         self.now, self.runs, self.started, self.skips = now, {}, [], []
+        self.created = {}
         self.departed = deque(maxlen=20)
         self._numbers = count(1)
         metadata = {"uid": "parent", "generation": 0, "creationTimestamp": format_time(now), **(metadata or {})}
@@ -111,6 +112,7 @@ class World:
             case Create(app):
                 made = {"uid": f"uid-{next(self._numbers)}", "resourceVersion": "0", "generation": 1}
                 made["creationTimestamp"] = format_time(self.now)
+                self.created[app["metadata"]["name"]] = app | {"metadata": app["metadata"] | made}
                 self.runs.setdefault(app["metadata"]["name"], read_run(app | {"metadata": app["metadata"] | made}))
             case None if seen.view.obj is self.obj and not is_rest(decision, seen):
                 self.obj = self.obj | {"status": decision.status.to_json()}

@@ -47,6 +47,21 @@ FINDINGS = {
     ),
     "one pod name": (daily(template={"driver": {"podName": "a"}}), "warning", "spec.template.driver.podName", "remove"),
     "wrong suspend": (daily(template={"suspend": True}), "warning", "spec.template.suspend", "spec.suspend"),
+    "update strategy": (
+        daily(template={"updateStrategy": {"preflight": True}}),
+        "warning",
+        "spec.template.updateStrategy",
+        "applies from the next run",
+    ),
+    "growth in a queue": (
+        daily(
+            metadata={"labels": {labels.KUEUE_QUEUE: "batch"}},
+            template={"restartPolicy": {"type": "OnFailure", "onFailureRetries": 1, "memoryGrowth": {"limit": "8g"}}},
+        ),
+        "warning",
+        "spec.template.restartPolicy.memoryGrowth",
+        "Kueue",
+    ),
 }
 
 
