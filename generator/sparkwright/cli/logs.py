@@ -6,7 +6,7 @@ from sparkwright.cli.cluster_options import Place, in_cluster, tell
 from sparkwright.cli.completion import complete_targets
 from sparkwright.cli.output import say, show
 from sparkwright.errors import InputError
-from sparkwright.live.following import Deadline, follow_run
+from sparkwright.live.following import follow_job
 from sparkwright.live.history import find_target_or_pruned, last_run_or_pruned
 from sparkwright.live.logs import LogOptions, follow_log, log_link, read_log
 from sparkwright.live.objects import command_for, name_of, title
@@ -19,7 +19,7 @@ from sparkwright_sidecar.views.application import ApplicationView
 @click.argument("name", shell_complete=complete_targets())
 @in_cluster()
 @click.option(
-    "-f", "--follow", is_flag=True, help="Wait for the driver, and follow it through retries until the run ends."
+    "-f", "--follow", is_flag=True, help="Follow each driver, through retries and upgrades, until the job ends."
 )
 @click.option("--tail", type=click.IntRange(-1, 2**31), default=-1, metavar="N", help="Only the last N lines.")
 @click.option("-e", "--executor", metavar="ID", help="That executor's log, such as 1.")
@@ -40,7 +40,7 @@ def command(place: Place, name: str, follow: bool, tail: int, executor: str | No
     app = obj if isinstance(obj, ApplicationView) else None
     # Another operator's status has no runs to follow.
     if follow and not executor and app and (app.has_run_record or not app.state) and not app.is_over:
-        _, verdict = follow_run(client, app, tell, Deadline(None), logs=options, since=None)
+        verdict = follow_job(client, app, tell, options)
         say(f"{title(obj)} {verdict.words}")
     elif app and executor and log_link(app) and not pods_of(client, app):
         _show_link("Its pods are gone", log_link(app))

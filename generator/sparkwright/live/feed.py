@@ -112,7 +112,7 @@ class Feed(AbstractContextManager["Feed"]):
 
     def add(self, source: Iterable[Item | None]) -> threading.Event:
         """Returns what is set once the source has ended. An error of the source is raised to the reader."""
-        ended = threading.Event()
+        ended, self._last_item_at = threading.Event(), time.monotonic()
         threading.Thread(target=self._pump, args=(source, ended), daemon=True).start()
         return ended
 

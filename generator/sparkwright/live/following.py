@@ -1,15 +1,16 @@
 """Waiting for a run to end, with its progress and its driver's log on the way."""
 
-import threading
 import time
 from collections.abc import Iterator
+from itertools import chain
 
 from sparkwright.errors import InputError
 from sparkwright.live.client import Client
+from sparkwright.live.driver_logs import DriverLogs
 from sparkwright.live.feed import Change, Feed, Note, Tell, changes, changes_of
-from sparkwright.live.logs import LogOptions, follow_driver
+from sparkwright.live.logs import LogOptions
 from sparkwright.live.objects import command_for, title
-from sparkwright.live.runs import Result, Verdict, latest_run
+from sparkwright.live.runs import DELETED, Result, Verdict, latest_run, preflight_of
 from sparkwright.text import some
 from sparkwright_sidecar.api.application_status import State
 from sparkwright_sidecar.api.backfill import BackfillStatus
@@ -22,7 +23,6 @@ from sparkwright_sidecar.views.kinds import ScheduleView
 
 SILENCE_SECONDS = 15
 """An operator answers within a second, so after this long the user is told that none has."""
-_HAS_LOG = (State.RUNNING, State.COMPLETED, State.FAILED, State.FAILING, State.SUCCEEDING)
 
 
 class Deadline:
@@ -38,19 +38,33 @@ def follow_run(
     client: Client, app: ApplicationView, tell: Tell, deadline: Deadline, *, logs: LogOptions | None, since: str | None
 ) -> tuple[ApplicationView, Verdict]:
     """Follow the run that `app` asks for. From the version `since` on, a result is seen even if a TTL deletes it."""
-    silence, told_of_silence = Deadline(SILENCE_SECONDS), False
+    return _follow(client, _RunFollower(app, tell), tell, deadline, logs, since)
+
+
+def follow_job(client: Client, app: ApplicationView, tell: Tell, logs: LogOptions) -> Verdict:
+    """Print the log of each driver, of whatever run, until the job has finished or is deleted."""
+    return _follow(client, _JobFollower(app, tell), tell, Deadline(None), logs, None)[1]
+
+
+def _follow(
+    client: Client, follower: "_RunFollower", tell: Tell, deadline: Deadline, logs: LogOptions | None, since: str | None
+) -> tuple[ApplicationView, Verdict]:
+    app, silence, told_of_silence = follower.app, Deadline(SILENCE_SECONDS), False
     with Feed(tell) as feed:
-        follower = _Follower(client, app, feed, tell, logs)
-        follower.see(Change(app.obj))
-        if follower.verdict is None:
-            feed.add(changes_of(client, app, since=since))
-        for change in feed:
-            if change:
+        drivers = DriverLogs(client, feed, logs or LogOptions())
+        for change in chain([Change(app.obj)], feed):
+            if change and follower.verdict is None:
                 follower.see(change)
+                drivers.see(follower.app, is_wanted=logs is not None and follower.is_shown)
+                if change.obj is app.obj and follower.verdict is None:
+                    feed.add(changes_of(client, app, since=since))
+            is_printed = drivers.advance()
             if follower.verdict is not None:
-                if feed.is_drained(follower.streams.values()):
-                    return follower.app, follower.verdict
-                continue
+                if not is_printed:
+                    continue
+                if drivers.error:
+                    raise drivers.error
+                return follower.app, follower.verdict
             is_late = deadline.has_passed
             if (is_late or silence.has_passed) and follower.is_unanswered and not told_of_silence:
                 told_of_silence = True
@@ -145,32 +159,46 @@ def _unanswered(obj: AnyView) -> Note:
     return Note(f"no operator has answered yet; see {command_for('why', obj)}")
 
 
-class _Follower:
-    def __init__(self, client: Client, app: ApplicationView, feed: Feed, tell: Tell, logs: LogOptions | None) -> None:
-        self._client, self._run, self._feed, self._tell, self._logs = client, latest_run(app), feed, tell, logs
-        self._told = ("", "")
-        self.streams: dict[str, threading.Event] = {}
+class _RunFollower:
+    def __init__(self, app: ApplicationView, tell: Tell) -> None:
+        self._run, self._tell, self._told = latest_run(app), tell, ("", "")
         self.app = app
         self.verdict: Verdict | None = None
 
     @property
+    def is_shown(self) -> bool:
+        """Until the run begins, the status is about the one before."""
+        return self._run.is_shown_by(self.app)
+
+    @property
     def is_unanswered(self) -> bool:
-        return self.app.status.run.number < self._run.number and not self.app.failed_request
+        app = self.app
+        return app.status.run.number < self._run.number and not (app.failed_request or preflight_of(app))
 
     def see(self, change: Change) -> None:
-        if self.verdict is not None:
-            return
         self.app = app = ApplicationView(change.obj)
-        self.verdict = self._run.verdict(app, deleted=change.deleted)
-        # Until the run begins, the status is about the one before, but for a request that keeps it from beginning.
-        state, wait = (app.state, app.waiting) if self._run.is_shown_by(app) else ("", app.failed_request)
+        self.verdict = self._judge(deleted=change.deleted)
+        state, wait = (app.state, app.waiting) if self.is_shown else ("", app.failed_request)
+        wait = preflight_of(app) or wait
         progress = (state, wait.reason if wait else "")
         if progress != self._told and any(progress) and self.verdict is None:
             cause = f"waiting ({wait.reason}): {wait.message}" if wait else ""
             self._tell(Note(f"{title(app)}: {', '.join(filter(None, [state, cause]))}"))
         self._told = progress
-        pod = app.status.driver_info.pod_uid
-        if self._logs is not None and pod and pod not in self.streams and state in _HAS_LOG:
-            # --tail is for a log that has a past. A later attempt's is shown whole.
-            options = self._logs._replace(tail=None) if self.streams else self._logs
-            self.streams[pod] = self._feed.add(follow_driver(self._client, app, options))
+
+    def _judge(self, *, deleted: bool) -> Verdict | None:
+        return self._run.verdict(self.app, deleted=deleted)
+
+
+class _JobFollower(_RunFollower):
+    @property
+    def is_shown(self) -> bool:
+        # A driver runs on while an edit is tried, or is refused.
+        return super().is_shown or (self.app.uid == self._run.uid and self.app.state == State.RUNNING)
+
+    def _judge(self, *, deleted: bool) -> Verdict | None:
+        if self.app.uid == self._run.uid:
+            self._run = latest_run(self.app)
+            if not self.app.has_finished:
+                return DELETED if deleted else None
+        return super()._judge(deleted=deleted)

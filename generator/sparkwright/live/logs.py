@@ -6,10 +6,9 @@ from typing import NamedTuple
 
 from sparkwright.errors import InputError
 from sparkwright.live.client import ApiError, Client, Query, Unreachable
-from sparkwright.live.failures import describe_failure
 from sparkwright.live.feed import LogLine, Note, Outage
 from sparkwright.live.objects import name_of, namespace_of, part
-from sparkwright.live.pods import container_state, main_pod, spark_container
+from sparkwright.live.pods import container_state, spark_container
 from sparkwright_sidecar.api.application_status import LIVE_STATES
 from sparkwright_sidecar.api.base import Json
 from sparkwright_sidecar.views.application import ApplicationView
@@ -66,12 +65,12 @@ def follow_log(client: Client, pod: Json, options: LogOptions) -> Iterator[LogLi
     """Waits for the container to start, and ends when it has ended or its pod is gone."""
     container, position, outage = _container(pod, options), Position(), Outage()
     query = {"container": container, "tailLines": options.tail, "follow": "true", "timestamps": "true"}
-    has_read = has_ended = False
+    has_read = has_ended = has_just_raced = False
     while True:
         try:
             live = client.find("Pod", name_of(pod), namespace_of(pod))
             if not live or live["metadata"]["uid"] != pod["metadata"]["uid"]:
-                yield None if has_read else Note(f"pod {name_of(pod)} was deleted before its log could be read")
+                yield None if has_read else deleted_unread(name_of(pod))
                 return
             state = container_state(live, container)
             # Looked at before reading, so that the last read comes after the last line.
@@ -82,33 +81,29 @@ def follow_log(client: Client, pod: Json, options: LogOptions) -> Iterator[LogLi
                     stamp, _, text = line.rstrip("\r\n").partition(" ")
                     if not stamp[:4].isdecimal():
                         # The kubelet's own complaint, in place of a log that it no longer has.
-                        yield Note(f"{stamp} {text}")
+                        yield None if has_read else Note(f"{stamp} {text}")
                     elif position.is_new(stamp):
                         yield LogLine(text)
-                has_read = True
+                has_read, has_just_raced = True, False
             if has_ended:
                 return
             yield None
             time.sleep(_POLL_SECONDS)
         except (ApiError, Unreachable) as error:
-            if isinstance(error, ApiError) and has_ended:
-                raise  # Its node may be gone for good, and nothing more will be written.
             # 400 and 404: the container or its pod went between the two requests. The next look tells.
             has_raced = isinstance(error, ApiError) and error.status in (400, 404)
+            if has_raced and not has_just_raced:
+                has_just_raced = True
+                continue
+            if isinstance(error, ApiError) and has_ended:
+                if has_raced and has_read:
+                    return  # The kubelet has removed the container of a pod that is being deleted.
+                raise  # Its node may be gone for good, and nothing more will be written.
             yield from outage.bear(Unreachable(str(error)) if has_raced else error)
 
 
-def follow_driver(client: Client, app: ApplicationView, options: LogOptions) -> Iterator[LogLine | Note | None]:
-    """The log of the driver on record."""
-    try:
-        if pod := main_pod(client, app):
-            yield from follow_log(client, pod, options)
-        else:
-            yield Note("the driver pod was deleted before its log could be read")
-    except (ApiError, Unreachable) as error:
-        if options.required:
-            raise
-        yield Note(f"cannot read the driver's log: {describe_failure(error, client)}")
+def deleted_unread(pod: str) -> Note:
+    return Note(f"pod {pod} was deleted before its log could be read")
 
 
 def _container(pod: Json, options: LogOptions) -> str:
