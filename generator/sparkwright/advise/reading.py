@@ -53,9 +53,11 @@ def _owner(client: Client, obj: AnyView) -> ScheduleView | None:
 def read_advice(client: Client, subject: Subject, most: int, say: Say) -> Advice:
     obj = subject.obj
     pasts = _attempts(client, obj)[:most]
-    if not pasts:
+    # A raise is worth committing whether or not any run can be measured.
+    if not (pasts or subject.raised):
         raise InputError(f"{title(obj)} has no run that has ended, so there is too little to advise on")
-    if not (servers := [past.server for past in pasts if past.server]):
+    servers = [past.server for past in pasts if past.server]
+    if not (servers or subject.raised):
         raise InputError(
             f"no run of {title(obj)} on record logged to a SparkHistoryServer, so there is too little to advise on; "
             "set historyServer in the spec, and let it run"

@@ -36,8 +36,9 @@ def lines(advice: Advice, now: datetime) -> list[Line]:
     rows = [_row(number, run, now) for number, run in enumerate(advice.runs, 1)]
     gaps = [f"{_INDENT}{number}: {run.gap}" for number, run in enumerate(advice.runs, 1) if run.gap]
     count = counted(sizes.executors, "executor") + (" or more" if sizes.is_dynamic else "")
+    raised = ", as memoryGrowth has raised it" if "executor" in advice.subject.raised else ""
     return [
-        [Styled(title(obj), BOLD), f" asks for {count} of {_pod(sizes, 'executor')}"],
+        [Styled(title(obj), BOLD), f" asks for {count} of {_pod(sizes, 'executor')}{raised}"],
         *section("Executors' peaks, against what each run asked for", [*Table(_INDENT).lines([header, *rows]), *gaps]),
         *section("Driver's peaks", list(_driver(advice))),
         *section("Advice", list(_advice(advice))),

@@ -79,7 +79,7 @@ class Advice:
     @property
     def edits(self) -> dict[FieldPath, str | int]:
         edits = {change.path: change.recommended for change in self.changes}
-        if self.recommended.executor != self.current.executor:
+        if self.recommended.executor != self.current.executor or "executor" in self.subject.raised:
             edits["metadata", "annotations", ADVISED] = spelt(self.recommended.executor.heap)
         return edits
 
@@ -111,6 +111,8 @@ def advise(subject: Subject, current: Sizes, runs: Sequence[Run]) -> Advice:
     if not advice.holds:
         _lower_count(advice)
         _lower_memory(advice)
+    for role in subject.raised:
+        _commit_raise(advice, role)
     advice.notes += _remarks(advice)
     return advice
 
@@ -131,6 +133,8 @@ def _holds(advice: Advice) -> Iterator[str]:
     for role, kind in sorted({shortage for run in advice.runs for shortage in run.shortages}):
         hit = [run for run in advice.runs if (role, kind) in run.shortages]
         yield f"In {of(hit)}, {_RAN_OUT[kind].format(who=_who(role))}."
+    for role in advice.subject.raised:
+        yield f"memoryGrowth has raised the {role}'s memory, and the spec does not have that size yet."
     if spills := [figures.spilled for figures in advice.all_figures if figures.spilled]:
         yield f"{of(spills)} spilled, up to {max(spills)}Mi on disk. More partitions or more heap would spill less."
     if shares := [figures.gc_share for figures in advice.all_figures if figures.gc_share >= HEAVY_GC]:
@@ -293,6 +297,21 @@ def _resize(advice: Advice, role: Role, heap: _Want, overhead: _Want) -> None:
         advice.changes.append(Change(subject.path_of(overhead_key), spelt(now.overhead), spelt(new.overhead), why))
     sizes = advice.recommended
     advice.recommended = sizes._replace(driver=new) if role == "driver" else sizes._replace(executor=new)
+
+
+def _commit_raise(advice: Advice, role: Role) -> None:
+    """The other rules start from the raised size, but it is the spec's that is to be edited."""
+    subject, pod = advice.subject, advice.recommended.of(role)
+    further = {change.path: change for change in advice.changes if change.current != change.recommended}
+    edits = [
+        Change(path, spelt(old), spelt(new), further[path].evidence if path in further else "as memoryGrowth has it")
+        for path, old, new in subject.edits_for(role, pod)
+    ]
+    if limit := subject.memory_limit(role):
+        was = subject.raised[role].spec_heap_mib + subject.raised[role].spec_overhead_mib + pod.extra
+        edits.append(Change(limit, f"{was}Mi", f"{pod.total}Mi", "the sum of the new sizes; or remove it"))
+    paths = {edit.path for edit in edits}
+    advice.changes = [*(change for change in advice.changes if change.path not in paths), *edits]
 
 
 def _named(sizes: Sizes) -> Iterator[str]:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from sparkwright.errors import InputError
 from sparkwright.live.objects import command_for, part, title
 from sparkwright_sidecar.api.application import ApplicationSpec
+from sparkwright_sidecar.api.application_status import RaisedMemory
 from sparkwright_sidecar.api.labels import GROUP
 from sparkwright_sidecar.api.problems import FieldPath, InvalidSpec, parse
 from sparkwright_sidecar.api.settings import Settings
@@ -15,8 +16,9 @@ from sparkwright_sidecar.spark.application.conf_merge import DYNAMIC, gather_con
 from sparkwright_sidecar.spark.application.executor import build_executors
 from sparkwright_sidecar.spark.application.findings import Findings, is_written
 from sparkwright_sidecar.spark.application.job import K8S, ROLES, ParsedJob, Role
-from sparkwright_sidecar.spark.application.resources import memory_beside_heap, overhead_of
+from sparkwright_sidecar.spark.application.resources import memory_beside_heap, memory_of, overhead_of
 from sparkwright_sidecar.spark.sizes import parse_quantity
+from sparkwright_sidecar.views.application import ApplicationView
 from sparkwright_sidecar.views.base import AnyView
 from sparkwright_sidecar.views.kinds import ScheduleView
 
@@ -76,16 +78,43 @@ class Subject:
         try:
             self._job = ParsedJob.of(obj.obj, parse(ApplicationSpec, written or {}, self._root), Settings())
             self._conf = gather_conf(self._job, Findings(), {})
+            self.raised = self._raises()
             self.sizes({})
         except InvalidSpec as invalid:
             raise InputError(f"{title(obj)} is invalid: {invalid}; see {command_for('why', obj)}") from None
 
+    def _raises(self) -> dict[Role, RaisedMemory]:
+        """What `memoryGrowth` gives each role. The status may be of a spec before an edit of that role's sizes."""
+        recorded = self.obj.status.raised_memory if isinstance(self.obj, ApplicationView | ScheduleView) else {}
+        raises = {}
+        for role in ROLES:
+            if raised := recorded.get(role):
+                own = memory_of(self._job, self._conf, role)
+                # A size that is not written may be the operator's default, which only the status knows.
+                has_heap = own.heap == raised.spec_heap_mib or not self.is_written(f"spark.{role}.memory")
+                is_fixed = self.is_written(f"spark.{role}.memoryOverhead") and not self.memory_limit(role)
+                if has_heap and (own.overhead == raised.spec_overhead_mib or not is_fixed):
+                    raises[role] = raised
+        return raises
+
+    def edits_for(self, role: Role, pod: PodSize) -> Iterator[tuple[FieldPath, int, int]]:
+        """What gives a raised role that size without the raise: each field, with its old and its new MiB."""
+        raised, heap_key, overhead_key = self.raised[role], f"spark.{role}.memory", f"spark.{role}.memoryOverhead"
+        if pod.heap != raised.spec_heap_mib:
+            yield self.path_of(heap_key), raised.spec_heap_mib, pod.heap
+        # Left unwritten, it would follow the heap. A raised one also holds all that `memoryLimit` added.
+        if pod.overhead != raised.spec_overhead_mib or self.memory_limit(role) or not self.is_written(overhead_key):
+            yield self.path_of(overhead_key), raised.spec_overhead_mib, pod.overhead
+
     def sizes(self, last_run: Mapping[str, str]) -> Sizes:
-        """Where the spec is silent, a run knows what `jobDefaults` or a `spark-defaults.conf` gave it."""
+        """With its raises. Where the spec is silent, a run knows what `jobDefaults` or `spark-defaults.conf` gave."""
         conf = self._conf.copy(Findings())
         for key, value in last_run.items():
             if not self.is_written(key):
                 conf.amend(key, value)
+        for role, raised in self.raised.items():
+            conf.amend(f"spark.{role}.memory", f"{raised.heap_mib}m")
+            conf.amend(f"spark.{role}.memoryOverhead", f"{raised.overhead_mib}m")
         sizes = _read(self._job, conf)
         volumes = build_executors(self._job, conf).pod_spec.get("volumes", ())
         return sizes._replace(

@@ -1,5 +1,6 @@
 """What `status NAME` shows of the past: a job's attempts, a schedule's runs and backfills, and a run that is gone."""
 
+from collections.abc import Mapping
 from datetime import datetime
 
 from sparkwright.live.objects import title
@@ -10,7 +11,7 @@ from sparkwright.live.record import PrunedRun, Record, cause_of_entry, last_seen
 from sparkwright.live.sections import CELL_LIMIT, INDENT, fact_lines, table, when
 from sparkwright.live.usage import Hours
 from sparkwright.text import Line, between, counted, shorten
-from sparkwright_sidecar.api.application_status import ApplicationStatus, Attempt, ExecutorFailure
+from sparkwright_sidecar.api.application_status import ApplicationStatus, Attempt, ExecutorFailure, RaisedMemory
 from sparkwright_sidecar.api.backfill import BackfillStatus
 from sparkwright_sidecar.api.base import Json, format_time
 from sparkwright_sidecar.api.schedule import RECENT_RUNS, RecentRun
@@ -42,6 +43,11 @@ def attempt_sections(status: ApplicationStatus, pods: list[Json] | None) -> list
     live = Attempt(run=status.run.number, submission_time=status.last_submission_attempt_time)
     live.executor_failures = status.tally.executor_failures
     failures = [_failure_row(each, failure) for each in (*status.attempts, live) for failure in each.executor_failures]
+    decisions = [
+        [*_identity(each), cause_of(each), each.rule or "-", each.action or "-", each.memory_growth]
+        for each in status.attempts
+        if each.rule or each.memory_growth
+    ]
     # `pods` are those of the current submission.
     with_a_pod = status.submission_id if any(role_of(pod) == "driver" for pod in pods or ()) else None
     links = [[*_identity(each), each.log_url] for each in status.attempts if each.submission_id != with_a_pod]
@@ -49,6 +55,8 @@ def attempt_sections(status: ApplicationStatus, pods: list[Json] | None) -> list
     uis = [[str(number), *_identity(each), each.history_url] for number, each in enumerate(status.attempts, 1)]
     return [
         *table("Attempts", ["RUN", "SUBMITTED", "RAN", "RESULT", "EXIT", "MESSAGE", "CAUSE", *_HOURS], attempts),
+        *table("Restart policy", ["RUN", "SUBMITTED", "CAUSE", "RULE", "ACTION", "MEMORY"], decisions),
+        *_raised_memory(status.raised_memory),
         *table("Executor failures", ["RUN", "SUBMITTED", "REASON", "COUNT", "EXIT", "LIMIT"], failures),
         *table("Logs", ["RUN", "SUBMITTED", "URL"], [link for link in links if link[-1]]),
         *table("History", ["ATTEMPT", "RUN", "SUBMITTED", "URL"], [ui for ui in uis if ui[-1]]),
@@ -63,7 +71,12 @@ def record_sections(record: Record, now: datetime) -> list[Line]:
     uis = [[each.title, each.url] for each in past_uis(record.schedule) if each.url]
     columns = ["NAME", "STATE", "AGE", "REQUEST", "TICKS", *_HOURS, "MESSAGE"]
     backfills = [_backfill_row(each, now) for each in reversed(record.schedule.status.backfills)]
-    return [*runs, *table("History", ["NAME", "URL"], uis, RECENT_RUNS), *table("Backfills", columns, backfills)]
+    return [
+        *runs,
+        *_raised_memory(record.schedule.status.raised_memory),
+        *table("History", ["NAME", "URL"], uis, RECENT_RUNS),
+        *table("Backfills", columns, backfills),
+    ]
 
 
 def pruned_details(run: PrunedRun, now: datetime) -> list[Line]:
@@ -84,6 +97,14 @@ def pruned_details(run: PrunedRun, now: datetime) -> list[Line]:
         "History": past_uis(run)[0].link,
     }
     return fact_lines(run.title, facts)
+
+
+def _raised_memory(raised: Mapping[str, RaisedMemory]) -> list[Line]:
+    rows = [
+        [role, *(f"{size}m" for size in (each.heap_mib, each.overhead_mib, each.spec_heap_mib, each.spec_overhead_mib))]
+        for role, each in raised.items()
+    ]
+    return table("Raised memory", ["ROLE", "HEAP", "OVERHEAD", "SPEC-HEAP", "SPEC-OVERHEAD"], rows)
 
 
 def _identity(attempt: Attempt) -> list[str]:

@@ -8,6 +8,7 @@ from sparkwright.live.why.cause import Cause
 from sparkwright.live.why.facts import Facts
 from sparkwright.live.why.log_causes import exception_cause, quote_end, with_its_sign
 from sparkwright.live.why.pod_causes import out_of_memory
+from sparkwright.live.why.retries import policy_hint
 from sparkwright.live.why.vocabulary import account_advice, describe
 from sparkwright_sidecar.api.application_status import Attempt, EndReason, ExecutorFailure, FailureCause, State
 from sparkwright_sidecar.views.application import ApplicationView
@@ -24,6 +25,16 @@ def ending_cause(app: ApplicationView, facts: Facts) -> Cause:
     if not attempt.cause:
         # Kubeflow's operator stores none, and neither did our earlier releases.
         attempt.cause, attempt.exception = diagnose(attempt, facts.log)
+    cause = _of_attempt(attempt, app, facts)
+    return replace(cause, advice=cause.advice + policy_hint(app, attempt))
+
+
+def earlier_cause(app: ApplicationView, attempt: Attempt) -> Cause:
+    """Of an attempt of which only the record is left."""
+    return _of_attempt(attempt, app, Facts(app, log=attempt.log_tail))
+
+
+def _of_attempt(attempt: Attempt, app: ApplicationView, facts: Facts) -> Cause:
     cause = _with_executors(_in_words(attempt, app, facts), attempt.executor_failures)
     return replace(cause, evidence=[*cause.evidence, *map(_count, attempt.executor_failures)])
 

@@ -12,7 +12,9 @@ from sparkwright.live.why.log_causes import known_cause
 from sparkwright.live.why.parents import parent_causes
 from sparkwright.live.why.pod_causes import pod_cause
 from sparkwright.live.why.queues import queue_cause
-from sparkwright.live.why.schedules import schedule_causes
+from sparkwright.live.why.retries import retry_causes
+from sparkwright.live.why.schedules import schedule_causes, schedule_remarks
+from sparkwright.live.why.updates import update_causes
 from sparkwright.live.why.waits import WAITS, executors_cause, quota_use, wait_cause
 from sparkwright.text import some
 from sparkwright_sidecar.api import labels
@@ -29,6 +31,16 @@ _FAILURES = (State.FAILED, State.FAILING, State.SUBMISSION_FAILED)
 
 
 def explain(facts: Facts) -> list[Cause]:
+    """What has healed it, or could not, comes last: it may follow `Fine`."""
+    obj, causes = facts.obj, _faults(facts)
+    if isinstance(obj, ApplicationView):
+        causes += retry_causes(obj, facts.settings)
+    elif isinstance(obj, ScheduleView):
+        causes += schedule_remarks(obj, facts)
+    return causes
+
+
+def _faults(facts: Facts) -> list[Cause]:
     causes: dict[str, Cause] = {}
     for cause in filter(None, _causes(facts)):
         # A hundred executors with one fault are one cause.
@@ -67,7 +79,7 @@ def _causes(facts: Facts) -> Iterator[Cause | None]:
     if wait and wait.reason not in explained and (wait.reason in WAITS or not of_pods):
         yield wait_cause(wait)
     if isinstance(obj, ScheduleView):
-        yield from schedule_causes(obj, facts, explain)
+        yield from schedule_causes(obj, facts, _faults)
 
 
 def _of_application(app: ApplicationView, wait: Condition | None, facts: Facts) -> Iterator[Cause | None]:
@@ -83,6 +95,7 @@ def _of_application(app: ApplicationView, wait: Condition | None, facts: Facts) 
         # A job that needs no executors can fail for another reason with these permissions missing, and harmlessly so.
         if ending.reason in ("Error", "JavaException") or "kubernetes" in ending.summary.lower():
             yield permissions_cause(facts)
+    yield from update_causes(app)
     is_queued = app.is_queued and not app.has_finished
     if is_queued:
         yield queue_cause(app, facts.workload)

@@ -11,10 +11,12 @@ from sparkwright.live.logs import LogOptions, read_log
 from sparkwright.live.permissions import DRIVER_PERMISSIONS, Account, Permission, missing_permissions
 from sparkwright.live.pods import EXECUTOR, main_pod, pods_of, role_of
 from sparkwright.live.related import events_of, runs_of
+from sparkwright.live.why.retries import lacks_default_rule
 from sparkwright_sidecar.api.application_status import State
 from sparkwright_sidecar.api.base import Json
 from sparkwright_sidecar.api.conditions import WaitReason
 from sparkwright_sidecar.api.kinds import APPLICATION, CLUSTER
+from sparkwright_sidecar.api.settings import Settings
 from sparkwright_sidecar.views.application import ApplicationView
 from sparkwright_sidecar.views.base import AnyView
 from sparkwright_sidecar.views.kinds import ClusterView, ConnectView, ScheduleView
@@ -43,6 +45,8 @@ class Facts:
     driver_lacks: list[Permission] = field(default_factory=list)
     workload: Json | None = None
     coverage: Coverage | None = None
+    # The operator's. Read only for the limit of a default retry rule.
+    settings: Settings | None = None
     # The operator's last word on a status that it could not write.
     blocked: str = ""
     last_run: "Facts | None" = None
@@ -108,6 +112,8 @@ def _gather_of_application(client: Client, app: ApplicationView, facts: Facts) -
         facts.quotas = _quotas(client, app)
     if app.is_queued:
         facts.workload = if_possible(lambda: find_workload(client, app))
+    if lacks_default_rule(app) and (coverage := if_possible(lambda: _coverage(client, app))):
+        facts.settings = next((each.options.settings for each in coverage.watching if each.options), None)
     facts.log = app.last_failure.log_tail if has_failed else ""
     if driver is None or not (is_starved or has_failed):
         return

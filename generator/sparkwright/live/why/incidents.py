@@ -28,6 +28,8 @@ from sparkwright_sidecar.api.application_status import (
     CRASH_LOOPING,
     EXECUTORS_WAITING,
     LIVE_STATES,
+    PREFLIGHT_FAILED,
+    ROLLED_BACK,
     Attempt,
     EndReason,
     State,
@@ -169,7 +171,7 @@ def _cause_when_stuck(obj: AnyView, stuck: Condition) -> Cause:
         return describe(main_cause(obj))
     if stuck.type == EXECUTORS_WAITING:
         return executors_cause(stuck, ())
-    if stuck.type == STALLED and stuck.reason == EndReason.INVALID_SPEC:
+    if stuck.type == STALLED and stuck.reason in (EndReason.INVALID_SPEC, PREFLIGHT_FAILED, ROLLED_BACK):
         return describe(stuck.reason)
     if stuck.type == STALLED and stuck.reason not in WAITS:
         return Cause(stuck.reason, "It cannot go on until someone changes it.", (), "correct what the message names.")

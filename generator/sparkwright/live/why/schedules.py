@@ -8,12 +8,14 @@ from sparkwright.live.record import PrunedRun, Record, cause_of_entry, last_ende
 from sparkwright.live.standing import ENDED_LATE
 from sparkwright.live.why.cause import FINE, Cause
 from sparkwright.live.why.facts import Facts
+from sparkwright.live.why.retries import MEMORY_RAISED, raised_cause, retry_causes
 from sparkwright.live.why.vocabulary import describe
 from sparkwright.text import counted
 from sparkwright_sidecar.api.backfill import BackfillState, BackfillStatus
 from sparkwright_sidecar.api.base import format_time
 from sparkwright_sidecar.api.conditions import LATE
 from sparkwright_sidecar.api.schedule import RecentRun, RunState
+from sparkwright_sidecar.views.application import ApplicationView
 from sparkwright_sidecar.views.kinds import ScheduleView
 
 BACKFILL_REFUSED = Cause(
@@ -46,6 +48,16 @@ def schedule_causes(schedule: ScheduleView, facts: Facts, explain: Callable[[Fac
         yield replace(cause, summary=f"{which}, {entry.name}: {cause.summary}")
     for backfill in schedule.status.backfills:
         yield from _of_backfill(record, backfill)
+
+
+def schedule_remarks(schedule: ScheduleView, facts: Facts) -> Iterator[Cause]:
+    """A raise of a run that has completed is the schedule's by now, unless an edit has dropped it."""
+    if (run := facts.last_run) and isinstance(run.obj, ApplicationView):
+        for cause in retry_causes(run.obj, run.settings):
+            if cause.reason != MEMORY_RAISED or (cause.evidence and not run.obj.has_finished):
+                yield replace(cause, summary=f"Its last run, {run.obj.name}: {cause.summary}")
+    if raised := raised_cause(schedule):
+        yield raised
 
 
 def explain_pruned(run: PrunedRun) -> list[Cause]:

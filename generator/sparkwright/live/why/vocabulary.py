@@ -1,7 +1,13 @@
 """What each cause of a failure means and what to change, where nothing is known but its word."""
 
 from sparkwright.live.why.cause import Cause
-from sparkwright_sidecar.api.application_status import EndReason, FailureCause
+from sparkwright_sidecar.api.application_status import (
+    PREFLIGHT_FAILED,
+    PREFLIGHT_RUNNING,
+    ROLLED_BACK,
+    EndReason,
+    FailureCause,
+)
 
 _RETRY = "set spec.restartPolicy to have it run again by itself."
 
@@ -92,6 +98,19 @@ _WORDS: dict[str, tuple[str, str]] = {
     "StartError": (
         "The driver's container could not be started.",
         "use an image that is built for Spark on Kubernetes, with Spark's entry point.",
+    ),
+    PREFLIGHT_RUNNING: (
+        "Its last edit is on trial, and the driver of the spec before runs on meanwhile.",
+        "wait; if the new pods can start, the edit is applied.",
+    ),
+    PREFLIGHT_FAILED: (
+        "Its last edit failed its preflight, so the driver of the spec before runs on.",
+        "correct what the message names, or undo the edit. The trial is repeated, so an image or a Secret that "
+        "comes late lets the edit through.",
+    ),
+    ROLLED_BACK: (
+        "The run of its last edit failed, so it went back to the last spec that worked.",
+        "correct the edit, or revert it, which restarts nothing.",
     ),
     "RunDeleted": (
         "The run was deleted before it ended, by a person or by concurrencyPolicy Replace.",

@@ -1,0 +1,40 @@
+"""Why an edit of a job is not what runs: its preflight, or a rollback. No I/O."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from sparkwright.live.objects import command_for
+from sparkwright.live.why.cause import Cause
+from sparkwright.live.why.endings import earlier_cause
+from sparkwright.live.why.vocabulary import describe
+from sparkwright_sidecar.api.application_status import PREFLIGHT_FAILED, PREFLIGHT_RUNNING, ROLLED_BACK, Rollback
+from sparkwright_sidecar.api.base import format_time
+from sparkwright_sidecar.api.conditions import RECONCILING
+from sparkwright_sidecar.views.application import ApplicationView
+from sparkwright_sidecar.views.causes import cause_of
+
+
+def update_causes(app: ApplicationView) -> Iterator[Cause]:
+    status, reason = app.status, app.stalled.reason if app.stalled else ""
+    if (trial := status.true_condition(RECONCILING)) and trial.reason == PREFLIGHT_RUNNING:
+        earlier = [f"the trial before: {status.preflight.message}"] if status.preflight else []
+        yield replace(describe(PREFLIGHT_RUNNING), evidence=[trial.message, *earlier])
+    if app.stalled and reason == PREFLIGHT_FAILED:
+        due = status.preflight and status.preflight.retry_time
+        evidence = [app.stalled.message, *([f"the next trial is at {format_time(due)}"] if due else [])]
+        yield replace(describe(PREFLIGHT_FAILED), evidence=evidence)
+    if rollback := status.run.rollback:
+        working = f", that of generation {status.working_spec.generation}" if status.working_spec else ""
+        summary = f"The run of generation {rollback.generation} failed, so it went back to the last spec that worked"
+        cause = describe(ROLLED_BACK)
+        advice = f"{cause.advice} To try the edit again as it is, {command_for('rerun', app)}."
+        yield replace(cause, summary=f"{summary}{working}.", advice=advice)
+        failure = _failure(app, rollback)
+        yield replace(failure, summary=f"The run that failed: {failure.summary}")
+
+
+def _failure(app: ApplicationView, rollback: Rollback) -> Cause:
+    """Its attempt has more to say, while it is listed."""
+    of_that_run = (each for each in reversed(app.status.attempts) if each.run == app.status.run.number - 1)
+    attempt = next((each for each in of_that_run if cause_of(each) == rollback.cause), None)
+    return earlier_cause(app, attempt) if attempt else replace(describe(rollback.cause), evidence=[rollback.message])
