@@ -3,22 +3,32 @@
 import base64
 
 from sparkwright.plan.edit import Edit
+from sparkwright.plan.raises import raise_notes
 from sparkwright.plan.requests import Requests, job_requests
 from sparkwright.plan.result import Change, Effect
 from sparkwright.plan.side import Entry, Key
+from sparkwright.plan.updates import is_on_trial_already, update_notes
 from sparkwright_sidecar.api import labels
-from sparkwright_sidecar.api.application_status import EndReason, Run, State
+from sparkwright_sidecar.api.application_status import ApplicationStatus, EndReason, Run, State
 from sparkwright_sidecar.api.base import Json
 from sparkwright_sidecar.api.problems import FieldPath
 from sparkwright_sidecar.edits.application import EditedApplication
 from sparkwright_sidecar.edits.fields import pack_writers
 from sparkwright_sidecar.spark.application.job import ROLES
+from sparkwright_sidecar.spark.application.memory_growth import with_raises
 from sparkwright_sidecar.spark.application.raw_spec import mapping, referenced_config
 from sparkwright_sidecar.spark.application.run_hash import has_other_overrides, has_same_fields
 from sparkwright_sidecar.spark.application.submission import JobPlan, read_application
 
 _SUSPEND, _DEADLINE, _TTL = (("spec", field) for field in ("suspend", "runningDeadlineSeconds", "timeToLiveSeconds"))
 _TOKENS = (("spec", "rerunToken"), ("metadata", "annotations", labels.RERUN))
+_WITHOUT_A_RESTART = {
+    ("historyServer",): "historyServer applies from the next submission",
+    ("expectedWithinSeconds",): "expectedWithinSeconds only decides when it is Late",
+    ("restartPolicy", "rules"): "restartPolicy.rules applies from the next failure",
+    ("restartPolicy", "memoryGrowth"): "restartPolicy.memoryGrowth applies from the next attempt",
+    ("updateStrategy",): "updateStrategy only decides how an edit of its pods is applied",
+}
 
 
 def read(entry: Entry) -> JobPlan:
@@ -26,7 +36,8 @@ def read(entry: Entry) -> JobPlan:
 
 
 def requests(entry: Entry, job: JobPlan) -> Requests:
-    return job_requests(job)
+    status = ApplicationStatus.read(entry.obj.get("status"))
+    return job_requests(with_raises(job, status.raised_memory))
 
 
 def judge(edit: Edit, change: Change, old: JobPlan | None, new: JobPlan) -> None:
@@ -38,10 +49,9 @@ def judge(edit: Edit, change: Change, old: JobPlan | None, new: JobPlan) -> None
         elif not edit.before.is_suspended:
             change.cause(Effect.SUSPEND, edit.fields(_SUSPEND))
         return
-    was = edit.stored_before()
-    after = edit.stored_after(_status(edit, was))
-    app = EditedApplication(after, edit.after.settings, pack_writers(after["metadata"]))
-    reason, was_suspended = app.wanted_run, edit.before.is_suspended
+    was = _edited(edit.stored_before(), edit.before)
+    app = _edited(edit.stored_after(_status(edit, was)), edit.after)
+    reason, was_suspended = None if is_on_trial_already(was, app) else app.wanted_run, edit.before.is_suspended
     if app.has_finished and not reason:
         _stay_finished(edit, change, app)
     elif app.is_suspended and not was_suspended and not app.has_finished:
@@ -63,10 +73,17 @@ def judge(edit: Edit, change: Change, old: JobPlan | None, new: JobPlan) -> None
         if since is None or (edit.now - since).total_seconds() >= seconds:
             who = "It has run for longer than that, so it" if since else "A driver that has run for longer than that"
             change.notes.append(f"runningDeadlineSeconds is {seconds}. {who} is stopped at once, and counts as failed")
-    if edit.fields(("spec", "historyServer")):
-        change.notes.append("historyServer applies from the next submission; it starts and stops nothing")
-    if edit.fields(("spec", "expectedWithinSeconds")):
-        change.notes.append("expectedWithinSeconds only decides when it is Late; it starts and stops nothing")
+    change.notes += update_notes(edit, was, app, new)
+    if old:
+        change.notes += raise_notes(old, new, was.status.raised_memory if edit.old.is_live else None)
+    # With an earlier edit on trial, an edit of updateStrategy may well let it through.
+    if not was.needs_preflight:
+        edited = (note for path, note in _WITHOUT_A_RESTART.items() if edit.changes(("spec", *path)))
+        change.notes += (f"{note}; it starts and stops nothing" for note in edited)
+
+
+def _edited(stored: Json, entry: Entry) -> EditedApplication:
+    return EditedApplication(stored, entry.settings, pack_writers(stored["metadata"]))
 
 
 def _stay_finished(edit: Edit, change: Change, app: EditedApplication) -> None:
@@ -80,9 +97,8 @@ def _stay_finished(edit: Edit, change: Change, app: EditedApplication) -> None:
         change.notes.append("It has finished, and stays so")
 
 
-def _status(edit: Edit, was: Json) -> Json:
+def _status(edit: Edit, app: EditedApplication) -> Json:
     """Its own, or else that of a run of the old spec: files have no status, and Kubeflow's lacks our record."""
-    app = EditedApplication(was, edit.before.settings, pack_writers(was["metadata"]))
     if app.has_run_record or (edit.old.is_live and not app.state):
         return app.status.to_json()
     run = Run(number=1, rerun_token=app.rerun_token, rerun_annotation=app.rerun_annotation)

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from sparkwright.documents.comparing import differing_paths
+from sparkwright.plan.masking import find
 from sparkwright.plan.side import Entry, Side
 from sparkwright_sidecar.api.base import Json, format_time
 from sparkwright_sidecar.api.problems import FieldPath, format_path
@@ -38,6 +39,10 @@ class Edit:
     def fields(self, *within: FieldPath) -> list[str]:
         """Those that differ, at or below any of these paths."""
         return [format_path(path) for path in self.paths if any(path[: len(each)] == each for each in within)]
+
+    def changes(self, path: FieldPath) -> bool:
+        """Also where it comes or goes with its parent."""
+        return bool(find(self.before.obj, path)[0] != find(self.after.obj, path)[0])
 
     def only(self, path: FieldPath) -> Json:
         """The object, had just that part of the edit been made."""

@@ -79,8 +79,19 @@ def _change(before: Environment, after: Environment) -> OperatorChange | None:
         change.notes.append("It no longer keeps to a list of namespaces")
     if any(each.field.startswith("sparkJobNamespaceSelector") for each in change.differences):
         change.notes.append("Which namespaces a selector takes in, only --live can tell")
+    if _default_rules(before) != _default_rules(after):
+        change.notes.append(
+            "The default retry rules apply from each job's next failure, to running jobs too, and restart none. "
+            "A job's own rules come first, and one whose restartPolicy is Never gets none"
+        )
     has_news = change.differences or change.rights_gained or change.rights_lost
     return change if has_news else None
+
+
+def _default_rules(environment: Environment) -> list[Any]:
+    settings = environment.operator.settings
+    own = {name: each.job_defaults.restart_policy.rules for name, each in settings.namespace_settings.items()}
+    return [settings.job_defaults.restart_policy.rules, {name: own[name] for name in own if own[name] is not None}]
 
 
 def _deployed(environment: Environment) -> Json:

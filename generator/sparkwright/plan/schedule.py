@@ -5,6 +5,7 @@ from itertools import islice
 
 from sparkwright.plan import backfills
 from sparkwright.plan.edit import Edit
+from sparkwright.plan.raises import raise_notes
 from sparkwright.plan.requests import Requests, job_requests
 from sparkwright.plan.result import Change, Effect
 from sparkwright.plan.side import Entry
@@ -12,7 +13,8 @@ from sparkwright.text import counted
 from sparkwright_sidecar.api import labels
 from sparkwright_sidecar.api.schedule import ScheduleStatus
 from sparkwright_sidecar.edits.run_now import current_run_now
-from sparkwright_sidecar.spark.application.submission import read_application
+from sparkwright_sidecar.spark.application.memory_growth import with_raises
+from sparkwright_sidecar.spark.application.submission import JobPlan, read_application
 from sparkwright_sidecar.spark.schedule.grammar import Every
 from sparkwright_sidecar.spark.schedule.ticks import Timetable
 from sparkwright_sidecar.spark.schedule.validation import Schedule, read_schedule
@@ -35,7 +37,15 @@ def read(entry: Entry) -> Schedule:
 
 def requests(entry: Entry, schedule: Schedule) -> Requests:
     """Of one run."""
-    return job_requests(read_application(entry.obj | {"spec": entry.obj["spec"]["template"]}, entry.settings))
+    return job_requests(with_raises(_run_of(entry), _status_of(entry).raised_memory))
+
+
+def _run_of(entry: Entry) -> JobPlan:
+    return read_application(entry.obj | {"spec": entry.obj["spec"]["template"]}, entry.settings)
+
+
+def _status_of(entry: Entry) -> ScheduleStatus:
+    return ScheduleStatus.read(entry.obj.get("status"))
 
 
 def next_runs(schedule: Schedule | None, now: datetime, since: datetime | None = None) -> list[datetime]:
@@ -48,7 +58,7 @@ def next_runs(schedule: Schedule | None, now: datetime, since: datetime | None =
 
 def in_effect_since(entry: Entry, now: datetime) -> datetime:
     """Files do not say."""
-    timing = ScheduleStatus.read(entry.obj.get("status")).timing
+    timing = _status_of(entry).timing
     return (timing and timing.since) or now
 
 
@@ -74,6 +84,9 @@ def judge(edit: Edit, change: Change, old: Schedule | None, new: Schedule) -> No
         change.cause(Effect.RESCHEDULE, edit.fields(*_TIMING) + _moved_by_default_zone(edit, old, new))
     if edit.fields(("spec", "template")):
         change.notes.append("The new template applies from the next run; live runs go on as they are")
+    if old and old.growing:
+        recorded = _status_of(edit.before).raised_memory if edit.old.is_live else None
+        change.notes += raise_notes(old.growing, _run_of(edit.after), recorded)
     change.notes += (note for field, note in _HARMLESS.items() if edit.fields(("spec", field)))
     if not edit.old.is_live and old and isinstance(old.rule, Every) and change.effect is not Effect.IN_PLACE:
         change.notes.append("`@every` counts from when it was applied, here taken to be now; --live knows")
