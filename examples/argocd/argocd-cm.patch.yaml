@@ -73,7 +73,8 @@ data:
     if holding.Waiting and holding.Waiting.reason == "RestoredFromBackup" then
       return report(suspended, words(holding.Waiting))
     end
-    if holding.Ready and ready.reason == "Suspended" then
+    -- A Connect server that is stopped, idle or suspended, holds up no sync wave.
+    if holding.Ready and ready.reason == "Suspended" and obj.kind ~= "SparkConnect" then
       return report(suspended, words(ready))
     end
     -- Executors come and go, so they change the message and never what a sync waits on.
@@ -154,7 +155,8 @@ data:
     if holding.Waiting and holding.Waiting.reason == "RestoredFromBackup" then
       return report(suspended, words(holding.Waiting))
     end
-    if holding.Ready and ready.reason == "Suspended" then
+    -- A Connect server that is stopped, idle or suspended, holds up no sync wave.
+    if holding.Ready and ready.reason == "Suspended" and obj.kind ~= "SparkConnect" then
       return report(suspended, words(ready))
     end
     -- Executors come and go, so they change the message and never what a sync waits on.
@@ -235,7 +237,8 @@ data:
     if holding.Waiting and holding.Waiting.reason == "RestoredFromBackup" then
       return report(suspended, words(holding.Waiting))
     end
-    if holding.Ready and ready.reason == "Suspended" then
+    -- A Connect server that is stopped, idle or suspended, holds up no sync wave.
+    if holding.Ready and ready.reason == "Suspended" and obj.kind ~= "SparkConnect" then
       return report(suspended, words(ready))
     end
     -- Executors come and go, so they change the message and never what a sync waits on.
@@ -316,7 +319,8 @@ data:
     if holding.Waiting and holding.Waiting.reason == "RestoredFromBackup" then
       return report(suspended, words(holding.Waiting))
     end
-    if holding.Ready and ready.reason == "Suspended" then
+    -- A Connect server that is stopped, idle or suspended, holds up no sync wave.
+    if holding.Ready and ready.reason == "Suspended" and obj.kind ~= "SparkConnect" then
       return report(suspended, words(ready))
     end
     -- Executors come and go, so they change the message and never what a sync waits on.
@@ -397,7 +401,8 @@ data:
     if holding.Waiting and holding.Waiting.reason == "RestoredFromBackup" then
       return report(suspended, words(holding.Waiting))
     end
-    if holding.Ready and ready.reason == "Suspended" then
+    -- A Connect server that is stopped, idle or suspended, holds up no sync wave.
+    if holding.Ready and ready.reason == "Suspended" and obj.kind ~= "SparkConnect" then
       return report(suspended, words(ready))
     end
     -- Executors come and go, so they change the message and never what a sync waits on.
@@ -422,6 +427,8 @@ data:
         actions["rerun"] = { disabled = suspended }
       elseif obj.kind == "ScheduledSparkApplication" then
         actions["run-now"] = { disabled = false }
+      elseif obj.kind == "SparkConnect" then
+        actions["wake"] = { disabled = (obj.status or {}).state ~= "Idle" }
       end
       return actions
     definitions:
@@ -471,6 +478,8 @@ data:
         actions["rerun"] = { disabled = suspended }
       elseif obj.kind == "ScheduledSparkApplication" then
         actions["run-now"] = { disabled = false }
+      elseif obj.kind == "SparkConnect" then
+        actions["wake"] = { disabled = (obj.status or {}).state ~= "Idle" }
       end
       return actions
     definitions:
@@ -520,9 +529,62 @@ data:
         actions["rerun"] = { disabled = suspended }
       elseif obj.kind == "ScheduledSparkApplication" then
         actions["run-now"] = { disabled = false }
+      elseif obj.kind == "SparkConnect" then
+        actions["wake"] = { disabled = (obj.status or {}).state ~= "Idle" }
       end
       return actions
     definitions:
+    - name: suspend
+      action.lua: |
+        local suspend = true
+        local queue = (obj.metadata.labels or {})["kueue.x-k8s.io/queue-name"] or ""
+        local kueueSuspends = obj.kind == "SparkApplication" and queue ~= ""
+        -- Argo CD's command line can run an action that is greyed out.
+        if kueueSuspends then
+          error("Kueue sets spec.suspend of a job in its queue", 0)
+        end
+        obj.spec.suspend = suspend
+        return obj
+    - name: resume
+      action.lua: |
+        local suspend = false
+        local queue = (obj.metadata.labels or {})["kueue.x-k8s.io/queue-name"] or ""
+        local kueueSuspends = obj.kind == "SparkApplication" and queue ~= ""
+        -- Argo CD's command line can run an action that is greyed out.
+        if kueueSuspends then
+          error("Kueue sets spec.suspend of a job in its queue", 0)
+        end
+        obj.spec.suspend = suspend
+        return obj
+  resource.customizations.actions.sparkoperator.k8s.io_SparkConnect: |
+    discovery.lua: |
+      local queue = (obj.metadata.labels or {})["kueue.x-k8s.io/queue-name"] or ""
+      local kueueSuspends = obj.kind == "SparkApplication" and queue ~= ""
+      local suspended = (obj.spec or {}).suspend == true
+      local state = ((obj.status or {}).applicationState or {}).state
+      local ended = state == "COMPLETED" or state == "FAILED"
+
+      local actions = {
+        suspend = { disabled = suspended or ended or kueueSuspends },
+        resume = { disabled = not suspended or kueueSuspends },
+      }
+      if obj.kind == "SparkApplication" then
+        actions["rerun"] = { disabled = suspended }
+      elseif obj.kind == "ScheduledSparkApplication" then
+        actions["run-now"] = { disabled = false }
+      elseif obj.kind == "SparkConnect" then
+        actions["wake"] = { disabled = (obj.status or {}).state ~= "Idle" }
+      end
+      return actions
+    definitions:
+    - name: wake
+      action.lua: |
+        local annotation = "sparkoperator.k8s.io/wake"
+        local os = require("os")
+        -- Git does not set this annotation, so self-heal leaves it. The version tells two clicks in one second apart.
+        obj.metadata.annotations = obj.metadata.annotations or {}
+        obj.metadata.annotations[annotation] = os.date("!%Y-%m-%dT%H:%M:%SZ") .. "/" .. (obj.metadata.resourceVersion or "")
+        return obj
     - name: suspend
       action.lua: |
         local suspend = true

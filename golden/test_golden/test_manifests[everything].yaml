@@ -629,6 +629,12 @@ rules:
   verbs:
   - patch
 - apiGroups:
+  - sparkoperator.k8s.io
+  resources:
+  - sparkconnects
+  verbs:
+  - patch
+- apiGroups:
   - ""
   resources:
   - pods/portforward

@@ -465,6 +465,12 @@ rules:
   verbs:
   - patch
 - apiGroups:
+  - sparkoperator.k8s.io
+  resources:
+  - sparkconnects
+  verbs:
+  - patch
+- apiGroups:
   - ""
   resources:
   - pods/portforward
@@ -887,6 +893,12 @@ rules:
   - sparkoperator.k8s.io
   resources:
   - sparkclusters
+  verbs:
+  - patch
+- apiGroups:
+  - sparkoperator.k8s.io
+  resources:
+  - sparkconnects
   verbs:
   - patch
 - apiGroups:

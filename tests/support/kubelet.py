@@ -10,7 +10,8 @@ from datetime import UTC, datetime
 from sparkwright.live.client import ApiError
 
 NODE = "test-node"
-POD_IP = "192.0.2.10"
+# On loopback, since the operator reads pages from some pods.
+POD_IP = "127.0.0.10"
 _INHERITED_LABELS = ("spark-app-selector", "spark-app-name")
 
 

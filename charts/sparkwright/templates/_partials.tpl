@@ -225,6 +225,9 @@ spec:
 {{- if has "cluster" $ctx.controllers }}
   - {apiGroups: [sparkoperator.k8s.io], resources: [sparkclusters], verbs: [patch]}
 {{- end }}
+{{- if has "connect" $ctx.controllers }}
+  - {apiGroups: [sparkoperator.k8s.io], resources: [sparkconnects], verbs: [patch]}
+{{- end }}
   - {apiGroups: [""], resources: [pods/portforward], verbs: [get, create]}
 {{- if $ctx.values.kueue.enabled }}
   - {apiGroups: [kueue.x-k8s.io], resources: [workloads], verbs: [patch, delete]}

@@ -31,6 +31,7 @@ COMMANDS = {
     "suspend": "sparkwright.cli.suspend:suspend",
     "resume": "sparkwright.cli.suspend:resume",
     "ui": "sparkwright.cli.ui:command",
+    "connect": "sparkwright.cli.connect:command",
     "doctor": "sparkwright.cli.doctor:command",
     "completion": "sparkwright.cli.completion:command",
 }

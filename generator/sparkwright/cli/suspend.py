@@ -9,11 +9,11 @@ from sparkwright.live.kueue import is_suspended_by_user, workload_to_steer
 from sparkwright.live.lookup import find_target
 from sparkwright.live.objects import title
 from sparkwright.live.requests import set_suspended
-from sparkwright_sidecar.api.kinds import APPLICATION, CLUSTER, SCHEDULE
+from sparkwright_sidecar.api.kinds import APPLICATION, CLUSTER, CONNECT, SCHEDULE
 from sparkwright_sidecar.api.labels import is_git_managed
 from sparkwright_sidecar.views.application import ApplicationView
 
-_KINDS = (APPLICATION, SCHEDULE, CLUSTER)
+_KINDS = (APPLICATION, SCHEDULE, CLUSTER, CONNECT)
 
 name_argument = click.argument("name", shell_complete=complete_targets(*_KINDS))
 
@@ -23,10 +23,10 @@ name_argument = click.argument("name", shell_complete=complete_targets(*_KINDS))
 @in_cluster()
 @output_option
 def suspend(place: Place, name: str, output: str | None) -> None:
-    """Stop an application or a cluster, or pause a schedule.
+    """Stop an application, a cluster or a Connect server, or pause a schedule.
 
     An application's driver is stopped, and starts from the beginning on `resume`. A schedule's live runs go on.
-    A job in a Kueue queue is suspended by deactivating its Workload.
+    A Connect server's sessions end. A job in a Kueue queue is suspended by deactivating its Workload.
     """
     _set(place, name, output, suspended=True)
 

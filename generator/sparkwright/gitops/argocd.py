@@ -8,7 +8,7 @@ from sparkwright.documents.writing import dump_yaml
 from sparkwright.gitops.sync import Sync, WaitFor
 from sparkwright_sidecar.api import labels
 from sparkwright_sidecar.api.base import Json
-from sparkwright_sidecar.api.kinds import APPLICATION, CLUSTER, KINDS, SCHEDULE
+from sparkwright_sidecar.api.kinds import APPLICATION, CLUSTER, CONNECT, KINDS, SCHEDULE
 
 DEFAULT_NAMESPACE = "argocd"
 CONFIG_MAP = "argocd-cm-spark"
@@ -71,6 +71,7 @@ def customizations(*, wait_for: WaitFor = "running", suspended_is_healthy: bool 
         APPLICATION: {"rerun": _script("token", annotation=labels.RERUN), **suspension},
         SCHEDULE: {"run-now": _script("token", annotation=labels.RUN_NOW), **suspension},
         CLUSTER: suspension,
+        CONNECT: {"wake": _script("token", annotation=labels.WAKE), **suspension},
     }
     data = {f"resource.customizations.health.{labels.GROUP}_{kind.name}": health for kind in KINDS}
     for kind, scripts in actions.items():

@@ -46,9 +46,9 @@ def details(obj: AnyView, related: Related, now: datetime) -> list[Line]:
             body = [*record_sections(Record(obj, related.runs or ()), now), *_next_runs(obj, now)]
         case ClusterView():
             facts |= {"Master": obj.status.master_url, "UI": obj.status.ui_address}
-            body = [*_worker_groups(obj), *_pods(related.pods, now)]
+            body = [*_worker_groups(obj), *_autoscaling(obj, now), *_pods(related.pods, now)]
         case ConnectView():
-            facts["URL"] = obj.status.server.url
+            facts |= {"URL": obj.status.server.url, **_server_facts(obj, now)}
             facts["History"] = f"history/{name}" if (name := obj.spec.get("historyServer")) else ""
             body = _pods(related.pods, now)
         case HistoryView():
@@ -95,6 +95,18 @@ def _history_facts(app: ApplicationView) -> dict[str, str]:
     if app.state in LIVE_STATES and app.status.history_server:
         return {"History": f"logs to history/{app.status.history_server}"}
     return {"History": past.link if (past := latest_ui(app)) else ""}
+
+
+def _server_facts(server: ConnectView, now: datetime) -> dict[str, str | None]:
+    status, timeout = server.status, server.spec.get("idleTimeoutSeconds")
+    error = status.idle and status.idle.message
+    unreadable = f", but its UI cannot be read: {error}" if error else ""
+    return {
+        "Cluster": f"cluster/{name}" if (name := server.spec.get("clusterName")) else "",
+        "Idle stop": f"after {timeout} s without a session{unreadable}" if timeout else "",
+        "Restarts": str(status.restart_attempts or ""),
+        "Last restart": when(status.last_restart_time, now),
+    }
 
 
 def _store_facts(server: HistoryView) -> dict[str, str | None]:
@@ -153,3 +165,12 @@ def _worker_groups(cluster: ClusterView) -> list[Line]:
         for group in cluster.status.worker_groups
     ]
     return table("Worker groups", ["NAME", "READY", "UP-TO-DATE", "CORES", "MEMORY"], rows)
+
+
+def _autoscaling(cluster: ClusterView, now: datetime) -> list[Line]:
+    rows = [
+        [group.name, f"{its.min_replicas}-{its.max_replicas}", its.reason, when(its.last_scale_time, now), its.message]
+        for group in cluster.status.worker_groups
+        if (its := group.autoscaling)
+    ]
+    return table("Autoscaling", ["GROUP", "WORKERS", "STATE", "LAST-SCALED", "MESSAGE"], rows)

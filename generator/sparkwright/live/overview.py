@@ -7,13 +7,15 @@ from sparkwright.live.objects import title
 from sparkwright.live.record import last_result
 from sparkwright.live.standing import lateness, main_cause, state_word
 from sparkwright.text import GREEN, RED, YELLOW, Styled, between, counted, shorten
+from sparkwright_sidecar.api import children
 from sparkwright_sidecar.api.application_status import CRASH_LOOPING, ApplicationStatus, State
+from sparkwright_sidecar.api.connect import Use
 from sparkwright_sidecar.api.schedule import RunState, ScheduleStatus
 from sparkwright_sidecar.views.application import ApplicationView
 from sparkwright_sidecar.views.base import AnyView
 from sparkwright_sidecar.views.kinds import ClusterView, ConnectView, HistoryView, ScheduleView
 
-_GOOD = ("running", "completed", "scheduled", "ready")
+_GOOD = ("running", "completed", "scheduled", "ready", "idle")
 _BAD = ("failed", "failing", "submission_failed", "failedvalidation", "error", "oomkilled")
 _SUMMARY_LIMIT = 110
 
@@ -59,11 +61,33 @@ def _progress(obj: AnyView, now: datetime) -> Iterator[str | None]:
             yield f'"{obj.spec.get("schedule")}"'
             yield from _schedule(obj.status, now)
         case ClusterView():
-            yield from (f"{obj.status.ready_workers}/{obj.status.desired_workers} workers", obj.status.master_url)
+            yield f"{obj.status.ready_workers}/{obj.status.desired_workers} workers"
+            scaled = ((group.name, group.autoscaling) for group in obj.status.worker_groups)
+            yield from (f"{name}: {each.reason}" for name, each in scaled if each and each.is_held_up)
+            yield obj.status.master_url
         case ConnectView():
-            yield from (counted(obj.status.executors.get("running", 0), "executor"), obj.status.server.url)
+            yield from (_executors(obj), _use(obj, now), obj.status.server.url)
         case HistoryView():
             yield obj.status.url
+
+
+def _executors(server: ConnectView) -> str:
+    running = server.status.executors.get("running")
+    if running is None and server.spec.get("clusterName") and server.state == children.State.READY:
+        return "executors unknown"
+    return counted(running or 0, "executor")
+
+
+def _use(server: ConnectView, now: datetime) -> str:
+    if not ((idle := server.status.idle) and idle.since):
+        return ""
+    words: dict[str, str] = {
+        Use.IN_USE: "in use",
+        Use.UNUSED: f"unused for {between(idle.since, now)}",
+        Use.UNREADABLE: "use unknown",
+        Use.STOPPED: f"stopped {between(idle.since, now)} ago",
+    }
+    return words.get(idle.state, "")
 
 
 def _application(status: ApplicationStatus, now: datetime) -> Iterator[str]:

@@ -7,6 +7,7 @@ from sparkwright.live.record import cause_of_entry, last_ended, last_result, las
 from sparkwright_sidecar.api import children
 from sparkwright_sidecar.api.application_status import CRASH_LOOPING, EXECUTORS_WAITING, State
 from sparkwright_sidecar.api.conditions import LATE, WaitReason
+from sparkwright_sidecar.api.connect import IDLE
 from sparkwright_sidecar.api.schedule import RunState, ScheduleState
 from sparkwright_sidecar.api.status import Condition
 from sparkwright_sidecar.views.application import ApplicationView, failure_of
@@ -17,7 +18,7 @@ from sparkwright_sidecar.views.kinds import ScheduleView
 ENDED_LATE = "EndedLate"
 FAILED_STATES = (State.FAILED, State.FAILING, State.SUBMISSION_FAILED)
 STATES = sorted(
-    {state.lower() for state in (*State, *ScheduleState, *children.State)} | {"new", "waiting", "late", "stuck"}
+    {state.lower() for state in (*State, *ScheduleState, *children.State, IDLE)} | {"new", "waiting", "late", "stuck"}
 )
 """What `status --state` takes."""
 

@@ -1,4 +1,4 @@
-"""Reaching a web UI from the user's machine, as `kubectl port-forward` does."""
+"""Reaching a web UI or a Connect server from the user's machine, as `kubectl port-forward` does."""
 
 import socket
 import socketserver
@@ -67,18 +67,20 @@ def _is_running(pod: Json) -> bool:
 
 
 @contextmanager
-def forwarding(client: Client, target: Target, port: int | None, complain: Callable[[str], None]) -> Iterator[str]:
+def forwarding(
+    client: Client, target: Target, port: int | None, complain: Callable[[str], None], scheme: str = "http"
+) -> Iterator[str]:
     """The URL on 127.0.0.1, for as long as the block lasts. A `port` of 0 takes any that is free."""
     with Forwarder(client, target, port, complain) as forwarder:
         threading.Thread(target=forwarder.serve_forever, daemon=True).start()
         try:
-            yield forwarder.url
+            yield f"{scheme}://{LOOPBACK}:{forwarder.server_address[1]}"
         finally:
             forwarder.shutdown()
 
 
 class Forwarder(socketserver.ThreadingTCPServer):
-    """Listens on loopback alone, since a Spark UI asks for no password and can kill jobs."""
+    """Listens on loopback alone, since Spark asks for no password, and can kill jobs or run code."""
 
     daemon_threads = True
     allow_reuse_address = True
@@ -96,10 +98,6 @@ class Forwarder(socketserver.ThreadingTCPServer):
             except OSError as error:
                 reason = error.strerror
         raise InputError(f"cannot listen on port {port}: {reason}; choose another with --port")
-
-    @property
-    def url(self) -> str:
-        return f"http://{LOOPBACK}:{self.server_address[1]}"
 
     def finish_request(self, request: Any, client_address: Any) -> None:
         try:

@@ -12,6 +12,8 @@ from sparkwright_sidecar.api import labels
 from sparkwright_sidecar.api.base import Json
 from sparkwright_sidecar.api.children import ParentStatus
 from sparkwright_sidecar.api.cluster import ClusterStatus
+from sparkwright_sidecar.api.conditions import STALLED
+from sparkwright_sidecar.api.connect import RESTART_LIMIT, ConnectStatus, ServerRestartPolicy, Use
 from sparkwright_sidecar.api.kinds import CLUSTER, HISTORY
 from sparkwright_sidecar.api.problems import InvalidSpec
 from sparkwright_sidecar.spark.cluster.objects import cluster_children
@@ -67,6 +69,13 @@ def judge(edit: Edit, change: Change, old: Parent | None, new: Parent) -> None:
     if edit.after.is_suspended != edit.before.is_suspended:
         effect = Effect.SUSPEND if edit.after.is_suspended else Effect.RESUME
         change.cause(effect, edit.fields(("spec", "suspend")))
+    elif isinstance(new, Connect) and edit.after.is_suspended:
+        change.notes.append("It is suspended, so the edit applies when it is resumed")
+    elif isinstance(new, Connect) and _is_idle(edit.before):
+        if new.spec.idle_timeout_seconds:
+            change.notes.append("It is idle and stays so; the edit applies when it is woken")
+        else:
+            change.cause(Effect.RESUME, edit.fields(("spec", "idleTimeoutSeconds")), "It is idle, and starts again")
     elif was and cluster and was.is_suspended and (is_refused or cluster.is_suspended):
         change.notes.append("The server is left as it is until its cluster is resumed")
     elif old is None:
@@ -83,6 +92,32 @@ def judge(edit: Edit, change: Change, old: Parent | None, new: Parent) -> None:
         change.notes += _other_changes(before, after)
     if isinstance(new, History):
         change.notes += _about_event_logs(edit, new)
+    elif isinstance(new, Connect):
+        change.notes += _about_stopping(edit, new)
+
+
+def _is_idle(server: Entry) -> bool:
+    idle = ConnectStatus.read(server.obj.get("status")).idle
+    return idle is not None and idle.state == Use.STOPPED
+
+
+def _about_stopping(edit: Edit, new: Connect) -> Iterator[str]:
+    if edit.fields(("spec", "idleTimeoutSeconds")):
+        timeout = new.spec.idle_timeout_seconds
+        yield f"It stops once it has had no session for {timeout} s" if timeout else "It no longer stops when idle"
+    if edit.fields(("spec", "restartPolicy")):
+        yield f"A server that ends is {_restarts(new.spec.restart_policy)}"
+    stalled = ConnectStatus.read(edit.before.obj.get("status")).true_condition(STALLED)
+    if stalled and stalled.reason == RESTART_LIMIT and edit.fields(("spec",)):
+        yield "It has used up its retries, and any edit of the spec gives them back"
+
+
+def _restarts(policy: ServerRestartPolicy | None) -> str:
+    if policy is None or policy.when == "Always":
+        return "restarted without limit"
+    if policy.when == "Never" or not policy.retries:
+        return "not restarted"
+    return f"restarted if it has failed, at most {counted(policy.retries, 'time')}"
 
 
 def _about_event_logs(edit: Edit, new: History) -> Iterator[str]:

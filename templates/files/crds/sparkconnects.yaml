@@ -156,6 +156,42 @@ spec:
                     description: Pod template. Spark runs in the container spark-kubernetes-executor, else in the first.
                     type: object
                     x-kubernetes-preserve-unknown-fields: true
+              suspend:
+                description: Stop the server and its executors. Its Service stays.
+                type: boolean
+              idleTimeoutSeconds:
+                description: Stop the server once it has had no session and no request for this long.
+                type: integer
+                minimum: 10
+                maximum: 31536000
+              restartPolicy:
+                description: What follows when the server ends. Without it, the server is restarted without limit.
+                type: object
+                properties:
+                  restartPolicyType:
+                    description: When a server that has ended is replaced. Default OnFailure.
+                    type: string
+                    enum:
+                    - Never
+                    - OnFailure
+                    - Always
+                  type:
+                    description: The same, as a SparkApplication spells it.
+                    type: string
+                    enum:
+                    - Never
+                    - OnFailure
+                    - Always
+                  onFailureRetries:
+                    description: Restarts under OnFailure since the last edit or wake. Default 3.
+                    type: integer
+                    minimum: 0
+                    maximum: 2147483647
+                  onFailureRetryInterval:
+                    description: Seconds before each restart. Default 5.
+                    type: integer
+                    minimum: 1
+                    maximum: 31536000
             description: What should run.
           status:
             type: object
@@ -205,7 +241,7 @@ spec:
                       description: Hash of what the API server made of it. Any other is an edit.
                       type: string
               state:
-                description: Provisioning, Ready, NotReady or Failed.
+                description: Provisioning, Ready, NotReady, Idle, Suspending, Suspended, Completed or Failed.
                 type: string
               server:
                 description: Where the server is.
@@ -224,10 +260,51 @@ spec:
                     description: What a client passes as its remote.
                     type: string
               executors:
-                description: Executor pods by phase, in lower case.
+                description: Executor pods by phase, in lower case. On a cluster, `running`, if the server's UI can be read.
                 type: object
                 additionalProperties:
                   type: integer
+              idle:
+                description: Whether it is used, if it has `idleTimeoutSeconds`.
+                type: object
+                properties:
+                  state:
+                    description: InUse, Unused, Unreadable, Stopped. Only an Unused server is stopped.
+                    type: string
+                  since:
+                    description: When that began.
+                    type: string
+                    format: date-time
+                    nullable: true
+                  message:
+                    description: Why it is Unreadable.
+                    type: string
+                  fingerprint:
+                    description: Of an Unused server and its last session. Another shows that it was used between readings.
+                    type: string
+              wakeToken:
+                description: The last value of the wake annotation that was acted on.
+                type: string
+              restartAttempts:
+                description: Restarts by `restartPolicy` since the last edit or wake.
+                type: integer
+              pendingRestart:
+                description: The last of those, until it is carried out.
+                type: object
+                properties:
+                  podUid:
+                    description: The pod that has ended.
+                    type: string
+                  time:
+                    description: When it is replaced.
+                    type: string
+                    format: date-time
+                    nullable: true
+              lastRestartTime:
+                description: When `restartPolicy` last replaced the server.
+                type: string
+                format: date-time
+                nullable: true
               startTime:
                 description: When the operator first acted on it.
                 type: string

@@ -188,5 +188,5 @@ def test_neither_an_apply_nor_the_merge_takes_a_key_from_argo_cds_config_map(clu
     environment = shell_environment(tool("kubectl").parent) | {"KUBECONFIG": str(cluster.kubeconfig)}
     run("bash", "-euc", block, cwd=tmp_path, env=environment)
     ours = yaml.safe_load((tmp_path / "health.yaml").read_text())["data"]
-    assert len(ours) == 8
+    assert len(ours) == 9
     assert client.get("ConfigMap", "argocd-cm", "argocd")["data"] == {"url": "kept", **ours}

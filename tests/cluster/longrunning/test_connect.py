@@ -5,10 +5,11 @@ import json
 import pytest
 
 from sparkwright_sidecar.api.kinds import owner_reference
+from tests.support.connect_ui import connect_ui
 from tests.support.long_running import children_of, is_in, pods_of, spark_cluster, spark_connect, uids
 from tests.support.objects import condition_of, merged
 from tests.support.recordings import recorded
-from tests.support.waiting import eventually
+from tests.support.waiting import consistently, eventually
 
 KINDS = ("ConfigMap", "Service", "Pod")
 
@@ -21,6 +22,12 @@ def ready(cluster, create, namespace, name):
 @pytest.fixture
 def server(client, namespace, name):
     return lambda: client.get("Pod", f"{name}-server", namespace)
+
+
+@pytest.fixture
+def ui():
+    with connect_ui() as serving:
+        yield serving
 
 
 @pytest.fixture
@@ -143,3 +150,77 @@ def test_an_attached_server_waits_for_its_cluster_and_follows_a_master_that_forg
 
     client.delete(pods_of(client, standalone, "master")[0])
     successor(pod)
+
+
+@pytest.mark.slow
+def test_a_suspended_server_keeps_its_service_and_loses_its_pods(cluster, client, kubelet, name, ready, server):
+    obj = ready()
+    kubelet.add_executor(server())
+    cluster.wait_for(obj, lambda live: live["status"]["executors"] == {"running": 1})
+    client.patch(obj, {"spec": {"suspend": True}})
+    assert condition_of(cluster.wait_for(obj, is_in("Suspended")), "Ready")["status"] == "True"
+    assert set(children_of(client, obj, KINDS)) == {f"ConfigMap/{name}-conf", f"Service/{name}-server"}
+    client.patch(obj, {"spec": {"suspend": None}})
+    cluster.wait_for(obj, is_in("Ready"))
+
+
+@pytest.mark.slow
+def test_a_server_is_restarted_as_often_as_its_policy_allows(
+    cluster, client, kubelet, ready, server, successor, assert_silent_after_restart
+):
+    obj = ready(restartPolicy={"onFailureRetries": 1, "onFailureRetryInterval": 1})
+    client.delete(pod := server())
+    pod = kubelet.oom_kill(successor(kubelet.fail(successor(pod))))
+    status = cluster.wait_for(obj, is_in("Failed", "RestartLimitExceeded"))["status"]
+    assert (status["restartAttempts"], "pendingRestart" in status) == (1, False)
+    assert "OOMKilled, exit code 137" in status["conditions"][0]["message"]
+    assert_silent_after_restart(obj)
+    assert uids([server()]) == uids([pod])
+
+    client.patch(obj, {"spec": {"image": "example.com/spark:2"}})
+    assert "restartAttempts" not in cluster.wait_for(obj, is_in("Ready"))["status"]
+
+
+@pytest.mark.slow
+def test_an_idle_server_stops_and_only_a_request_wakes_it(
+    cluster, client, kubelet, operator, create, namespace, name, server, ui, assert_silent_after_restart
+):
+    def wait_until(use):
+        return cluster.wait_for(obj, lambda live: live["status"]["idle"]["state"] == use)
+
+    ui.shows, manifest = None, spark_connect(name, namespace, idleTimeoutSeconds=10, sparkConf=ui.conf)
+    obj = create(manifest)
+    assert wait_until("Unreadable")["status"]["idle"]["message"] == "it answers with HTTP 401"
+    kubelet.add_executor(server())
+    ui.shows = "held"
+    wait_until("InUse")
+    ui.shows = "closed"
+    since = wait_until("Unused")["status"]["idle"]["since"]
+    operator.kill()
+    readings = ui.readings
+    operator.start()
+    eventually(lambda: ui.readings > readings + 1)
+    idle = cluster.refresh(obj)["status"]["idle"]
+    assert idle["state"] == "Stopped" or idle["since"] == since
+
+    cluster.wait_for(obj, lambda live: is_in("Idle")(live) and not live["status"]["executors"])
+    eventually(lambda: not children_of(client, obj, ["Pod"]))
+    assert "podName" not in cluster.refresh(obj)["status"]["server"]
+    assert_silent_after_restart(obj)
+    client.apply(merged(manifest, {"spec": {"image": "example.com/spark:2"}}), manager="kustomize-controller")
+    cluster.wait_for(obj, is_in("Idle"))
+    consistently(lambda: not children_of(client, obj, ["Pod"]), seconds=0.5)
+
+    client.patch(obj, {"metadata": {"annotations": {"sparkoperator.k8s.io/wake": "1"}}})
+    assert cluster.wait_for(obj, is_in("Ready"))["status"]["wakeToken"] == "1"
+    assert server()["spec"]["containers"][0]["image"] == "example.com/spark:2"
+
+
+@pytest.mark.slow
+def test_a_server_on_a_cluster_counts_its_executors(
+    cluster, create, namespace, name, ready, ui, assert_silent_after_restart
+):
+    cluster.wait_for(create(spark_cluster(name, namespace, workerGroups=[])), is_in("Ready"))
+    obj = ready(clusterName=name, sparkConf=ui.conf)
+    cluster.wait_for(obj, lambda live: live["status"]["executors"] == {"running": 2})
+    assert_silent_after_restart(obj)

@@ -129,7 +129,7 @@ def test_a_viewer_can_look_at_everything_and_change_nothing(cluster, operator, n
 
         assert {each.verb for each in granted(role)} == {"get", "list", "watch"}
         changes = [["submit", "-"], ["rerun", name], ["run-now", "schedule"], ["ui", name]]
-        changes += [["suspend", target] for target in (name, queued.name, "schedule", "cluster")]
+        changes += [["suspend", target] for target in (name, queued.name, "schedule", "cluster", "connect")]
         for command in changes:
             assert "missing permission" in cli.error(*command, stdin=dump_documents([application("new", namespace)]))
 
@@ -156,7 +156,7 @@ def test_an_editor_can_use_every_command_but_doctor(cluster, operator, namespace
     (queued := jobs.named("queued")).client.create(queued_job(queued.name, namespace, "queue", suspend=True))
     queued.waiting("Queued")
     workload = add_workload(queued, "pending")
-    for target in (name, "schedule", "cluster", queued.name):
+    for target in (name, "schedule", "cluster", "connect", queued.name):
         assert "already" not in cli.out("suspend", target) + cli.out("resume", target)
     play(queued, "admit")
     cluster.kubelet.succeed(queued.run_next())

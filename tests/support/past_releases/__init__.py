@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tests.support.commands import CHECKOUT, run
+from tests.support.kubelet import POD_IP
 
 
 @dataclass(frozen=True)
@@ -22,7 +23,8 @@ class PastRelease:
         return Path(__file__).parent / "recorded" / self.version / f"{name}.json"
 
     def recorded(self, name):
-        return json.loads(self.recording(name).read_text())
+        # The operator reads pages from some pods, so their address must be on this machine.
+        return json.loads(self.recording(name).read_text().replace("192.0.2.10", POD_IP))
 
     def is_in_history(self):
         command = ["git", "cat-file", "-e", f"{self.commit}^{{commit}}"]

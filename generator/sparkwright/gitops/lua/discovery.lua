@@ -10,5 +10,7 @@ if obj.kind == "SparkApplication" then
   actions["rerun"] = { disabled = suspended }
 elseif obj.kind == "ScheduledSparkApplication" then
   actions["run-now"] = { disabled = false }
+elseif obj.kind == "SparkConnect" then
+  actions["wake"] = { disabled = (obj.status or {}).state ~= "Idle" }
 end
 return actions

@@ -65,7 +65,8 @@ end
 if holding.Waiting and holding.Waiting.reason == "RestoredFromBackup" then
   return report(suspended, words(holding.Waiting))
 end
-if holding.Ready and ready.reason == "Suspended" then
+-- A Connect server that is stopped, idle or suspended, holds up no sync wave.
+if holding.Ready and ready.reason == "Suspended" and obj.kind ~= "SparkConnect" then
   return report(suspended, words(ready))
 end
 -- Executors come and go, so they change the message and never what a sync waits on.

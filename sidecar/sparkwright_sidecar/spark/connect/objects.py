@@ -12,7 +12,7 @@ from sparkwright_sidecar.spark.connect.conf import (
     server_pod_name,
 )
 from sparkwright_sidecar.spark.connect.master import AttachedMaster
-from sparkwright_sidecar.spark.connect.reading import MOVABLE_PORTS, SERVICE_ACCOUNT, SERVICE_PORTS, Connect
+from sparkwright_sidecar.spark.connect.reading import GRPC, MOVABLE_PORTS, SERVICE_ACCOUNT, SERVICE_PORTS, Connect
 from sparkwright_sidecar.spark.history.claim import with_claim
 from sparkwright_sidecar.spark.history.directory import make_directory
 from sparkwright_sidecar.spark.history.event_log import EventLog
@@ -27,8 +27,8 @@ from sparkwright_sidecar.spark.respelling import respelt, without_empty_fields
 from sparkwright_sidecar.spark.secret_refs import secret_variables
 
 _ADOPTED = "adopted-"
-_GRPC = "spark-connect-server"
-_PROTOCOLS = {"web-ui": "http", _GRPC: "grpc"}
+_NOT_IN_THE_POD = ("suspend", "idleTimeoutSeconds", "restartPolicy")
+_PROTOCOLS = {"web-ui": "http", GRPC: "grpc"}
 
 # Not sbin/start-connect-server.sh, which logs its command line and writes to the image. As the container's first
 # process the server gets SIGTERM itself, and removes its executors.
@@ -59,6 +59,10 @@ def needs_pod(children: list[Child], server: Json | None) -> bool:
     """Whether the next step would be to start a server."""
     if server is None or has_ended(server) or "deletionTimestamp" in server["metadata"]:
         return True
+    return is_outdated(children, server)
+
+
+def is_outdated(children: list[Child], server: Json) -> bool:
     declared = next(child.obj for child in children if child.obj["kind"] == "Pod")["metadata"]["annotations"]
     # Kubeflow's pod has no hash.
     return (server["metadata"].get("annotations") or {}).get(labels.SPEC_HASH) not in (None, declared[labels.SPEC_HASH])
@@ -70,7 +74,7 @@ def service_name(connect: Connect) -> str:
 
 def connect_url(connect: Connect) -> str:
     is_headless = connect.service.get("spec", {}).get("clusterIP") == "None"
-    port = (_pod_ports(connect) if is_headless else SERVICE_PORTS)[_GRPC]
+    port = (pod_ports(connect) if is_headless else SERVICE_PORTS)[GRPC]
     return f"sc://{service_name(connect)}.{connect.namespace}.svc:{port}"
 
 
@@ -95,7 +99,7 @@ def _selector(connect: Connect) -> dict[str, str]:
     }
 
 
-def _pod_ports(connect: Connect) -> dict[str, int]:
+def pod_ports(connect: Connect) -> dict[str, int]:
     conf = connect.spec.spark_conf or {}
     return SERVICE_PORTS | {name: int(conf[key]) for name, key in MOVABLE_PORTS.items() if key in conf}
 
@@ -123,7 +127,7 @@ def _config_map(connect: Connect, conf: ServerConf) -> Json:
 def _service(connect: Connect) -> Json:
     metadata, spec = connect.service.get("metadata", {}), connect.service.get("spec", {})
     node_ports = {port["port"]: port["nodePort"] for port in spec.get("ports", ()) if "nodePort" in port}
-    targets = _pod_ports(connect)
+    targets = pod_ports(connect)
     ports = [
         {"name": name, "port": port, "targetPort": targets[name], "protocol": "TCP"}
         | {"appProtocol": _PROTOCOLS.get(name, "tcp")}
@@ -140,7 +144,7 @@ def _service(connect: Connect) -> Json:
 
 
 def _pod(connect: Connect, conf: ServerConf, master: AttachedMaster, log: EventLog | None, made_from: str) -> Json:
-    spec, template, ports = connect.spec, connect.server, _pod_ports(connect)
+    spec, template, ports = connect.spec, connect.server, pod_ports(connect)
     secrets, start = dict(spec.spark_conf_secret_refs or {}), _START
     # On the pod, beside the mounts and variables that they need: a restarted container reads the ConfigMap anew.
     properties: dict[str, str] = {}
@@ -159,15 +163,17 @@ def _pod(connect: Connect, conf: ServerConf, master: AttachedMaster, log: EventL
         "image": connect.server_image,
         "command": ["bash", "-c"],
         "args": [launch.launch_script(start, expanded | secret_variables(secrets)), "server", *options],
-        "ports": [{"name": "grpc" if name == _GRPC else name, "containerPort": port} for name, port in ports.items()],
+        "ports": [{"name": "grpc" if name == GRPC else name, "containerPort": port} for name, port in ports.items()],
     }
     fixed["env"] += [{"name": variable, "value": conf.expanded[key]} for key, variable in expanded.items()]
-    readiness = {"tcpSocket": {"port": ports[_GRPC]}, **timing(10, 3)}
+    readiness = {"tcpSocket": {"port": ports[GRPC]}, **timing(10, 3)}
     account = None if "serviceAccount" in template.spec else (spec.spark_conf or {}).get(SERVICE_ACCOUNT)
+    # The kubelet's restarts could be neither counted nor limited.
+    restarts = {"restartPolicy": "Never"} if spec.restart_policy else {}
     pod_spec = template.pod_spec(
         defaults={"serviceAccountName": account} if account else {},
-        container_defaults={**probes(ports[_GRPC]), "readinessProbe": readiness},
-        fixed={"volumes": launch.launch_volumes(_config_map_name(connect))},
+        container_defaults={**probes(ports[GRPC]), "readinessProbe": readiness},
+        fixed={"volumes": launch.launch_volumes(_config_map_name(connect)), **restarts},
         container_fixed=fixed,
     )
     if log and log.claim:
@@ -185,7 +191,9 @@ def _is_kubeflows(server: Json) -> bool:
 
 def _made_from(connect: Connect, master: AttachedMaster, *, is_adopted: bool) -> str:
     """A hash of what the user wrote or asked for, not of the pod, so that an upgrade of ours ends no session."""
-    written = connect.spec.to_json()
+    written = {key: value for key, value in connect.spec.to_json().items() if key not in _NOT_IN_THE_POD}
+    if connect.spec.restart_policy:
+        written["restartPolicy"] = True
     written["server"] = {key: value for key, value in written.get("server", {}).items() if key != "service"}
     given = [master.secret and master.secret.to_json(), master.life, *connect.defaulted]
     if is_adopted:

@@ -24,8 +24,9 @@ from sparkwright_sidecar.spark.sizes import MIB, spark_mebibytes
 
 SERVICE_ACCOUNT = "spark.kubernetes.authenticate.driver.serviceAccountName"
 TEMPLATE_FILE = "spark.kubernetes.executor.podTemplateFile"
-SERVICE_PORTS = {"driver-rpc": 7078, "blockmanager": 7079, "web-ui": 4040, "spark-connect-server": 15002}
-MOVABLE_PORTS = {"web-ui": "spark.ui.port", "spark-connect-server": "spark.connect.grpc.binding.port"}
+GRPC = "spark-connect-server"
+SERVICE_PORTS = {"driver-rpc": 7078, "blockmanager": 7079, "web-ui": 4040, GRPC: 15002}
+MOVABLE_PORTS = {"web-ui": "spark.ui.port", GRPC: "spark.connect.grpc.binding.port"}
 
 _SERVER_LABELS = frozenset({labels.LAUNCHED_BY, labels.CONNECT_NAME, labels.SPARK_ROLE, "spark-version"})
 _TOKENS = frozenset(
@@ -69,6 +70,8 @@ def read_connect(obj: Json, settings: Settings | None = None) -> Connect:
         *check_history_server(spec.history_server, own_properties(spec)),
         *_check_memory(server, executor, server_pod),
         *_check_dynamic_allocation(spec),
+        *_check_idle_timeout(spec),
+        *_check_restart_policy(spec, server_pod),
         *_check_service(server.service or {}, obj["metadata"]["namespace"]),
         *(
             _check_attached(spec, executor)
@@ -102,6 +105,15 @@ def hadoop_properties(spec: ConnectSpec) -> dict[str, str]:
 def own_properties(spec: ConnectSpec) -> dict[str, str]:
     """All that the author has set. A value that is in a Secret is not known."""
     return (spec.spark_conf or {}) | hadoop_properties(spec) | dict.fromkeys(spec.spark_conf_secret_refs or (), "")
+
+
+def hides_ui(spec: ConnectSpec) -> str | None:
+    """The property that is likely to keep the operator from reading the server's UI."""
+    conf = {key: text.strip().lower() for key, text in (spec.spark_conf or {}).items()}
+    if conf.get("spark.ui.enabled") == "false":
+        return "spark.ui.enabled"
+    tls = "spark.ssl.ui.enabled" if "spark.ssl.ui.enabled" in conf else "spark.ssl.enabled"
+    return tls if conf.get(tls) == "true" else "spark.ui.filters" if conf.get("spark.ui.filters") else None
 
 
 def _images_and_placement(spec: ConnectSpec, roles: dict[str, Template], defaults: JobDefaults) -> list[object]:
@@ -177,6 +189,27 @@ def _check_dynamic_allocation(spec: ConnectSpec) -> Iterator[Problem]:
     for lower, upper in pairwise(bounds):
         if given[lower] > given[upper]:
             yield Problem((*path, lower), f"{given[lower]} is above {upper}, {given[upper]}; lower it")
+
+
+def _check_idle_timeout(spec: ConnectSpec) -> Iterator[Problem]:
+    if spec.idle_timeout_seconds and (key := hides_ui(spec)):
+        message = f"needs the server's UI over plain HTTP with no login, so with {key} as it is the server never stops"
+        yield Problem(("spec", "idleTimeoutSeconds"), message, "warning")
+
+
+def _check_restart_policy(spec: ConnectSpec, server: Template) -> Iterator[Problem]:
+    if not (policy := spec.restart_policy):
+        return
+    path = ("spec", "restartPolicy")
+    if policy.type not in (None, policy.when):
+        yield Problem((*path, "type"), f"contradicts restartPolicyType, {policy.when}; remove one of them")
+    if policy.when != "OnFailure" and policy.on_failure_retries is not None:
+        yield Problem((*path, "onFailureRetries"), f"has no effect under {policy.when}; remove it", "warning")
+    if policy.when == "Never" and policy.on_failure_retry_interval:
+        yield Problem((*path, "onFailureRetryInterval"), "has no effect under Never; remove it", "warning")
+    if server.spec.get("restartPolicy", "Never") != "Never":
+        message = "is replaced by Never, so that spec.restartPolicy decides; remove it"
+        yield Problem((*server.path, "spec", "restartPolicy"), message, "warning")
 
 
 def _check_service(service: Json, namespace: str) -> Iterator[Problem]:

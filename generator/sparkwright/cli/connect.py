@@ -1,0 +1,62 @@
+"""`sparkwright connect`."""
+
+import time
+
+import click
+
+from sparkwright.cli.cluster_options import Place, in_cluster
+from sparkwright.cli.completion import complete_targets
+from sparkwright.cli.output import say, show
+from sparkwright.live.lookup import find_target
+from sparkwright.live.objects import command_for, name_of, title
+from sparkwright.live.tunnel import forwarding, still_runs
+from sparkwright.live.waking import await_server, is_asleep, read_again, wake
+from sparkwright_sidecar.api.kinds import CONNECT
+from sparkwright_sidecar.views.kinds import ConnectView
+
+_CHECK_SECONDS = 2
+
+
+@click.command("connect")
+@click.argument("name", shell_complete=complete_targets(CONNECT))
+@in_cluster()
+@click.option(
+    "-p", "--port", type=click.IntRange(0, 65535), metavar="N", help="Forward from this port; 0 takes any that is free."
+)
+@click.option("--no-forward", is_flag=True, help="Print the URL of its Service and end: for a client in the cluster.")
+@click.option(
+    "--timeout",
+    type=click.IntRange(0, 86400),
+    default=600,
+    show_default=True,
+    metavar="SECONDS",
+    help="How long to wait until it is ready.",
+)
+def command(place: Place, name: str, port: int | None, no_forward: bool, timeout: int) -> None:
+    """Reach a Spark Connect server, and wake it first if it is idle.
+
+    Waits until the server is ready, forwards a port on 127.0.0.1 and prints the sc:// URL. It goes on until the
+    server stops or you press Ctrl-C.
+    """
+    if no_forward and port is not None:
+        raise click.UsageError("give --port or --no-forward, not both")
+    client = place.client
+    server = wake(client, ConnectView(find_target(client, name, place.namespace, (CONNECT,)).obj))
+    if is_asleep(server):
+        say(f"Waking {title(server)}.")
+    target = await_server(client, server, timeout, say)
+    if no_forward:
+        server = read_again(client, server) or server
+        # Kubeflow's operator reports no URL.
+        service = f"sc://{server.status.server.service_name}.{server.namespace}.svc:{target.port}"
+        show([server.status.server.url or service])
+        return
+    with forwarding(client, target, port, say, "sc") as url:
+        say(f"Forwarding to port {target.port} of pod {name_of(target.pod)}. Press Ctrl-C to stop.")
+        show([url])
+        while still_runs(client, target.pod):
+            time.sleep(_CHECK_SECONDS)
+    if (live := read_again(client, server)) and is_asleep(live):
+        say(f"{title(server)} has stopped for want of use; {command_for('connect', server)} wakes it.")
+    else:
+        say(f"Pod {name_of(target.pod)} has ended, and its sessions with it.")
