@@ -14,7 +14,6 @@ from typing import Any
 
 from ruamel.yaml.error import YAMLError
 
-from sparkwright.advise.sizing import sizing_fields
 from sparkwright.documents import Document, DocumentError, parse_documents, read_text
 from sparkwright.documents.text import normalize
 from sparkwright.documents.writing import dump_yaml
@@ -22,6 +21,7 @@ from sparkwright.errors import InputError
 from sparkwright.importers.objects import document_texts
 from sparkwright.importers.yaml_text import NotWrittenOut, YamlText
 from sparkwright.live.objects import part, title
+from sparkwright.live.sizing import sizing_fields
 from sparkwright.text import cut
 from sparkwright.values.assignments import assign
 from sparkwright_sidecar.api.labels import GROUP

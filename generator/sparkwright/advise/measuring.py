@@ -9,9 +9,9 @@ from itertools import accumulate
 from typing import Literal, NamedTuple
 
 from sparkwright.advise.rest import EventLog, Executor, Stage
-from sparkwright.advise.sizing import Sizes, Subject
 from sparkwright.live.past_uis import PastUi
 from sparkwright.live.record import cause_of_entry
+from sparkwright.live.sizing import Sizes, Subject
 from sparkwright_sidecar.api.application_status import Attempt, EndReason, FailureCause
 from sparkwright_sidecar.api.problems import InvalidSpec
 from sparkwright_sidecar.spark.application.job import Role

@@ -7,7 +7,6 @@ from functools import cache
 from sparkwright.advise.measuring import Run, measure, unmeasured
 from sparkwright.advise.rest import Unreadable, read_event_log
 from sparkwright.advise.rules import Advice, advise
-from sparkwright.advise.sizing import Subject
 from sparkwright.errors import InputError
 from sparkwright.live.client import Client
 from sparkwright.live.failures import if_possible
@@ -18,6 +17,7 @@ from sparkwright.live.objects import title
 from sparkwright.live.past_uis import PastUi, past_uis
 from sparkwright.live.record import PrunedRun
 from sparkwright.live.related import runs_of
+from sparkwright.live.sizing import Subject
 from sparkwright.live.ticks import is_run_of
 from sparkwright.live.tunnel import forwarding
 from sparkwright_sidecar.api.kinds import APPLICATION, HISTORY, SCHEDULE

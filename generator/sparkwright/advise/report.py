@@ -5,29 +5,16 @@ from datetime import datetime
 
 from sparkwright.advise.measuring import Figures, Run
 from sparkwright.advise.rules import HEAVY_GC, SKEWED, Advice
-from sparkwright.advise.sizing import ADVISED, Sizes
 from sparkwright.documents.writing import dump_yaml
 from sparkwright.live.objects import title
+from sparkwright.live.sizing import ADVISED, Sizes, effect
 from sparkwright.text import BOLD, YELLOW, Line, Styled, Table, between, counted, cut, section
 from sparkwright.values.assignments import assign
 from sparkwright_sidecar.api.base import Json, format_time
 from sparkwright_sidecar.api.problems import format_path
 from sparkwright_sidecar.spark.application.job import ROLES, Role
-from sparkwright_sidecar.views.application import ApplicationView
-from sparkwright_sidecar.views.base import AnyView
 
 _INDENT = "  "
-
-
-def effect(obj: AnyView) -> str:
-    """Of applying an edit of its size."""
-    if not isinstance(obj, ApplicationView):
-        return "Once applied, this holds from the schedule's next run. Live runs go on."
-    if obj.is_suspended and not obj.has_finished:
-        return "Once applied, this holds from when the job is resumed."
-    if obj.has_finished:
-        return "Applying this runs the job again, although it has finished."
-    return "Applying this stops the job's driver, and runs the job again."
 
 
 def lines(advice: Advice, now: datetime) -> list[Line]:

@@ -7,7 +7,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 from sparkwright.advise.measuring import Figures, Run
-from sparkwright.advise.sizing import ADVISED, INSTANCES, MIN_EXECUTORS, PodSize, Sizes, Subject, spelt
+from sparkwright.live.sizing import ADVISED, INSTANCES, MIN_EXECUTORS, PodSize, Sizes, Subject, spelt
 from sparkwright.text import counted
 from sparkwright_sidecar.api.problems import FieldPath, format_path
 from sparkwright_sidecar.spark.application.job import ROLES, Role

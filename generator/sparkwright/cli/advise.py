@@ -11,6 +11,7 @@ from sparkwright.advise.rules import GOOD_RUNS
 from sparkwright.cli.cluster_options import Place, in_cluster
 from sparkwright.cli.completion import complete_targets
 from sparkwright.cli.output import say, show, show_data, write
+from sparkwright.live.sizing import effect
 from sparkwright_sidecar.api.kinds import APPLICATION, SCHEDULE
 
 
@@ -42,7 +43,7 @@ def command(place: Place, name: str, runs: int, output: str | None, file: str | 
     is_edited = manifest and manifest.write(advice.edits)
     if output == "patch":
         write(report.patch(advice))
-        show([*report.remarks(advice), report.effect(subject.obj) if advice.changes else "No change."], err=True)
+        show([*report.remarks(advice), effect(subject.obj) if advice.changes else "No change."], err=True)
     elif output:
         show_data(report.to_json(advice), output)
     else:

@@ -7,8 +7,8 @@ from pydantic import TypeAdapter
 from sparkwright.advise.measuring import measure
 from sparkwright.advise.rest import EventLog, Executor, Stage, Tasks
 from sparkwright.advise.rules import advise
-from sparkwright.advise.sizing import Subject
 from sparkwright.live.past_uis import past_uis
+from sparkwright.live.sizing import Subject
 from sparkwright.values.assignments import assign
 from sparkwright_sidecar.api.problems import format_path
 from sparkwright_sidecar.api.settings import Settings

@@ -4,6 +4,7 @@ import pytest
 
 from sparkwright.advise import report
 from sparkwright.documents.writing import dump_yaml
+from sparkwright.live.sizing import effect
 from sparkwright.text import render
 from tests.generator.advise.runs import advice_on, applied, etl, executor, run, stage, summary
 from tests.support.objects import merged
@@ -60,7 +61,7 @@ def test_data():
     ids=["running", "suspended", "schedule"],
 )
 def test_the_effect_of_an_edit(obj, words):
-    assert words in report.effect(view(obj))
+    assert words in effect(view(obj))
 
 
 IN_CONF = {"executor": {"memory": None}, "sparkConf": {"spark.executor.memory": "4g", "spark.other": "kept"}}

@@ -4,9 +4,9 @@ from hypothesis import strategies as st
 
 from sparkwright.advise.measuring import unmeasured
 from sparkwright.advise.rules import advise
-from sparkwright.advise.sizing import ADVISED, Subject
 from sparkwright.errors import InputError
 from sparkwright.live.past_uis import past_uis
+from sparkwright.live.sizing import ADVISED, Subject
 from sparkwright.plan.requests import job_requests
 from sparkwright_sidecar.api.settings import Settings
 from sparkwright_sidecar.spark.application.submission import read_application

@@ -2,10 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from sparkwright.advise.report import effect
-from sparkwright.advise.sizing import Subject, spelt
 from sparkwright.errors import InputError
 from sparkwright.live.objects import command_for, part
+from sparkwright.live.sizing import Subject, effect, spelt
 from sparkwright.live.why.cause import Cause
 from sparkwright.text import counted
 from sparkwright_sidecar.api.application_status import Attempt, FailureCause, State

@@ -152,6 +152,17 @@ class Subject:
         return self.obj.annotations.get(ADVISED) == spelt(heap)
 
 
+def effect(obj: AnyView) -> str:
+    """Of applying an edit of its size."""
+    if not isinstance(obj, ApplicationView):
+        return "Once applied, this holds from the schedule's next run. Live runs go on."
+    if obj.is_suspended and not obj.has_finished:
+        return "Once applied, this holds from when the job is resumed."
+    if obj.has_finished:
+        return "Applying this runs the job again, although it has finished."
+    return "Applying this stops the job's driver, and runs the job again."
+
+
 def _root_of(obj: AnyView) -> FieldPath:
     return ("spec", "template") if isinstance(obj, ScheduleView) else ("spec",)
 
