@@ -2,6 +2,7 @@
 
 import difflib
 import json
+import re
 import typing
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
@@ -18,6 +19,8 @@ ModelT = TypeVar("ModelT", bound=BaseModel)
 QUOTE_IT = "put it in quotes"
 UNKNOWN_FIELD = "unknown field"
 
+# Of more than these, the nearest says more than the list.
+_CHOICES_LISTED = 10
 _EXPECTED = {
     "string_type": "a string",
     "int_type": "a whole number",
@@ -130,6 +133,11 @@ def _explain(model: type[BaseModel], data: Any, details: ErrorDetails, root: Fie
         return Problem((*root, *path), message, wrong_quoting="quoted" if is_quoted else "")
     if kind == "value_error":
         return Problem((*root, *path), details["msg"].removeprefix("Value error, "))
+    if kind == "too_short" and value == []:
+        return Problem((*root, *path), "must not be empty; add an item, or remove the field")
+    choices = re.findall(r"'(\w+)'", details["msg"]) if kind == "literal_error" else []
+    if len(choices) > _CHOICES_LISTED and (hint := suggest(str(value), choices)):
+        return Problem((*root, *path), f"cannot be {_describe(value)}{hint}")
     rule = details["msg"].removeprefix("Input ")
     return Problem((*root, *path), f"{rule[0].lower()}{rule[1:]}; found {_describe(value)}")
 
