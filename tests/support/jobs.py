@@ -96,6 +96,13 @@ class Jobs:
     def children(self, kind):
         return self.client.list(kind, self.namespace, labels=f"{GROUP}/app-name={self.name}")
 
+    def trial_pods(self):
+        return [pod for pod in self.children("Pod") if pod["metadata"]["labels"]["spark-role"] == "preflight"]
+
+    def trial(self):
+        """Wait for a preflight's two pods: the driver's, then the executor's."""
+        return eventually(lambda: len(pods := self.trial_pods()) == 2 and pods)
+
     def find(self, kind, suffix):
         return self.client.find(kind, f"{self.name}-{suffix}", self.namespace)
 

@@ -44,6 +44,8 @@ TRIGGER = f"{GROUP}/trigger"
 HISTORY_SERVER = f"{GROUP}/history-server"
 # On a driver: a digest of what it took from that server.
 EVENT_LOG_HASH = f"{GROUP}/event-log-hash"
+# On a trial pod: the role that it stands in for.
+TRIAL_OF = f"{GROUP}/trial-of"
 # On a schedule, followed by a backfill's name: a request for it, as JSON.
 BACKFILL_REQUEST = f"backfill.{GROUP}/"
 # On a run: the number of the backfill that made it.

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from datetime import timedelta
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from sparkwright_sidecar.api.application_status import Attempt, EndReason, ExecutorFailure, FailureCause
 from sparkwright_sidecar.views.driver_log import Thrown, last_exception, telling_part
@@ -38,13 +38,17 @@ _NOT_FAILURES = (
     EndReason.CONFIG_CHANGED,
     EndReason.NEVER_STARTED,
 )
+# The kubelet's words for a pod that lost its node, as to a spot reclaim, or its place on it.
+_EVICTIONS = (FailureCause.EVICTED, "Terminated", "NodeShutdown", "Shutdown", "NodeLost", "Preempting")
 _BY_EXECUTORS: dict[str, str] = {
+    **dict.fromkeys(_EVICTIONS, FailureCause.EXECUTOR_EVICTED),
     FailureCause.OOM_KILLED: FailureCause.EXECUTOR_OOM_KILLED,
-    FailureCause.EVICTED: FailureCause.EXECUTOR_EVICTED,
     FailureCause.OUT_OF_HEAP: FailureCause.OUT_OF_HEAP,
 }
 _TOO_MANY_FAILURES = re.compile(r"Max number of executor failures \(\d+\) reached")
 _EXECUTOR_LOST = re.compile(r"ExecutorLostFailure|FetchFailedException")
+# With a local master, Spark names the executor "driver".
+_IN_AN_EXECUTOR = re.compile(rf"Lost task .{{0,200}}executor \d+\)|exited with exit code {HEAP_EXIT_CODE}\b")
 # Spark has quoted the pod, and the kubelet named no reason.
 _PLAIN_EXIT = "termination reason: Error"
 _WORKER_CRASHED = "Python worker exited unexpectedly"
@@ -79,9 +83,22 @@ def diagnose(attempt: Attempt, log: str, other_executors: int = 0) -> Diagnosis:
     if NO_ACCOUNT.search(attempt.message):
         return Diagnosis(str(FailureCause.ACCOUNT_MISSING))
     if attempt.reason != EndReason.ERROR:
-        return Diagnosis(attempt.reason)
+        return Diagnosis(str(FailureCause.EVICTED) if attempt.reason in _EVICTIONS else attempt.reason)
     thrown = last_exception(log)
     return Diagnosis(str(_cause_of_exit(attempt, log, thrown, other_executors)), thrown.type if thrown else "")
+
+
+def role_out_of_memory(attempt: Attempt, log: str) -> Literal["driver", "executor"] | None:
+    """The role whose want of memory made the attempt fail, if that is what did."""
+    if attempt.cause == FailureCause.OOM_KILLED:
+        return None if attempt.message.startswith("init container") else "driver"
+    if attempt.cause != FailureCause.OUT_OF_HEAP:
+        return "executor" if attempt.cause == FailureCause.EXECUTOR_OOM_KILLED else None
+    thrown = last_exception(log)
+    if thrown and SIGNS[attempt.cause].search(thrown.text):
+        return "executor" if _IN_AN_EXECUTOR.search(thrown.text) else "driver"
+    has_lost_one = any(each.reason == attempt.cause for each in attempt.executor_failures)
+    return "executor" if has_lost_one or _IN_AN_EXECUTOR.search(log) else "driver"
 
 
 def sign_in(text: str) -> str:

@@ -1,11 +1,8 @@
 """`logs -f` and `--wait`, while one driver takes the place of another."""
 
-import json
-
 import pytest
 
 from tests.support.jobs import ALWAYS, OTHER_IMAGE, RETRY_ONCE
-from tests.support.objects import application
 
 pytestmark = pytest.mark.slow
 

@@ -7,6 +7,7 @@ from sparkwright_sidecar.api.application_status import Attachment
 from sparkwright_sidecar.controllers import decision
 from sparkwright_sidecar.controllers.application.driver import Driver
 from sparkwright_sidecar.controllers.application.executors import Executor
+from sparkwright_sidecar.controllers.application.trial_pod import TrialPod
 from sparkwright_sidecar.spark.history.event_log import EventLog
 
 
@@ -17,6 +18,18 @@ class Submit(decision.Action):
     purpose = "submit the application"
     driver: Driver | None = None
     event_log: EventLog | None = None
+
+
+@dataclass(frozen=True)
+class StartTrial(decision.Action):
+    purpose = "try whether the edited spec's pods can start"
+    event_log: EventLog | None = None
+
+
+@dataclass(frozen=True)
+class EndTrial(decision.Action):
+    purpose = "delete the trial pod {pods[0].key.name}"
+    pods: Sequence[TrialPod]
 
 
 class Requeue(decision.Action):
@@ -98,7 +111,13 @@ class ReadPodWarning(OnDriver):
     purpose = "read the Events of pod {driver.key.name}"
 
 
-Read = ReadApplication | ReadConfig | ReadPod | ReplayDeletion | ReadLog | ReadPodWarning
-Removal = DeleteDriver | DeleteStray | StopSidecars | DeleteExecutors | Detach | DeleteApplication
-Action = Submit | Requeue | Release | Attach | Own | Removal | Read
+@dataclass(frozen=True)
+class ReadTrialWarnings(decision.Action):
+    purpose = "read the Events of pod {pods[0].key.name}"
+    pods: Sequence[TrialPod]
+
+
+Read = ReadApplication | ReadConfig | ReadPod | ReplayDeletion | ReadLog | ReadPodWarning | ReadTrialWarnings
+Removal = DeleteDriver | DeleteStray | StopSidecars | DeleteExecutors | EndTrial | Detach | DeleteApplication
+Action = Submit | StartTrial | Requeue | Release | Attach | Own | Removal | Read
 Decision = decision.Decision[Action]

@@ -114,7 +114,7 @@ async def expose(observer: Observer, driver: Driver, more: list[Json], *, update
     """Make the Services and Ingresses, and `more`. One that fails does not stop the others."""
     app, context = observer.view, observer.context
     exposure = build_exposure(
-        app.plan, submission_id=driver.submission_id, spark_application_id=driver.spark_application_id
+        app.run_plan, submission_id=driver.submission_id, spark_application_id=driver.spark_application_id
     )
     info = exposure.driver_info
     failures: list[ApiError | HeldUp] = []
@@ -139,7 +139,7 @@ async def expose(observer: Observer, driver: Driver, more: list[Json], *, update
 
 async def attach(observer: Observer, driver: Driver) -> None:
     stored = observer.view.driver_info
-    info, failures = await expose(observer, driver, disruption_budgets(observer.view.plan), update=True)
+    info, failures = await expose(observer, driver, disruption_budgets(observer.view.run_plan), update=True)
     info.attachments[:0] = [each for each in stored.attachments if each.kind not in _FOLLOW_THE_SPEC]
     info.pod_resource_version = stored.pod_resource_version
     observer.brought.attached = info

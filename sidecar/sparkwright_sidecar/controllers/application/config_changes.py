@@ -63,7 +63,8 @@ class ConfigWatch:
 
     def follow(self, app: TrackedApplication) -> bool:
         """Have it woken by a change of what it names. Returns whether it now names other objects."""
-        named = referenced_config(app.spec) if app.spec.get("restartOnConfigChange") and not app.has_finished else []
+        is_followed = app.spec.get("restartOnConfigChange") and not app.has_finished
+        named = referenced_config(app.run_spec) if is_followed else []
         references = [(kind, Key(app.key.namespace, name)) for kind, name in named if kind in self._caches]
         if references == self._references.get(app.key, []):
             return False

@@ -18,6 +18,7 @@ from sparkwright_sidecar.controllers.application.quota import QuotaLine
 from sparkwright_sidecar.controllers.application.record import APPLICATIONS, ApplicationRecord
 from sparkwright_sidecar.controllers.application.services import DRIVER_SERVICES, Service
 from sparkwright_sidecar.controllers.application.submit import withdraw
+from sparkwright_sidecar.controllers.application.trial_pod import TrialPod
 from sparkwright_sidecar.controllers.application.troubles import Troubles
 from sparkwright_sidecar.controllers.controller import Context, Controller
 from sparkwright_sidecar.controllers.history_servers import HistoryServers
@@ -112,6 +113,10 @@ class ApplicationController(Controller[ApplicationRecord]):
         app = self.objects.get(key)
         is_live = app is not None and app.state in LIVE_STATES
         self._caches.pods_by_app.apply(change, self.context.clock(), app_exists=app is not None, app_is_live=is_live)
+        if isinstance(pod, TrialPod):
+            if change.author != self.author(key):
+                self.wake(key)
+            return
         if isinstance(pod, Driver):
             had_ended = isinstance(previous, Driver) and previous.ending is not None
             # A job that is held up, and deletes its own gated pod, would otherwise cut the waits short for ever.

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from typing import NamedTuple
 
 from sparkwright_sidecar.api import labels
-from sparkwright_sidecar.api.application_status import EndReason
+from sparkwright_sidecar.api.application_status import EndReason, FailureCause
 from sparkwright_sidecar.api.base import Json, parse_time
 from sparkwright_sidecar.api.conditions import STARTING, Waiting, WaitReason, container_statuses, true_condition
 from sparkwright_sidecar.api.kinds import APPLICATION
@@ -63,6 +63,8 @@ class Driver(ObjectRef):
     deleting: bool = False
     # Known from its deletion event.
     gone: bool = False
+    # What Kubernetes says if it is evicting the pod, which may then go without an exit.
+    eviction: Ending | None = None
     started: bool = False
     started_at: str = ""
     ending: Ending | None = None
@@ -105,6 +107,7 @@ def read_driver(pod: Json) -> Driver:
         container=container,
         gated=labels.SUBMISSION_GATE in gates,
         deleting=deleting,
+        eviction=_stopped(FailureCause.EVICTED, cause) if (cause := disruption(status)) else None,
         started=phase == "Running" or bool(ran),
         started_at=ran.get("startedAt") or "",
         ending=_ending(status, spark.get("terminated"), deleting),
@@ -140,13 +143,16 @@ def _ending(status: Json, terminated: Json | None, deleting: bool) -> Ending | N
         log = ""  # The kubelet's words, not the job's.
     cause = status if status.get("reason") else disruption(status)
     if cause is not None and reason != "OOMKilled":
-        reason = status.get("reason") or "Evicted"
-        return Ending(reason, f"driver pod was stopped, Reason: {reason}: {cause.get('message', '')}", code, log)
+        return _stopped(status.get("reason") or FailureCause.EVICTED, cause)._replace(exit_code=code, log=log)
     if deleting and reason != "OOMKilled":
         return Ending(EndReason.DELETED, "driver pod was deleted", code, log)
     if code is None:
         return Ending(EndReason.ERROR, "driver container status missing")
     return Ending(reason, f"{subject} failed with ExitCode: {code}, Reason: {reason}", code, log)
+
+
+def _stopped(reason: str, cause: Json) -> Ending:
+    return Ending(reason, f"driver pod was stopped, Reason: {reason}: {cause.get('message', '')}")
 
 
 def _foreign_gates(gates: list[str]) -> Waiting | None:

@@ -2,7 +2,15 @@
 
 from datetime import datetime
 
-from sparkwright_sidecar.api.application_status import CRASH_LOOPING, LIVE_STATES, EndReason, State
+from sparkwright_sidecar.api.application_status import (
+    CRASH_LOOPING,
+    DEGRADED,
+    LIVE_STATES,
+    PREFLIGHT_FAILED,
+    ROLLED_BACK,
+    EndReason,
+    State,
+)
 from sparkwright_sidecar.api.base import parse_time
 from sparkwright_sidecar.api.conditions import LATE, WaitReason
 from sparkwright_sidecar.controllers.application.actions import Decision
@@ -45,12 +53,13 @@ def announce(observer: Observer, seen: Observed, decision: Decision) -> None:
     if after.state != before.state or after.status.last_attempt != before.status.last_attempt:
         _tell_state(events, before, after)
     _tell_conditions(events, before, after)
+    _tell_healing(events, before, after)
     if not before.is_observed and not after.has_finished and not before.invalid:
         events.warnings(after.obj, "SparkApplicationSpecWarning", before.plan.warnings)
         if undone := kueue.undone_edit(before.spec, before.writers, before.run.field_hashes or {}):
             events.warning(after.obj, "SparkApplicationSpecUpdateFailed", undone)
     if decision.situation == "DriverCreated":
-        events.warnings(after.obj, "SparkApplicationSpecWarning", before.plan.fit(seen.usable_event_log)[1])
+        events.warnings(after.obj, "SparkApplicationSpecWarning", before.run_plan.fit(seen.usable_event_log)[1])
     known, states = before.status.executor_state, after.status.executor_state
     if failed := [name for name, state in states.items() if state == FAILED and known.get(name) != FAILED]:
         names = ", ".join(failed[:_EXECUTORS_NAMED])
@@ -102,6 +111,16 @@ def _tell_conditions(events: Recorder, before: TrackedApplication, after: Tracke
         events.warning(after.obj, "SparkApplicationSpecUpdateFailed", str(before.invalid))
     if any(condition.message.endswith(KEPT_FOR_GIT) for condition in after.status.conditions):
         events.normal(after.obj, "SparkApplicationKept", f"Git manages it{KEPT_FOR_GIT}")
+
+
+def _tell_healing(events: Recorder, before: TrackedApplication, after: TrackedApplication) -> None:
+    attempt, failed, earlier = after.status.last_attempt, after.status.preflight, before.status.preflight
+    if attempt.memory_growth and not before.has_ended(attempt.submission_id):
+        events.warning(after.obj, "SparkApplicationOutOfMemory", attempt.memory_growth)
+    if failed and not (earlier and earlier.generation == failed.generation):
+        events.warning(after.obj, f"SparkApplication{PREFLIGHT_FAILED}", failed.message)
+    if not before.run.rollback and (degraded := after.status.true_condition(DEGRADED)):
+        events.warning(after.obj, f"SparkApplication{ROLLED_BACK}", degraded.message)
 
 
 def _count(metrics: Metrics, before: TrackedApplication, after: TrackedApplication, now: datetime) -> None:

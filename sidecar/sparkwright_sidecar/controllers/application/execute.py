@@ -11,6 +11,7 @@ from sparkwright_sidecar.controllers.application.attachments import attach, deta
 from sparkwright_sidecar.controllers.application.observer import Observer
 from sparkwright_sidecar.controllers.application.record import APPLICATIONS
 from sparkwright_sidecar.controllers.application.submit import release, submit
+from sparkwright_sidecar.controllers.application.trial import start_trial
 from sparkwright_sidecar.controllers.loop import Gone
 from sparkwright_sidecar.controllers.setbacks import HeldUp
 from sparkwright_sidecar.kube.client import STRATEGIC_PATCH
@@ -28,6 +29,8 @@ async def execute(observer: Observer, action: actions.Action) -> None:
     match action:
         case actions.Submit(driver, event_log):
             await submit(observer, driver, event_log)
+        case actions.StartTrial(event_log):
+            observer.brought.trial_fault = await start_trial(observer, event_log)
         case actions.Requeue():
             # No event says whether it has worked, so the job waits either way, and the setback brings the next try.
             raise HeldUp(WaitReason.READMISSION, await _requeue(observer))
@@ -48,10 +51,10 @@ async def execute(observer: Observer, action: actions.Action) -> None:
             # Unlike a deletion, this keeps the pod and its logs.
             patch = {"metadata": {"uid": driver.uid}, "spec": {"activeDeadlineSeconds": 1}}
             observer.take_pod(await api.patch(PODS, driver.key, patch))
-        case actions.DeleteExecutors(executors):
-            for executor in executors:
-                await api.delete(PODS, executor.key, executor.uid)
-                observer.deleted_executors.add(executor.uid)
+        case actions.DeleteExecutors(pods) | actions.EndTrial(pods):
+            for pod in pods:
+                await api.delete(PODS, pod.key, pod.uid)
+                observer.deleted_pods.add(pod.uid)
         case actions.DeleteApplication():
             await api.delete(APPLICATIONS.resource, app.key, app.uid, version=str(app.record.version))
             log.info("deleted, since its TTL has passed")

@@ -11,6 +11,7 @@ from sparkwright_sidecar.controllers.application.driver import Driver, Ending
 from sparkwright_sidecar.controllers.application.executors import Executor
 from sparkwright_sidecar.controllers.application.services import Service
 from sparkwright_sidecar.controllers.application.tracked import TrackedApplication
+from sparkwright_sidecar.controllers.application.trial_pod import TrialPod
 from sparkwright_sidecar.spark.history.event_log import EventLog
 
 
@@ -27,6 +28,7 @@ class Observed:
     now: datetime
     drivers: Sequence[Driver] = ()
     executors: Sequence[Executor] = ()
+    trial_pods: Sequence[TrialPod] = ()
     services: Sequence[Service] = ()
     admitted: bool = True
     """Whether the namespace's limit lets it start."""
@@ -57,6 +59,10 @@ class Observed:
     replayed: bool = False
     log: str | None = None
     pod_warning: str | None = None
+    trial_fault: str | None = None
+    """Why the edit cannot start, as the API server has told."""
+    trial_warnings: Mapping[str, str] | None = None
+    """By the pod's UID."""
 
     @property
     def recorded_driver(self) -> Driver | None:

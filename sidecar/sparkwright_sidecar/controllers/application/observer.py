@@ -24,7 +24,7 @@ from sparkwright_sidecar.controllers.controller import Context
 from sparkwright_sidecar.controllers.history_servers import HistoryServers
 from sparkwright_sidecar.controllers.loop import Gone
 from sparkwright_sidecar.edits import kueue
-from sparkwright_sidecar.kube.cache import Cache
+from sparkwright_sidecar.kube.cache import Cache, ObjectRef
 from sparkwright_sidecar.kube.errors import ApiError, Invalid
 from sparkwright_sidecar.kube.index import OwnerIndex
 from sparkwright_sidecar.kube.resources import EVENTS, PODS, Key
@@ -62,7 +62,7 @@ class Observer:
         self.exit_stack = ExitStack()
         self.holds_a_place = False
         self.gated_driver: Driver | None = None  # The one that this reconcile has set out to equip and record.
-        self.deleted_executors: set[str] = set()
+        self.deleted_pods: set[str] = set()
         self._pods_read: dict[str, Driver | None] = {}
         # What this reconcile's actions have brought. `observe` adds the rest.
         self.brought = Observed(TrackedApplication(record, self._settings), context.clock())
@@ -74,7 +74,9 @@ class Observer:
 
     def take(self, record: ApplicationRecord) -> None:
         app = TrackedApplication(record, self._settings)
-        self.brought = replace(self.brought, app=app, submitted=None, awaits_turn=False, attached=None, detached=set())
+        self.brought = replace(
+            self.brought, app=app, submitted=None, awaits_turn=False, attached=None, detached=set(), trial_fault=None
+        )
         if self.caches.config.follow(app):
             self.brought.config_hashes = None
 
@@ -87,13 +89,14 @@ class Observer:
             cached = drivers.get(read.uid)
             if cached is None or not (cached.gone or cached.version > read.version):
                 drivers[read.uid] = read
-        executors = caches.pods_by_app.executors(app.key)
+        executors, trial_pods = caches.pods_by_app.executors(app.key), caches.pods_by_app.trial_pods(app.key)
         server = server_name(app.spec.get("historyServer"), self._settings)
         return replace(
             self.brought,
             now=now,
             drivers=list(drivers.values()),
-            executors=[each for each in executors if each.uid not in self.deleted_executors],
+            executors=[each for each in executors if each.uid not in self.deleted_pods],
+            trial_pods=[each for each in trial_pods if each.owner_uid == app.uid and each.uid not in self.deleted_pods],
             services=caches.services_by_app.of(app.key),
             admitted=self.holds_a_place or caches.admission.admits(app.record),
             runs_schedules=SCHEDULE in self.context.kinds,
@@ -118,6 +121,8 @@ class Observer:
                 self.brought.log = await self._read_log(driver)
             case actions.ReadPodWarning(driver):
                 self.brought.pod_warning = await self._read_pod_warning(driver)
+            case actions.ReadTrialWarnings(pods):
+                self.brought.trial_warnings = {pod.uid: await self._read_pod_warning(pod) for pod in pods}
             case _:
                 assert_never(action)
 
@@ -147,6 +152,9 @@ class Observer:
         self._pods_read[driver.key.name] = driver
         return driver
 
+    def take_trial_pod(self, pod: Json) -> None:
+        self.caches.pods.remember(pod, self._author)
+
     def _executors_due(self) -> datetime | None:
         """A large map is costly to write, so it is written less often."""
         written_at = self.caches.written_at.get(self.view.key)
@@ -175,11 +183,11 @@ class Observer:
             log.debug("cannot read the driver's log: %s", error)
             return ""
 
-    async def _read_pod_warning(self, driver: Driver) -> str:
-        selectors = {"fieldSelector": f"involvedObject.uid={driver.uid},type=Warning"}
+    async def _read_pod_warning(self, pod: ObjectRef) -> str:
+        selectors = {"fieldSelector": f"involvedObject.uid={pod.uid},type=Warning"}
         warnings = [
             event
-            async for page in self.context.api.pages(EVENTS, driver.key.namespace, selectors)
+            async for page in self.context.api.pages(EVENTS, pod.key.namespace, selectors)
             for event in page["items"]
             if event.get("reason") != "FailedScheduling"
         ]

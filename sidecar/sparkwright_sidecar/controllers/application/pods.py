@@ -10,11 +10,13 @@ from sparkwright_sidecar.api.base import Json
 from sparkwright_sidecar.controllers.application.driver import Driver, read_driver
 from sparkwright_sidecar.controllers.application.executors import COMPLETED, ENDED, FAILED, Executor, read_executor
 from sparkwright_sidecar.controllers.application.tally import is_settled
+from sparkwright_sidecar.controllers.application.trial_pod import TrialPod, read_trial_pod
 from sparkwright_sidecar.kube.cache import Change, Source
 from sparkwright_sidecar.kube.index import OwnerIndex
 from sparkwright_sidecar.kube.resources import PODS, Key
+from sparkwright_sidecar.spark.application.trial import TRIAL_ROLE
 
-Pod = Driver | Executor
+Pod = Driver | Executor | TrialPod
 
 # The recorded driver's deletion may be followed by those of a stale replica's duplicates.
 _DELETED_DRIVERS_KEPT = 4
@@ -23,12 +25,14 @@ _DELETED_EXECUTORS_KEPT = 5000
 
 
 def slim_pod(pod: Json) -> Pod:
-    is_executor = pod["metadata"]["labels"][labels.SPARK_ROLE] == "executor"
-    return read_executor(pod) if is_executor else read_driver(pod)
+    role = pod["metadata"]["labels"][labels.SPARK_ROLE]
+    if role == TRIAL_ROLE:
+        return read_trial_pod(pod)
+    return read_executor(pod) if role == "executor" else read_driver(pod)
 
 
 JOB_PODS = Source(
-    PODS, slim_pod, f"{labels.LAUNCHED_BY}=true,{labels.APP_NAME},{labels.SPARK_ROLE} in (driver,executor)"
+    PODS, slim_pod, f"{labels.LAUNCHED_BY}=true,{labels.APP_NAME},{labels.SPARK_ROLE} in (driver,executor,{TRIAL_ROLE})"
 )
 
 
@@ -60,6 +64,9 @@ class PodIndex:
         present = [pod for pod in self._pods.of(app) if isinstance(pod, Executor)]
         return [*present, *self._deleted_executors.get(app, ())]
 
+    def trial_pods(self, app: Key) -> list[TrialPod]:
+        return [pod for pod in self._pods.of(app) if isinstance(pod, TrialPod)]
+
     def apply(self, change: Change[Pod], now: datetime, *, app_exists: bool, app_is_live: bool) -> None:
         pod, previous = change.record, change.previous
         app = application_of(pod)
@@ -71,7 +78,7 @@ class PodIndex:
         if not change.deleted and app in self._deleted_drivers:
             # A restore of etcd brings deleted pods back.
             self._deleted_drivers[app] = [each for each in self._deleted_drivers[app] if each.uid != pod.uid]
-        if not app_exists:
+        if not app_exists or isinstance(pod, TrialPod):
             return
         if isinstance(pod, Driver):
             # A pod that only lost its labels also leaves the watch, but without a deletion timestamp.

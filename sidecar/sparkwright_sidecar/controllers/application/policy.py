@@ -8,6 +8,7 @@ from datetime import timedelta
 from typing import NamedTuple
 
 from sparkwright_sidecar.api.base import Json
+from sparkwright_sidecar.spark.application.retry_rules import FAIL, RETRY_FREE
 
 _DEFAULT_INTERVAL = 5
 _LONGEST_WAIT = 300
@@ -24,8 +25,10 @@ class Retries(NamedTuple):
     limit: int
     interval: int
 
-    def allow(self, failures: int) -> bool:
-        return self.type == "Always" or (self.type == "OnFailure" and failures <= self.limit)
+    def allow(self, failures: int, action: str) -> bool:
+        """`action` is what the rules have made of the last of those failures."""
+        has_one_left = failures <= self.limit or action == RETRY_FREE
+        return action != FAIL and (self.type == "Always" or (self.type == "OnFailure" and has_one_left))
 
     def wait(self, step: int) -> timedelta:
         return timedelta(seconds=min(self.interval * step, max(self.interval, _LONGEST_WAIT), _LONGEST_SECONDS))

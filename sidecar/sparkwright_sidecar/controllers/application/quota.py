@@ -54,6 +54,14 @@ def read_shortage(refusal: str) -> Shortage:
     return Shortage({("", ""): Fraction(1)}, {("", ""): Fraction(0)})
 
 
+def exceeds_whole_quota(refusal: str) -> bool:
+    """Whether the request would be refused even if nothing else used the quota."""
+    if match := _EXCEEDED.search(refusal):
+        with suppress(ValueError):
+            return Shortage(_read_amounts(match[1], match[2]), {}).exceeds(_read_amounts(match[1], match[4]))
+    return False
+
+
 def _read_amounts(quota: str, text: str) -> Amounts:
     pairs = (each.split("=") for each in text.split(","))
     return {(quota, resource): parse_quantity(amount) for resource, amount in pairs}

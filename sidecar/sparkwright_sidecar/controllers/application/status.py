@@ -5,16 +5,22 @@ from datetime import datetime
 from sparkwright_sidecar.api import conditions
 from sparkwright_sidecar.api.application_status import (
     COMPLETE,
+    DEGRADED,
     EXECUTORS_WAITING,
     FAILED,
     FINAL_STATES,
+    PREFLIGHT_FAILED,
+    PREFLIGHT_RUNNING,
+    ROLLED_BACK,
     ApplicationStatus,
     EndReason,
     KueueAdmission,
+    Rollback,
     State,
 )
 from sparkwright_sidecar.api.base import format_time
 from sparkwright_sidecar.api.conditions import Report, Waiting, WaitReason
+from sparkwright_sidecar.controllers.application import rollback
 from sparkwright_sidecar.controllers.application.actions import Action, Decision
 from sparkwright_sidecar.controllers.application.crash_loop import crash_loop
 from sparkwright_sidecar.controllers.application.lateness import keep_time, lateness
@@ -54,12 +60,16 @@ def report(
     app, now, run = seen.app, seen.now, status.run
     is_stamped_anew = run.generation != app.run.generation
     refused = app.has_refused_edit and not is_stamped_anew
+    is_edit_held = app.needs_preflight and run.number == app.run.number
     # Also at an unchanged generation: an upgrade may change the hash, and the next edit must not be blamed for that.
-    if run.number and not is_stamped_anew and not refused:
+    if run.number and not (is_stamped_anew or refused or is_edit_held):
         if run.spec_hash:
             app.stamp(run)
         else:
             run.field_hashes = app.field_hashes
+
+    status.preflight = status.preflight if is_edit_held else None
+    rollback.tidy(app, status)
 
     if status.state in (*FINAL_STATES, *RETRY_STATES):
         status.termination_time = status.termination_time or now
@@ -79,8 +89,16 @@ def report(
         reports += [each for each in _reports(status, waiting, note) if each.type in (COMPLETE, FAILED)]
     elif refused:
         reports = conditions.stalled(EndReason.INVALID_SPEC, f"{app.invalid} (the edit is not applied)")
+    elif is_edit_held:
+        reports = _of_preflight(status, note)
+    elif run.rollback:
+        # Never Complete: that would be the earlier spec's success.
+        reports = conditions.stalled(ROLLED_BACK, _of_rollback(status, run.rollback))
+        reports += [each for each in _reports(status, waiting, note) if each.type == FAILED]
     else:
         reports = _reports(status, waiting, note)
+    if run.rollback:
+        reports.append(Report(DEGRADED, True, ROLLED_BACK, _of_rollback(status, run.rollback)))
     for type_, trouble in ((conditions.WAITING, waiting), (EXECUTORS_WAITING, executors)):
         if trouble is not None:
             reports.append(Report(type_, True, *trouble))
@@ -90,6 +108,20 @@ def report(
     status.conditions = conditions.stamp(reports, app.status, app.generation, now)
     status.observed_generation = app.generation
     return Decision(situation, action, status, until)
+
+
+def _of_preflight(status: ApplicationStatus, note: str) -> list[Report]:
+    if status.preflight:
+        message = f"the edit is not applied, and the old driver runs on: {status.preflight.message}"
+        return conditions.stalled(PREFLIGHT_FAILED, message)
+    message = "the old driver runs on until a trial shows that the edit can start"
+    return conditions.in_progress(PREFLIGHT_RUNNING, f"{message}; {note}" if note else message)
+
+
+def _of_rollback(status: ApplicationStatus, why: Rollback) -> str:
+    earlier = f"generation {status.working_spec.generation}" if status.working_spec else "an earlier one"
+    failure = f"generation {why.generation} failed with {why.cause}: {why.message}"
+    return f"rolled back to the spec of {earlier}, since {failure}"
 
 
 def _reports(status: ApplicationStatus, waiting: Waiting | None, note: str) -> list[Report]:

@@ -20,13 +20,14 @@ from sparkwright_sidecar.controllers.setbacks import HeldUp, wait_reason
 from sparkwright_sidecar.kube.client import STRATEGIC_PATCH
 from sparkwright_sidecar.kube.errors import AlreadyExists, ApiError, Invalid, NotFound
 from sparkwright_sidecar.kube.resources import CONFIG_MAPS, PODS, Key
-from sparkwright_sidecar.spark.application.submission import SubmissionObjects, build_submission
+from sparkwright_sidecar.spark.application.memory_growth import with_raises
+from sparkwright_sidecar.spark.application.submission import JobPlan, SubmissionObjects, build_submission
 from sparkwright_sidecar.spark.history.event_log import EventLog
 from sparkwright_sidecar.views.application import ApplicationView
 
 log = logging.getLogger(__name__)
 
-_NO_POD_GROUP = "failed to get PodGroup"
+NO_POD_GROUP = "failed to get PodGroup"
 
 
 async def submit(observer: Observer, driver: Driver | None, event_log: EventLog | None) -> None:
@@ -41,14 +42,16 @@ async def submit(observer: Observer, driver: Driver | None, event_log: EventLog 
     if app.key in caches.withdrawn:
         await observer.context.api.write_status(app.obj, app.status.to_json(), dry_run=True)
     try:
-        await _make(observer, driver, await _build(observer, event_log))
+        objects = await build(observer, with_raises(app.run_plan, app.raised_memory), event_log)
+        _note_origin(objects.pod, app.pod_hash, event_log)
+        await _make(observer, driver, objects)
     except InvalidSpec as error:
         observer.brought.submitted = Ending(EndReason.INVALID_SPEC, str(error))
     except ApiError as error:
         # What is not the job's fault makes it wait, and uses no attempt.
         if wait_reason(error) != WaitReason.REQUEST_REFUSED:
             raise
-        if _NO_POD_GROUP in str(error):
+        if NO_POD_GROUP in str(error):
             raise HeldUp(WaitReason.POD_GROUP, str(error)) from error
         observer.brought.submitted = Ending(EndReason.REFUSED, f"the API server refused the submission: {error}")
 
@@ -103,29 +106,31 @@ async def _rehearse(observer: Observer, objects: SubmissionObjects) -> None:
             await observer.context.api.create(placed, dry_run=True)
 
 
-async def _build(observer: Observer, event_log: EventLog | None) -> SubmissionObjects:
+async def build(observer: Observer, plan: JobPlan, event_log: EventLog | None) -> SubmissionObjects:
     app, context = observer.view, observer.context
     files = None
-    if name := app.plan.spec.spark_config_map:
+    if name := plan.spec.spark_config_map:
         found = await context.api.get(CONFIG_MAPS, Key(app.namespace, name))
         if found is None:
             raise HeldUp(WaitReason.CONFIG_MAP, f"spec.sparkConfigMap: ConfigMap {name} does not exist; create it")
         files = found.get("data") or {}
-    objects = build_submission(
-        app.plan,
+    return build_submission(
+        plan,
         submission_id=app.next_submission_id,
         master_url=context.api.server,
         now=context.clock(),
         spark_config_files=files,
         event_log=event_log,
     )
-    # By these, a later reconcile knows whether the pod still fits.
-    annotations = objects.pod["metadata"].setdefault("annotations", {})
-    annotations[labels.SPEC_HASH] = app.spec_hash
+
+
+def _note_origin(pod: Json, spec_hash: str, event_log: EventLog | None) -> None:
+    """By these, a later reconcile knows whether the pod still fits."""
+    annotations = pod["metadata"].setdefault("annotations", {})
+    annotations[labels.SPEC_HASH] = spec_hash
     annotations.pop(labels.EVENT_LOG_HASH, None)
     if event_log:
         annotations[labels.EVENT_LOG_HASH] = event_log.imprint
-    return objects
 
 
 async def _create_admissible_driver(observer: Observer, objects: SubmissionObjects) -> Driver | None:

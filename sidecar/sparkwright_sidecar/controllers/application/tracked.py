@@ -4,17 +4,32 @@ import itertools
 import uuid
 from functools import cached_property
 
-from sparkwright_sidecar.api.application_status import EndReason, KueueAdmission, State
+import orjson
+
+from sparkwright_sidecar.api import labels
+from sparkwright_sidecar.api.application_status import ApplicationStatus, EndReason, KueueAdmission, RaisedMemory, State
+from sparkwright_sidecar.api.base import Json
+from sparkwright_sidecar.api.limits import excess_of
+from sparkwright_sidecar.api.problems import InvalidSpec
 from sparkwright_sidecar.api.settings import Settings
 from sparkwright_sidecar.controllers.application.driver import Driver, Ending
 from sparkwright_sidecar.controllers.application.record import ApplicationRecord
 from sparkwright_sidecar.edits import kueue
 from sparkwright_sidecar.edits.application import EditedApplication
-from sparkwright_sidecar.spark.application.raw_spec import driver_pod_name
+from sparkwright_sidecar.spark.application.raw_spec import driver_pod_name, mapping
+from sparkwright_sidecar.spark.application.run_hash import NOT_SHAPING, run_hash
+from sparkwright_sidecar.spark.application.submission import JobPlan, read_application
 
 # Never change it: replicas of two releases must derive the same IDs.
 _SUBMISSION_IDS = uuid.UUID("6f1f0c0e-5c0a-4b53-9d0b-3a7c1e8f2d44")
 _RERUN_MESSAGES = {EndReason.SPEC_CHANGED: "the spec was changed", EndReason.RERUN: "a rerun was requested"}
+
+
+def _mapping_in(text: str) -> Json:
+    try:
+        return mapping(orjson.loads(text))
+    except orjson.JSONDecodeError:
+        return {}
 
 
 class TrackedApplication(EditedApplication):
@@ -27,11 +42,56 @@ class TrackedApplication(EditedApplication):
         reason = self.rerun_reason
         return Ending(reason, _RERUN_MESSAGES[reason]) if reason else None
 
+    # What its pods are made from.
+
+    @cached_property
+    def run_spec(self) -> Json:
+        """Its spec. After a rollback, the fields that shape a run are those of the last spec that worked."""
+        if not (self.is_rolled_back and self.status.working_spec):
+            return self.spec
+        own = {field: value for field, value in self.spec.items() if field in NOT_SHAPING}
+        return own | _mapping_in(self.status.working_spec.spec)
+
+    @cached_property
+    def _run_plan_or_error(self) -> JobPlan | str:
+        if self.run_spec is self.spec:
+            return self._plan_or_error
+        # Whoever may write a status could have put anything there.
+        obj = {**self.obj, "spec": self.run_spec}
+        try:
+            return str(excess_of(obj) or "") or read_application(obj, self.settings)
+        except InvalidSpec as error:
+            return str(error)
+
+    @property
+    def run_invalid(self) -> str | None:
+        return self._run_plan_or_error if isinstance(self._run_plan_or_error, str) else None
+
+    @property
+    def run_plan(self) -> JobPlan:
+        assert not isinstance(self._run_plan_or_error, str), "ask `run_invalid` first"
+        return self._run_plan_or_error
+
+    @property
+    def pod_hash(self) -> str:
+        return self.spec_hash if self.run_spec is self.spec else run_hash(self.run_spec)
+
+    def makes_pods_of(self, spec_hash: str) -> bool:
+        return self.has_spec(spec_hash) if self.run_spec is self.spec else spec_hash == self.pod_hash
+
+    @cached_property
+    def raised_memory(self) -> dict[str, RaisedMemory]:
+        """As recorded, or else as its schedule has handed down. `memory_growth` says which of it is in force."""
+        if self.status.raised_memory or labels.RAISED_MEMORY not in self.annotations:
+            return self.status.raised_memory
+        handed_down = _mapping_in(self.annotations[labels.RAISED_MEMORY])
+        return ApplicationStatus.read({"raisedMemory": handed_down}).raised_memory
+
     # Its drivers.
 
     @cached_property
     def next_pod_name(self) -> str:
-        return driver_pod_name(self.obj)
+        return driver_pod_name({**self.obj, "spec": self.run_spec})
 
     @cached_property
     def next_submission_id(self) -> str:

@@ -8,6 +8,7 @@ from sparkwright_sidecar.api.application_status import (
     Attempt,
     DriverInfo,
     EndReason,
+    FailureCause,
     Run,
     State,
     Tally,
@@ -15,6 +16,7 @@ from sparkwright_sidecar.api.application_status import (
 from sparkwright_sidecar.api.conditions import MESSAGE_LIMIT
 from sparkwright_sidecar.api.history import page_of
 from sparkwright_sidecar.api.log_url import log_url
+from sparkwright_sidecar.api.retries import FREE_RETRIES
 from sparkwright_sidecar.api.status import LAST_TIME
 from sparkwright_sidecar.api.usage import Usage
 from sparkwright_sidecar.controllers.application import policy
@@ -23,7 +25,9 @@ from sparkwright_sidecar.controllers.application.executors import COMPLETED, exe
 from sparkwright_sidecar.controllers.application.observed import Observed
 from sparkwright_sidecar.controllers.application.tally import next_tally
 from sparkwright_sidecar.controllers.application.tracked import TrackedApplication
-from sparkwright_sidecar.views.causes import diagnose
+from sparkwright_sidecar.spark.application import memory_growth
+from sparkwright_sidecar.spark.application.retry_rules import FAIL, RETRY, RETRY_FREE, first_match, name_of, rules_of
+from sparkwright_sidecar.views.causes import diagnose, role_out_of_memory
 
 _ATTEMPTS_KEPT = 5
 _SUSPEND_STATES = (State.SUSPENDING, State.SUSPENDED, State.RESUMING)
@@ -74,6 +78,8 @@ def record_driver(seen: Observed, status: ApplicationStatus, driver: Driver, inf
     status.driver_info = info.model_copy()
     name_driver(status, driver)
     status.executor_state, status.tally, status.termination_time = {}, Tally(), None
+    if not seen.app.run_invalid:
+        status.raised_memory = memory_growth.in_force(seen.app.run_plan, seen.app.raised_memory)
     status.run.refusals, status.run.pending_since = 0, status.run.pending_since or seen.now
     set_state(status, State.SUBMITTED)
 
@@ -87,10 +93,11 @@ def refuse(seen: Observed, status: ApplicationStatus, ending: Ending) -> None:
     """A submission made no driver."""
     _count_submission(seen, status, seen.app.next_submission_id)
     _close_attempt(status, ending, seen.now)
-    status.run.refusals += 1
+    action = FAIL if ending.reason == EndReason.INVALID_SPEC else _apply_rules(seen.app, status)
+    status.run.refusals += action != RETRY_FREE
     if seen.app.excess:
         status.run.spec_hash = seen.app.spec_hash  # So that the edit which shrinks it is noticed.
-    retry = ending.reason != EndReason.INVALID_SPEC and policy.after_refusal(seen.app.spec).allow(status.run.refusals)
+    retry = policy.after_refusal(seen.app.spec).allow(status.run.refusals, action)
     set_state(status, State.SUBMISSION_FAILED if retry else State.FAILED, ending.message)
 
 
@@ -125,8 +132,11 @@ def apply_restart_policy(app: TrackedApplication, status: ApplicationStatus, end
         run.back_off_step = 0
         set_state(status, State.SUCCEEDING if retries.type == "Always" else State.COMPLETED)
     else:
-        run.failures, run.back_off_step = run.failures + 1, run.back_off_step + 1
-        set_state(status, State.FAILING if retries.allow(run.failures) else State.FAILED, ending.message)
+        action = _apply_rules(app, status)
+        run.failures, run.back_off_step = run.failures + (action != RETRY_FREE), run.back_off_step + 1
+        set_state(status, State.FAILING if retries.allow(run.failures, action) else State.FAILED, ending.message)
+        if status.state == State.FAILING:
+            _grow_memory(app, status, ending)
 
 
 def retry_time(app: TrackedApplication, status: ApplicationStatus, now: datetime) -> datetime | None:
@@ -138,7 +148,9 @@ def retry_time(app: TrackedApplication, status: ApplicationStatus, now: datetime
         retries, count, step = policy.after_failure(app.spec), run.failures, run.back_off_step
     else:
         retries, count, step = policy.after_refusal(app.spec), run.refusals, run.refusals
-    if not retries.allow(max(count, 1)):
+    rule = first_match(rules_of(app.spec, app.settings), status.last_attempt)
+    was_free = status.last_attempt.action == RETRY_FREE
+    if not retries.allow(max(count, 1), FAIL if rule and rule.action == FAIL else RETRY_FREE if was_free else RETRY):
         return None
     # The stored time loses its fraction, and the wait must not come out short.
     return min(ended.replace(microsecond=0) + retries.wait(max(step, 1)) + timedelta(seconds=1), LAST_TIME)
@@ -153,6 +165,31 @@ def forget_driver(status: ApplicationStatus) -> None:
     """It is gone."""
     status.driver_info, status.spark_application_id, status.history_server = DriverInfo(), "", ""
     status.executor_state, status.termination_time = {}, None
+
+
+def _apply_rules(app: TrackedApplication, status: ApplicationStatus) -> str:
+    """To the attempt that has just failed. Returns the action that follows."""
+    rules, attempt, run = rules_of(app.spec, app.settings), status.last_attempt, status.run
+    if (rule := first_match(rules, attempt)) is None:
+        return RETRY
+    attempt.rule, attempt.action = name_of(rule), rule.action or RETRY
+    if attempt.action == RETRY_FREE:
+        used = run.free_retries.get(attempt.rule, 0)
+        if used < (rule.limit or FREE_RETRIES):
+            kept = {name: run.free_retries[name] for name in map(name_of, rules) if name in run.free_retries}
+            run.free_retries = kept | {attempt.rule: used + 1}
+        else:
+            attempt.action = RETRY
+    return attempt.action
+
+
+def _grow_memory(app: TrackedApplication, status: ApplicationStatus, ending: Ending) -> None:
+    attempt = status.last_attempt
+    if (role := role_out_of_memory(attempt, plain(ending.log))) is None or app.run_invalid:
+        return
+    of_heap = attempt.cause == FailureCause.OUT_OF_HEAP
+    if growth := memory_growth.grow(app.run_plan, app.raised_memory, role, of_heap=of_heap):
+        status.raised_memory, attempt.memory_growth = growth
 
 
 def _count_submission(seen: Observed, status: ApplicationStatus, submission_id: str) -> None:

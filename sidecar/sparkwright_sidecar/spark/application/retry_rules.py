@@ -25,7 +25,7 @@ def rules_of(spec: Json, settings: Settings) -> list[RetryRule]:
 
 
 def first_match(rules: Sequence[RetryRule], failed: Attempt) -> RetryRule | None:
-    return next((rule for rule in rules if _covers(rule, [failed.cause], [failed.exit_code])), None)
+    return next((rule for rule in rules if failed.cause and _covers(rule, [failed.cause], [failed.exit_code])), None)
 
 
 def name_of(rule: RetryRule) -> str:

@@ -34,7 +34,7 @@ def manifest(**spec):
 
 def pod_for(app, **fields):
     made = Driver(Key("ns", POD), "pod-1", 1, "pi", app.uid, submission_id=app.next_submission_id)
-    return replace(made, **{"spec_hash": app.spec_hash} | fields)
+    return replace(made, **{"spec_hash": app.pod_hash} | fields)
 
 
 class World:

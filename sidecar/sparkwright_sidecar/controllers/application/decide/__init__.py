@@ -1,7 +1,8 @@
 """The next step for one application. No I/O, so every race is a plain test case.
 
 `decide` picks the phase. `start` is before an attempt, `running` during it and `finished` after it. `repair` comes
-first, for a status that someone else wrote. `chores` are done when a phase has no action of its own.
+first, for a status that someone else wrote. `preflight` holds an edit back from a running job. `chores` are done when a
+phase has no action of its own.
 """
 
 from sparkwright_sidecar.api.application_status import FINAL_STATES, LIVE_STATES, State
@@ -9,6 +10,7 @@ from sparkwright_sidecar.controllers.application import actions, transitions
 from sparkwright_sidecar.controllers.application.actions import Decision
 from sparkwright_sidecar.controllers.application.decide.chores import with_chore
 from sparkwright_sidecar.controllers.application.decide.finished import after_attempt, clear_driver
+from sparkwright_sidecar.controllers.application.decide.preflight import end_trial
 from sparkwright_sidecar.controllers.application.decide.repair import repair, take_over
 from sparkwright_sidecar.controllers.application.decide.running import follow
 from sparkwright_sidecar.controllers.application.decide.start import fits, record_submission, start
@@ -35,6 +37,8 @@ def decide(seen: Observed) -> Decision:
         return Decision("StrayDriver", actions.DeleteStray(stray) if is_condemned else actions.ReadApplication())
     if app.spec.get("restartOnConfigChange") and not app.has_finished and seen.config_hashes is None:
         return Decision("ConfigUnread", actions.ReadConfig())
+    if app.state == State.INVALIDATING and (removal := end_trial(seen)):
+        return Decision("TrialOver", removal)  # Not a chore here: a submission that is held up would put it off.
     decision = repair(seen) or _in_phase(seen)
     return decision if decision.action else with_chore(seen, decision)
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from sparkwright_sidecar.api.application_status import LIVE_STATES, ApplicationStatus, Attachment
 from sparkwright_sidecar.controllers.application import actions
 from sparkwright_sidecar.controllers.application.actions import Decision
+from sparkwright_sidecar.controllers.application.decide.preflight import end_trial
 from sparkwright_sidecar.controllers.application.executors import PENDING
 from sparkwright_sidecar.controllers.application.observed import Observed
 
@@ -23,7 +24,8 @@ def with_chore(seen: Observed, decision: Decision) -> Decision:
         return replace(decision, action=detach)
     if status.state != seen.app.state:
         return decision  # A new state does not wait for a chore, which may hang.
-    chore = _sweep(seen) or _own(seen) or _attach(seen, status) or _detach(seen, _late_services(seen))
+    removal = end_trial(seen) or _sweep(seen)
+    chore = removal or _own(seen) or _attach(seen, status) or _detach(seen, _late_services(seen))
     return replace(decision, action=chore)
 
 
@@ -67,4 +69,4 @@ def _attach(seen: Observed, status: ApplicationStatus) -> actions.Attach | None:
     if app.state not in LIVE_STATES or driver is None or driver.gated or driver.deleting or not seen.is_present(driver):
         return None
     is_outdated = status.driver_info.attached_generation != app.generation
-    return actions.Attach(driver) if is_outdated and not app.invalid else None
+    return actions.Attach(driver) if is_outdated and not (app.run_invalid or app.needs_preflight) else None

@@ -118,7 +118,7 @@ def adopt(seen: Observed, driver: Driver) -> Decision:
 
 
 def _keep_edit_since(driver: Driver, app: TrackedApplication, run: Run) -> None:
-    if driver.spec_hash and not app.has_spec(driver.spec_hash):
+    if driver.spec_hash and not app.makes_pods_of(driver.spec_hash):
         run.generation, run.spec_hash, run.field_hashes = -1, driver.spec_hash, None
 
 

@@ -1,5 +1,6 @@
 """A driver is on record: release it, mirror it in the status, and notice its end."""
 
+from dataclasses import replace
 from datetime import datetime, timedelta
 
 from sparkwright_sidecar.api.application_status import (
@@ -11,8 +12,9 @@ from sparkwright_sidecar.api.application_status import (
 )
 from sparkwright_sidecar.api.base import parse_time
 from sparkwright_sidecar.api.conditions import Waiting, WaitReason
-from sparkwright_sidecar.controllers.application import actions, policy, transitions
+from sparkwright_sidecar.controllers.application import actions, policy, rollback, transitions
 from sparkwright_sidecar.controllers.application.actions import Action, Decision
+from sparkwright_sidecar.controllers.application.decide.preflight import hold_edit
 from sparkwright_sidecar.controllers.application.decide.start import UNWATCHED_POD_CHECK
 from sparkwright_sidecar.controllers.application.driver import Driver, Ending
 from sparkwright_sidecar.controllers.application.executors import ENDED, may_be_starved, starvation
@@ -43,22 +45,26 @@ def follow(seen: Observed) -> Decision:
         return _end(seen, app.status.draft(), _LOST)
 
     status = _mirrored(seen, driver)
-    if ending := driver.ending or (driver.gone and (_NEVER_STARTED if driver.gated else _DELETED)):
+    proven_at = rollback.note_uptime(seen, status, driver)
+    if ending := driver.ending or (driver.gone and (_NEVER_STARTED if driver.gated else driver.eviction or _DELETED)):
         return _end(seen, status, ending, driver)
     if not seen.is_present(driver):
         # A live read missed it and the cache still has it, so its deletion event is on the way, with the result.
         return Decision("AwaitingDeletionEvent")
 
     deadline, overdue = _deadline(seen, status, driver)
+    is_overdue = deadline is not None and seen.now >= deadline
+    if app.needs_preflight and not is_overdue and (hold := hold_edit(seen, status)):
+        return replace(_keep_up(seen, driver, status, earliest(deadline, hold.until), hold.note), action=hold.action)
     interruption = app.rerun_cause or _config_change(seen) or (_SUSPENDED if app.is_suspended else None)
-    if interruption or (deadline is not None and seen.now >= deadline):
+    if interruption or is_overdue:
         if driver.key.name not in seen.pods_read:
             # It may have finished since the cache saw it. To count it as stopped would run it again.
             return Decision("AboutToStop", actions.ReadPod(driver.key.name))
         return _interrupt(seen, status, interruption) if interruption else _end(seen, status, overdue, driver)
     if driver.gated and not driver.deleting and app.driver_info.pod_uid:
         return report(seen, "DriverGated", status, actions.Release(driver), until=deadline)
-    return _keep_up(seen, driver, status, deadline)
+    return _keep_up(seen, driver, status, earliest(deadline, proven_at))
 
 
 def _mirrored(seen: Observed, driver: Driver) -> ApplicationStatus:
@@ -83,6 +89,7 @@ def _mirrored(seen: Observed, driver: Driver) -> ApplicationStatus:
 
 
 def _deadline(seen: Observed, status: ApplicationStatus, driver: Driver) -> tuple[datetime | None, Ending]:
+    sooner = None
     if since := status.run.running_since:
         seconds = seen.app.spec.get("runningDeadlineSeconds")
         message = f"the driver ran for longer than runningDeadlineSeconds ({seconds})"
@@ -94,14 +101,16 @@ def _deadline(seen: Observed, status: ApplicationStatus, driver: Driver) -> tupl
         cause = driver.trouble or seen.app.waiting
         message = f"the driver did not start within pendingDeadlineSeconds ({seconds})"
         ending = Ending(EndReason.PENDING_DEADLINE, f"{message}: {cause.message}" if cause else message)
+        sooner = rollback.start_deadline(seen.app, status.last_submission_attempt_time, cause)
     allowed = policy.duration(seconds)
-    return None if allowed is None else since + allowed, ending
+    deadline = None if allowed is None else since + allowed
+    return sooner if sooner and sooner[0] == earliest(deadline, sooner[0]) else (deadline, ending)
 
 
 def _config_change(seen: Observed) -> Ending | None:
     started_on = seen.app.run.config_hashes
     names = [name for name, digest in (seen.config_hashes or {}).items() if started_on.get(name, digest) != digest]
-    if not names or seen.app.invalid:
+    if not names or seen.app.run_invalid:
         return None
     return Ending(EndReason.CONFIG_CHANGED, f"{', '.join(names)} changed")
 
@@ -116,7 +125,8 @@ def _end(seen: Observed, status: ApplicationStatus, ending: Ending, driver: Driv
     if not ending.succeeded and driver is not None and driver.started and not driver.gone and seen.log is None:
         return Decision("DriverEnded", actions.ReadLog(driver))
     log = "" if ending.succeeded else seen.log or ending.log
-    transitions.end_attempt(seen, status, ending._replace(log=log, may_hold_secrets=bool(may_hold_secrets)), seen.now)
+    ending = ending._replace(log=log, may_hold_secrets=bool(may_hold_secrets))
+    transitions.end_attempt(seen, status, ending, seen.now)
     if status.last_attempt.cause in _VAGUE_CAUSES and driver and (exited := driver.exit_time):
         is_awaited = any(
             each.submission_id == status.submission_id and each.state not in ENDED for each in seen.executors
@@ -130,6 +140,7 @@ def _end(seen: Observed, status: ApplicationStatus, ending: Ending, driver: Driv
         transitions.begin_next_run(app, status)
     else:
         transitions.apply_restart_policy(app, status, ending)
+        rollback.after_attempt(app, status)
     return report(seen, "DriverEnded", status)
 
 
@@ -137,12 +148,16 @@ def _interrupt(seen: Observed, status: ApplicationStatus, cause: Ending) -> Deci
     transitions.end_attempt(seen, status, cause, seen.now)
     status.termination_time = None
     (transitions.idle if cause is _SUSPENDED else transitions.begin_next_run)(seen.app, status)
+    if cause.reason == EndReason.CONFIG_CHANGED:
+        status.run.rollback = seen.app.run.rollback
     return report(seen, "Interrupted", status)
 
 
-def _keep_up(seen: Observed, driver: Driver, status: ApplicationStatus, deadline: datetime | None) -> Decision:
+def _keep_up(
+    seen: Observed, driver: Driver, status: ApplicationStatus, due: datetime | None, note: str = ""
+) -> Decision:
     now, stored = seen.now, seen.app.status
-    until = earliest(deadline, None if driver.app else now + UNWATCHED_POD_CHECK)
+    until = earliest(due, None if driver.app else now + UNWATCHED_POD_CHECK)
     waiting = driver.trouble
     action: Action | None = None
     if driver.deleting:
@@ -160,9 +175,9 @@ def _keep_up(seen: Observed, driver: Driver, status: ApplicationStatus, deadline
     if since and not driver.deleting and may_be_starved(status):
         if now < since + _FIRST_EXECUTOR:
             until = earliest(until, since + _FIRST_EXECUTOR)
-        elif not seen.app.invalid:
-            trouble = starvation(seen.app.plan.conf, has_had_some=bool(status.tally.last_executor_state))
-    decision = report(seen, "DriverLive", status, action, waiting=waiting, until=until, executors=trouble)
+        elif not seen.app.run_invalid:
+            trouble = starvation(seen.app.run_plan.conf, has_had_some=bool(status.tally.last_executor_state))
+    decision = report(seen, "DriverLive", status, action, waiting=waiting, until=until, note=note, executors=trouble)
     tally, status.tally = status.tally, stored.tally
     # A job that an earlier release started has none yet.
     needs_tally = tally.executor_failures != stored.tally.executor_failures or (since and not stored.tally.time)

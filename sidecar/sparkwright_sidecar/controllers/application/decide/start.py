@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from sparkwright_sidecar.api import labels
 from sparkwright_sidecar.api.application_status import EndReason, State
 from sparkwright_sidecar.api.conditions import Waiting, WaitReason
-from sparkwright_sidecar.controllers.application import actions, policy, transitions
+from sparkwright_sidecar.controllers.application import actions, policy, rollback, transitions
 from sparkwright_sidecar.controllers.application.actions import Action, Decision
 from sparkwright_sidecar.controllers.application.decide.finished import await_retry, stopping
 from sparkwright_sidecar.controllers.application.decide.repair import adopt
@@ -15,6 +15,7 @@ from sparkwright_sidecar.controllers.application.status import report
 from sparkwright_sidecar.controllers.decision import earliest
 from sparkwright_sidecar.controllers.restore import may_have_run
 from sparkwright_sidecar.spark.application.event_log import own_properties
+from sparkwright_sidecar.spark.application.submission import JobPlan
 from sparkwright_sidecar.spark.history.event_log import needs_server
 from sparkwright_sidecar.views.scheduled_run import is_unreleased_rerun, schedule_of
 
@@ -34,7 +35,7 @@ def fits(seen: Observed, driver: Driver) -> bool:
     return (
         not (app.driver_info.pod_name or app.is_suspended or app.has_finished)
         and driver.submission_id == app.next_submission_id
-        and app.has_spec(driver.spec_hash)
+        and app.makes_pods_of(driver.spec_hash)
         and driver.event_log_hash == (log.imprint if log else "")
     )
 
@@ -58,15 +59,13 @@ def start(seen: Observed) -> Decision:
             return decision
         if app.admission:
             return _idle(seen, "QuotaFreedByKueue")
-    if app.invalid:
-        return record_submission(seen, Ending(EndReason.INVALID_SPEC, app.invalid))
+    if app.run_invalid:
+        return record_submission(seen, Ending(EndReason.INVALID_SPEC, app.run_invalid))
     made = next((driver for driver in own if not driver.deleting), None)
     if made is None and (decision := _name_in_use(seen)):
         return decision
-    if isinstance(seen.event_log, Waiting):
-        own_conf = own_properties(app.plan.job, app.plan.conf)
-        if needs_server(own_conf, is_named=bool(app.plan.spec.history_server)):
-            return _pending(seen, "HistoryServerMissing", waiting=seen.event_log)
+    if missing := missing_history_server(seen, app.run_plan):
+        return _pending(seen, "HistoryServerMissing", waiting=missing)
     if not seen.admitted:
         limit = app.settings.max_running_applications_per_namespace
         message = f"the namespace runs at most {limit} applications at once; the rest wait by priority, then age"
@@ -78,10 +77,18 @@ def start(seen: Observed) -> Decision:
     return _pending(seen, "ReadyToSubmit", actions.Submit(made, seen.usable_event_log))
 
 
+def missing_history_server(seen: Observed, plan: JobPlan) -> Waiting | None:
+    if not isinstance(seen.event_log, Waiting):
+        return None
+    is_needed = needs_server(own_properties(plan.job, plan.conf), is_named=bool(plan.spec.history_server))
+    return seen.event_log if is_needed else None
+
+
 def record_submission(seen: Observed, outcome: Equipped | Ending) -> Decision:
     status = seen.app.status.draft()
     if isinstance(outcome, Ending):
         transitions.refuse(seen, status, outcome)
+        rollback.after_attempt(seen.app, status)
         return report(seen, "SubmissionRefused", status)
     transitions.record_driver(seen, status, *outcome)
     status.run.config_hashes = dict(seen.config_hashes or {})
@@ -132,10 +139,15 @@ def _pending(
     """It should start, and has not: this time counts against `pendingDeadlineSeconds`."""
     app, status = seen.app, seen.app.status.draft()
     since = status.run.pending_since or seen.now
+    cause = waiting or app.waiting
+    if limit := rollback.start_deadline(app, since, cause):
+        if seen.now >= limit[0]:
+            return record_submission(seen, limit[1])
+        until = earliest(until, limit[0])
     if (allowed := policy.duration(app.spec.get("pendingDeadlineSeconds"))) is not None:
         if seen.now < since + allowed:
             until = earliest(until, since + allowed)
-        elif (cause := waiting or app.waiting) and not app.invalid:
+        elif cause and not app.run_invalid:
             message = f"not submitted within pendingDeadlineSeconds: {cause.message}"
             return record_submission(seen, Ending(EndReason.PENDING_DEADLINE, message))
     transitions.begin_first_run(app, status)
