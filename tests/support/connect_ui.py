@@ -2,11 +2,12 @@
 
 The pages of sessions are cut after their first table:
 
-fresh    no client has come yet
-held     a client holds a session, and runs nothing
-running  two sessions, one with a long query
-closed   the only session has been stopped
-expired  two more have come, and timed out
+fresh      no client has come yet
+held       a client holds a session, and runs nothing
+running    two sessions, one with a long query
+closed     the only session has been stopped
+expired    two more have come, and timed out
+abandoned  a client was killed during a query; nothing runs any more, but the page counts two requests
 """
 
 import threading
@@ -27,18 +28,21 @@ class ConnectUi(ThreadingHTTPServer):
         super().__init__((POD_IP, 0), _Handler)
         # The page of sessions. With None it asks for a login.
         self.shows = "fresh"
+        self.jobs = "no jobs"
         self.readings = 0
         self.conf = {"spark.ui.port": str(self.server_address[1])}
 
 
 class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
+        application = pages.application_path(page("applications"))
         names = {
             pages.SESSIONS: self.server.shows,
             pages.APPLICATIONS: "applications",
-            pages.executors_path(page("applications")): "executors",
+            application + pages.EXECUTORS: "executors",
+            application + pages.RUNNING_JOBS: self.server.jobs,
         }
-        self.server.readings += 1
+        self.server.readings += self.path == pages.SESSIONS
         self.send_response(200 if self.server.shows else 401)
         self.end_headers()
         self.wfile.write(page(names[self.path]) if self.server.shows else b"")

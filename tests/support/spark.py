@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+import venv
 from pathlib import Path
 
 from sparkwright.sandbox.cache import cached_directory
@@ -19,6 +20,17 @@ def spark_home(version: str) -> Path:
         subprocess.run([*pip, "--target", target, f"pyspark=={version}"], check=True)
 
     return cached_directory(f"pyspark/{version}", install) / "pyspark"
+
+
+def connect_python(version: str) -> Path:
+    """A Python with that release's Connect client, whose libraries nothing else here needs."""
+
+    def install(target: Path) -> None:
+        venv.create(target, with_pip=True, symlinks=True)
+        pip = [target / "bin/python", "-m", "pip", "install", "--quiet"]
+        subprocess.run([*pip, f"pyspark-client=={version}", "pandas<3"], check=True)
+
+    return cached_directory(f"pyspark-client/{version}", install) / "bin/python"
 
 
 def spark_environment(version: str) -> dict[str, str]:

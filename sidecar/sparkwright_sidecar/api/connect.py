@@ -87,7 +87,7 @@ class ConnectSpec(Model):
     executor: Executor | None = Field(None, description="The executors.")
     suspend: bool | None = Field(None, description="Stop the server and its executors. Its Service stays.")
     idle_timeout_seconds: int | None = Field(
-        None, ge=10, le=_YEAR, description="Stop the server once it has had no session and no request for this long."
+        None, ge=10, le=_YEAR, description="Stop the server once it has had no session and no job for this long."
     )
     restart_policy: ServerRestartPolicy | None = Field(
         None, description="What follows when the server ends. Without it, the server is restarted without limit."

@@ -153,11 +153,20 @@ def _polls(connect: Connect, server: Json | None) -> tuple[Poll[pages.Activity] 
 
 
 async def _read_sessions(get: Get) -> pages.Activity:
-    return pages.read_activity(await get(pages.SESSIONS, head=pages.SESSIONS_HEAD))
+    activity = pages.read_activity(await get(pages.SESSIONS, head=pages.SESSIONS_HEAD))
+    if activity.sessions:
+        return activity
+    # A query ends with its session. But the page misses a session whose event Spark has dropped under load.
+    jobs = await get(await _application(get) + pages.RUNNING_JOBS, head=pages.JOBS_HEAD)
+    return activity._replace(runs_jobs=pages.lists_jobs(jobs))
 
 
 async def _read_executors(get: Get) -> int:
-    return pages.count_executors(await get(pages.executors_path(await get(pages.APPLICATIONS))))
+    return pages.count_executors(await get(await _application(get) + pages.EXECUTORS))
+
+
+async def _application(get: Get) -> str:
+    return pages.application_path(await get(pages.APPLICATIONS))
 
 
 def _is_restored_orphan(executor: Json) -> bool:

@@ -160,7 +160,7 @@ spec:
                 description: Stop the server and its executors. Its Service stays.
                 type: boolean
               idleTimeoutSeconds:
-                description: Stop the server once it has had no session and no request for this long.
+                description: Stop the server once it has had no session and no job for this long.
                 type: integer
                 minimum: 10
                 maximum: 31536000

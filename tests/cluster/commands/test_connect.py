@@ -33,6 +33,7 @@ def idle(cluster, client, create, pod):
     return cluster.wait_for(obj, is_in("Idle"))
 
 
+@pytest.mark.slow
 def test_it_wakes_an_idle_server_and_forwards_its_port(cluster, cli, node, name, idle, pod):
     assert f"sparkwright connect connect/{name}" in cli.cause(name, "Idle")["advice"]
     assert f"connect/{name}" in cli.out("status", "--state", "idle")

@@ -192,9 +192,9 @@ def test_an_idle_server_stops_and_only_a_request_wakes_it(
     obj = create(manifest)
     assert wait_until("Unreadable")["status"]["idle"]["message"] == "it answers with HTTP 401"
     kubelet.add_executor(server())
-    ui.shows = "held"
+    ui.jobs, ui.shows = "jobs", "abandoned"
     wait_until("InUse")
-    ui.shows = "closed"
+    ui.jobs = "no jobs"
     since = wait_until("Unused")["status"]["idle"]["since"]
     operator.kill()
     readings = ui.readings

@@ -83,7 +83,7 @@ def _of_unused_server(server: ConnectView) -> Iterator[Cause]:
         yield Cause(FINE, f"Nothing is wrong with it. Unused since {since}, it stops after {timeout} s.")
     elif idle.state == Use.IN_USE:
         summary = (
-            f"Nothing is wrong with it. It has had a session or a request since {since}, so it does not stop. "
+            f"Nothing is wrong with it. It has had a session or a job since {since}, so it does not stop. "
             "The session of a client that has left without spark.stop() lasts an hour by default."
         )
         yield Cause(FINE, summary)

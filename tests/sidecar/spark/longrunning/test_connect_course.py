@@ -71,16 +71,18 @@ def idle():
 
 
 @pytest.mark.parametrize(
-    ("name", "counts"),
-    [("fresh", (0, 0)), ("held", (1, 0)), ("running", (2, 1)), ("closed", (0, 0)), ("expired", (0, 0))],
+    ("name", "sessions"), [("fresh", 0), ("held", 1), ("running", 2), ("closed", 0), ("expired", 0), ("abandoned", 0)]
 )
-def test_the_page_of_sessions(name, counts):
+def test_the_page_of_sessions(name, sessions):
     activity = pages.read_activity(page(name))
-    assert (activity[:2], activity.is_in_use) == (counts, any(counts))
+    assert (activity.sessions, activity.is_in_use) == (sessions, sessions > 0)
 
 
-def test_a_request_is_use_even_without_a_session():
-    assert pages.Activity(0, 1, "").is_in_use
+@pytest.mark.parametrize(("name", "runs"), [("jobs", True), ("no jobs", False)])
+def test_the_start_of_a_list_tells_whether_a_job_runs(name, runs):
+    assert pages.lists_jobs(page(name)[: pages.JOBS_HEAD]) == runs
+    with pytest.raises(ValueError, match="no list"):
+        pages.lists_jobs(page("held"))
 
 
 def test_a_session_is_noticed_even_once_spark_lists_no_more_of_them():
@@ -94,11 +96,11 @@ def test_an_applications_name_does_not_pass_for_the_counts():
 
 
 def test_executors_are_counted_without_the_driver():
-    assert pages.executors_path(page("applications")) == "/api/v1/applications/app-20261231034439-0000/executors"
+    assert pages.application_path(page("applications")) == "/api/v1/applications/app-20261231034439-0000"
     assert pages.count_executors(page("executors")) == 2
 
 
-@pytest.mark.parametrize("read", [pages.read_activity, pages.executors_path, pages.count_executors])
+@pytest.mark.parametrize("read", [pages.read_activity, pages.application_path, pages.count_executors])
 @pytest.mark.parametrize("text", [b"", b"<h4>Sign in</h4>", b"\xff\xfe", b"{}", b"[1]", b"[" * 100_000], ids=range(6))
 def test_another_page_is_refused(read, text):
     with pytest.raises(ValueError, match=r"."):
@@ -108,7 +110,7 @@ def test_another_page_is_refused(read, text):
 @pytest.mark.parametrize("text", [b"[]", b'[{"id": 1}]', b'[{"id": ".."}]', b'[{"id": "a/b?c"}]'])
 def test_only_a_plain_id_becomes_part_of_a_path(text):
     with pytest.raises(ValueError, match="no application"):
-        pages.executors_path(text)
+        pages.application_path(text)
 
 
 STOPS = {
