@@ -32,10 +32,15 @@ class Jobs:
     """One application, by name. Each waiting method returns it as it then is."""
 
     def __init__(self, cluster, namespace, name):
-        self.cluster, self.client, self.kubelet = cluster, cluster.client, cluster.kubelet
+        self.cluster, self.client = cluster, cluster.client
         self.namespace, self.name = namespace, name
         self._releases = cluster.releases
         self._stub = application(name, namespace)
+
+    @property
+    def kubelet(self):
+        """A cluster with a real node has none to play."""
+        return self.cluster.kubelet
 
     def named(self, suffix):
         return Jobs(self.cluster, self.namespace, f"{self.name}-{suffix}")
