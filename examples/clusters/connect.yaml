@@ -6,6 +6,14 @@ metadata:
   namespace: default
 spec:
   sparkVersion: 4.0.1
+  # Stops after half an hour without a session. `sparkwright connect notebooks` wakes it.
+  idleTimeoutSeconds: 1800
+  sparkConf:
+    # How long the session of a silent client lasts, before that half hour begins.
+    spark.connect.session.manager.defaultSessionTimeout: 30m
+  restartPolicy:
+    restartPolicyType: OnFailure
+    onFailureRetries: 5
   server:
     memory: 2g
     template:

@@ -1,5 +1,6 @@
 """`sparkwright connect`."""
 
+import sys
 import time
 
 import click
@@ -7,8 +8,11 @@ import click
 from sparkwright.cli.cluster_options import Place, in_cluster
 from sparkwright.cli.completion import complete_targets
 from sparkwright.cli.output import say, show
+from sparkwright.cli.waiting import timeout_option
+from sparkwright.live.following import Deadline
 from sparkwright.live.lookup import find_target
 from sparkwright.live.objects import command_for, name_of, title
+from sparkwright.live.runs import Result
 from sparkwright.live.tunnel import forwarding, still_runs
 from sparkwright.live.waking import await_server, is_asleep, read_again, wake
 from sparkwright_sidecar.api.kinds import CONNECT
@@ -24,15 +28,8 @@ _CHECK_SECONDS = 2
     "-p", "--port", type=click.IntRange(0, 65535), metavar="N", help="Forward from this port; 0 takes any that is free."
 )
 @click.option("--no-forward", is_flag=True, help="Print the URL of its Service and end: for a client in the cluster.")
-@click.option(
-    "--timeout",
-    type=click.IntRange(0, 86400),
-    default=600,
-    show_default=True,
-    metavar="SECONDS",
-    help="How long to wait until it is ready.",
-)
-def command(place: Place, name: str, port: int | None, no_forward: bool, timeout: int) -> None:
+@timeout_option
+def command(place: Place, name: str, port: int | None, no_forward: bool, timeout: int | None) -> None:
     """Reach a Spark Connect server, and wake it first if it is idle.
 
     Waits until the server is ready, forwards a port on 127.0.0.1 and prints the sc:// URL. It goes on until the
@@ -44,7 +41,9 @@ def command(place: Place, name: str, port: int | None, no_forward: bool, timeout
     server = wake(client, ConnectView(find_target(client, name, place.namespace, (CONNECT,)).obj))
     if is_asleep(server):
         say(f"Waking {title(server)}.")
-    target = await_server(client, server, timeout, say)
+    if (target := await_server(client, server, Deadline(timeout), say)) is None:
+        say(f"{title(server)} is not ready in time; see {command_for('why', server)}")
+        sys.exit(int(Result.UNKNOWN))
     if no_forward:
         server = read_again(client, server) or server
         # Kubeflow's operator reports no URL.

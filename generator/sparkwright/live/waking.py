@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 
 from sparkwright.errors import InputError
 from sparkwright.live.client import ApiError, Client
+from sparkwright.live.following import Deadline
 from sparkwright.live.objects import command_for, part, title
 from sparkwright.live.pods import main_pod
 from sparkwright.live.tunnel import Target
@@ -49,9 +50,9 @@ def wake(client: Client, server: ConnectView) -> ConnectView:
         raise
 
 
-def await_server(client: Client, server: ConnectView, seconds: float, tell: Callable[[str], None]) -> Target:
-    """`tell` hears each new reason for the wait."""
-    deadline, told = time.monotonic() + seconds, ""
+def await_server(client: Client, server: ConnectView, deadline: Deadline, tell: Callable[[str], None]) -> Target | None:
+    """None if the deadline passes. `tell` hears each new reason for the wait."""
+    told = ""
     while True:
         if (live := read_again(client, server)) is None or live.is_deleting:
             raise InputError(f"{title(server)} has been deleted")
@@ -60,12 +61,11 @@ def await_server(client: Client, server: ConnectView, seconds: float, tell: Call
             if live.stalled:
                 tell(f"The last edit of {title(live)} is refused, so this is the server as it was before.")
             return target
-        reason = _reason(live)
-        if time.monotonic() >= deadline:
-            raise InputError(f"{title(live)} is not ready in time: {reason}; see {command_for('why', live)}")
-        if reason != told:
+        if (reason := _reason(live)) != told:
             tell(f"Waiting for {title(live)}: {reason}")
             told = reason
+        if deadline.has_passed:
+            return None
         time.sleep(_CHECK_SECONDS)
 
 

@@ -11,7 +11,7 @@ from sparkwright.text import counted
 from sparkwright_sidecar.api import labels
 from sparkwright_sidecar.api.base import Json
 from sparkwright_sidecar.api.children import ParentStatus
-from sparkwright_sidecar.api.cluster import ClusterStatus
+from sparkwright_sidecar.api.cluster import Autoscaling, ClusterStatus
 from sparkwright_sidecar.api.conditions import STALLED
 from sparkwright_sidecar.api.connect import RESTART_LIMIT, ConnectStatus, ServerRestartPolicy, Use
 from sparkwright_sidecar.api.kinds import CLUSTER, HISTORY
@@ -54,7 +54,10 @@ def _pods(entry: Entry, parent: Parent) -> Iterator[Pods]:
         return
     autoscaled = {group.name: group.desired for group in ClusterStatus.read(entry.obj.get("status")).worker_groups}
     for obj in (child.obj for child in cluster_children(parent) if child.obj["kind"] in WORKLOADS):
-        count = autoscaled.get(obj["metadata"]["labels"].get(labels.WORKER_GROUP)) or 1
+        group = obj["metadata"]["labels"].get(labels.WORKER_GROUP)
+        count = autoscaled.get(group) or 1
+        if bounds := _bounds(parent).get(group):
+            count = min(max(autoscaled.get(group, 0), bounds.min_replicas), bounds.max_replicas)
         yield obj["spec"]["template"]["spec"], obj["spec"].get("replicas", count)
 
 
@@ -89,7 +92,7 @@ def judge(edit: Edit, change: Change, old: Parent | None, new: Parent) -> None:
         change.rolls = rolls
         change.cause(Effect.ROLL, _causes(edit, before, new))
     if old is not None:
-        change.notes += _other_changes(before, after)
+        change.notes += _other_changes(before, after, _bounds(old), _bounds(new))
     if isinstance(new, History):
         change.notes += _about_event_logs(edit, new)
     elif isinstance(new, Connect):
@@ -205,13 +208,40 @@ def _causes(edit: Edit, before: dict[str, Json], new: Parent) -> list[str]:
     return causes or edit.fields(("spec",))
 
 
-def _other_changes(before: dict[str, Json], after: dict[str, Json]) -> Iterator[str]:
+def _bounds(parent: Parent) -> dict[str, Autoscaling]:
+    """By worker group."""
+    groups = parent.spec.worker_groups if isinstance(parent, Cluster) else None
+    return {group.name: group.autoscaling for group in groups or () if group.autoscaling}
+
+
+def _range(bounds: Autoscaling) -> str:
+    return f"{bounds.min_replicas} to {counted(bounds.max_replicas, 'worker')}"
+
+
+def _autoscaling_change(what: str, count: int | None, was: Autoscaling | None, now: Autoscaling | None) -> str:
+    if now is None:
+        return f"{what} no longer autoscales, and " + (
+            "keeps its present workers" if count is None else f"has {counted(count, 'worker')}"
+        )
+    note = f"{what} autoscales from {_range(now)}, and removes one that is idle for {now.idle_seconds} s"
+    if was and now.max_replicas < was.max_replicas:
+        note += "; those above the new maximum go once they have no work"
+    return note
+
+
+def _other_changes(
+    before: dict[str, Json], after: dict[str, Json], were: dict[str, Autoscaling], are: dict[str, Autoscaling]
+) -> Iterator[str]:
     for key, obj in (before | after).items():
         what = _title(obj) if obj["kind"] in WORKLOADS else key
+        group = obj["metadata"]["labels"].get(labels.WORKER_GROUP) if obj["kind"] == "Deployment" else None
+        was, now = were.get(group or ""), are.get(group or "")
         if key not in after:
             yield f"{what} is deleted" + (", with its data" if obj["kind"] == _CLAIM else "")
         elif key not in before:
-            yield f"{what} is created"
+            yield f"{what} is created" + (f", and autoscales from {_range(now)}" if now else "")
+        elif was != now:
+            yield _autoscaling_change(what, _count(obj), was, now)
         elif obj["kind"] == "Deployment" and (counts := (_count(before[key]), _count(obj)))[0] != counts[1]:
             yield "{} scales from {} to {}".format(what, *("an autoscaler's count" if n is None else n for n in counts))
 

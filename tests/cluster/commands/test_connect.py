@@ -5,8 +5,12 @@ from urllib.parse import urlsplit
 
 import pytest
 
+from sparkwright.documents.writing import dump_documents
 from sparkwright.sandbox.process import LOOPBACK
+from sparkwright.sandbox.toolchain import tool
 from sparkwright_sidecar.api.labels import WAKE
+from tests.support.commands import CHECKOUT, run
+from tests.support.gitops import shell_blocks, shell_environment
 from tests.support.long_running import CLUSTER_LABEL, CONNECT_LABEL, is_in, spark_cluster, spark_connect
 from tests.support.waiting import eventually
 
@@ -64,8 +68,8 @@ def test_it_says_what_is_missing(cli, cli_with_permissions, name, idle):
     viewer = cli_with_permissions(sparkconnects=["get", "list"], pods=["get", "list"])
     assert "missing permission" in (refusal := viewer.error("connect", name))
     assert "patch" in refusal
-    result = cli.run("connect", name, "--timeout", "0")
-    assert (result.exit_code, result.stdout) == (2, "")
+    result = cli.run("connect", name, "--timeout", "1s")
+    assert (result.exit_code, result.stdout) == (3, "")
     assert "is not ready in time" in result.stderr
 
 
@@ -99,3 +103,23 @@ def test_why_blames_a_cluster_without_workers(cluster, client, cli, kubelet, nam
     assert list(cli.causes(f"cluster/{name}")) == list(cli.causes(f"connect/{name}")) == ["NoWorkers"]
     assert "executors unknown" in cli.out("status", f"connect/{name}")
     client.delete(standalone)
+
+
+def test_a_plan_knows_what_wakes_an_idle_server(cli, namespace, name, idle, tmp_path):
+    def planned(**edit):
+        (tmp_path / "server.yaml").write_text(dump_documents([spark_connect(name, namespace, **idle["spec"] | edit)]))
+        (change,) = cli.data("plan", "--live", str(tmp_path / "server.yaml"))["changes"]
+        return change["effect"], change["notes"][0]
+
+    assert planned(image="a:2") == ("in-place", "It is idle and stays so; the edit applies when it is woken")
+    assert planned(idleTimeoutSeconds=None) == ("resume", "It is idle, and starts again")
+
+
+@pytest.mark.slow
+def test_the_manuals_way_to_wake_one_with_kubectl(cluster, kubelet, namespace, name, idle):
+    (block,) = shell_blocks(CHECKOUT / "docs/connect.md", "Waking")
+    script = block.replace("sparkconnect/notebooks", f"-n {namespace} sparkconnect/{name}")
+    environment = shell_environment(tool("kubectl").parent) | {"KUBECONFIG": str(cluster.kubeconfig)}
+    with kubelet.automatic(namespace, labels=f"{CONNECT_LABEL}={name}"):
+        run("bash", "-euc", script, env=environment)
+    assert is_in("Ready")(cluster.refresh(idle))
