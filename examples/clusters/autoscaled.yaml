@@ -1,4 +1,4 @@
-# A group without `replicas` is left to an autoscaler. Its Deployment is <cluster>-worker-<group>.
+# A cluster that runs only its master until an application asks for cores.
 apiVersion: sparkoperator.k8s.io/v1alpha1
 kind: SparkCluster
 metadata:
@@ -6,26 +6,28 @@ metadata:
   namespace: default
 spec:
   sparkVersion: 4.0.1
+  sparkConf:
+    # Packs executors onto few workers, so that the others become idle.
+    spark.deploy.spreadOutApps: "false"
+    # An application without spark.cores.max would otherwise take maxReplicas workers.
+    spark.deploy.defaultCores: "16"
+  master:
+    template:
+      spec:
+        containers:
+          - name: spark-master
+            resources:
+              requests: {cpu: 250m, memory: 1Gi}
+              limits: {memory: 1Gi}
   workerGroups:
-    - name: burst
+    - name: general
+      autoscaling:
+        minReplicas: 0
+        maxReplicas: 10
+        idleSeconds: 300
       template:
         spec:
           containers:
             - name: spark-worker
               resources:
-                requests: {cpu: 4, memory: 8Gi}
----
-apiVersion: autoscaling/v2
-kind: HorizontalPodAutoscaler
-metadata:
-  name: elastic-burst
-  namespace: default
-spec:
-  scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: elastic-worker-burst}
-  minReplicas: 1
-  maxReplicas: 10
-  metrics:
-    - type: Resource
-      resource:
-        name: cpu
-        target: {type: Utilization, averageUtilization: 60}
+                limits: {cpu: 4, memory: 8Gi}

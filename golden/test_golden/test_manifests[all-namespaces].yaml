@@ -279,6 +279,7 @@ rules:
   - list
   - watch
   - create
+  - patch
 - apiGroups:
   - ""
   resources:

@@ -312,6 +312,7 @@ rules:
   - list
   - watch
   - create
+  - patch
 - apiGroups:
   - ""
   resources:

@@ -317,6 +317,7 @@ rules:
   - list
   - watch
   - create
+  - patch
 - apiGroups:
   - ""
   resources:

@@ -354,6 +354,7 @@ rules:
   - list
   - watch
   - create
+  - patch
 - apiGroups:
   - ""
   resources:
@@ -619,6 +620,7 @@ rules:
   - list
   - watch
   - create
+  - patch
 - apiGroups:
   - ""
   resources:

@@ -286,6 +286,7 @@ rules:
   - list
   - watch
   - create
+  - patch
 - apiGroups:
   - ""
   resources:
@@ -551,6 +552,7 @@ rules:
   - list
   - watch
   - create
+  - patch
 - apiGroups:
   - ""
   resources:

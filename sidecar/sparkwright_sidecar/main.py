@@ -3,6 +3,7 @@
 import asyncio
 import gc
 import logging
+import os
 import resource
 import signal
 import sys
@@ -63,8 +64,18 @@ class Sidecar:
             unlimited, options.namespaces, options.namespace_selector, options.watch_timeout, health.spawn
         )
         metrics.registry.register(WatchCollector(watches))
+        namespace = os.environ.get("POD_NAMESPACE") or credentials.namespace
         self._context = Context(
-            api, watches, events, metrics, health, options.settings, options.workers, shared, options.controllers
+            api,
+            watches,
+            events,
+            metrics,
+            health,
+            options.settings,
+            options.workers,
+            shared,
+            options.controllers,
+            namespace,
         )
         self._controllers = [CONTROLLERS[kind](self._context) for kind in options.controllers]
         self._leading: list[asyncio.Task[None]] = []

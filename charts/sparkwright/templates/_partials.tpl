@@ -158,7 +158,7 @@ spec:
   - apiGroups: [networking.k8s.io]
     resources: [ingresses, networkpolicies]
     verbs: [get, list, watch, create, update, delete]
-  - {apiGroups: [""], resources: [pods], verbs: [list, watch, create]}
+  - {apiGroups: [""], resources: [pods], verbs: [list, watch, create, patch]}
   - {apiGroups: [""], resources: [events], verbs: [create]}
 {{- end }}
 

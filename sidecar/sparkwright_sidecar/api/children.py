@@ -7,6 +7,9 @@ from pydantic import Field
 from sparkwright_sidecar.api.base import Json
 from sparkwright_sidecar.api.status import Status, StatusModel
 
+SCALING_LIMITED = "ScalingLimited"
+"""The condition of a parent whose autoscaler cannot give what is asked for."""
+
 
 class State(StrEnum):
     """`status.state` of a SparkCluster, a SparkConnect or a SparkHistoryServer."""

@@ -119,15 +119,17 @@ class AutoscalingStatus(StatusModel):
     reason: str = Field("", description=f"What the autoscaler is doing: {', '.join(ScalingReason)}.")
     message: str = Field("", description="The same in words, with the remedy if one is needed.")
     last_scale_time: Timestamp | None = Field(None, description="When it last changed the number of workers.")
-    unfit_applications: list[str] = Field(
-        default_factory=list, description="Applications that left a whole worker unused, so none is added for them."
+    unfit_applications: dict[str, int] = Field(
+        default_factory=dict,
+        description="Applications that left a whole worker unused, so that none is added for them, with the cores "
+        "that each lacked then.",
     )
 
     @property
     def is_held_up(self) -> bool:
         """Whether applications may be going without workers that they ask for."""
         at_ease = (ScalingReason.STEADY, ScalingReason.GROWING, ScalingReason.DRAINING, ScalingReason.SUSPENDED)
-        return self.reason not in at_ease
+        return self.reason not in ("", *at_ease)
 
 
 class WorkerGroupStatus(StatusModel):

@@ -47,6 +47,8 @@ class Context:
     is_shared: bool
     kinds: Collection[Kind]
     """Those that this operator has controllers for."""
+    namespace: str
+    """The operator's own."""
     clock: Callable[[], datetime] = lambda: datetime.now(UTC)
 
 

@@ -339,10 +339,10 @@ spec:
                           format: date-time
                           nullable: true
                         unfitApplications:
-                          description: Applications that left a whole worker unused, so none is added for them.
-                          type: array
-                          items:
-                            type: string
+                          description: Applications that left a whole worker unused, so that none is added for them, with the cores that each lacked then.
+                          type: object
+                          additionalProperties:
+                            type: integer
             description: What the operator last saw.
             default:
               observedGeneration: -1

@@ -324,9 +324,9 @@ def test_the_longest_names_work(cluster, create, namespace):
 
 
 def test_every_example_becomes_ready(cluster, create, namespace):
-    documents = [
-        each for path in (CHECKOUT / "examples/clusters").iterdir() for each in yaml.safe_load_all(path.read_text())
-    ]
+    # test_autoscaling.py runs that one, with a master to read.
+    paths = [path for path in (CHECKOUT / "examples/clusters").iterdir() if path.name != "autoscaled.yaml"]
+    documents = [each for path in paths for each in yaml.safe_load_all(path.read_text())]
     objects = [create(merged(document, {"metadata": {"namespace": namespace}})) for document in documents]
     for obj in objects:
         if target := obj["spec"].get("scaleTargetRef"):

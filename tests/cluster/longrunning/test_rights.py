@@ -2,14 +2,18 @@
 
 import pytest
 
+from sparkwright_sidecar.spark.cluster.naming import DRAIN
 from tests.support.history import history_server
 from tests.support.long_running import CHILD_KINDS, children_of, group, spark_cluster, spark_connect
 from tests.support.rights import assert_rights_are_exact
 from tests.support.waiting import eventually
 
 EVERY_CHILD = {"master": {"recovery": {}}, "networkPolicy": {"enabled": True}, "ingress": {"host": "a.example.com"}}
+# A pod is patched to lose this mark, since no master has asked for it.
+MARKED = {"metadata": {"annotations": {DRAIN: "2026-01-01T00:00:00Z"}}}
+GROUPS = [group("a", None, autoscaling={"minReplicas": 1, "maxReplicas": 1}, template=MARKED)]
 CASES = {
-    "cluster": (lambda *names: spark_cluster(*names, workerGroups=[group("a", 0)], **EVERY_CHILD), CHILD_KINDS),
+    "cluster": (lambda *names: spark_cluster(*names, workerGroups=GROUPS, **EVERY_CHILD), CHILD_KINDS),
     "connect": (spark_connect, ("ConfigMap", "Service", "Pod")),
     "history": (
         lambda *names: history_server(*names, ingress=EVERY_CHILD["ingress"]),

@@ -39,6 +39,13 @@ class Delete(decision.Action):
 
 
 @dataclass(frozen=True)
+class Annotate(decision.Action):
+    purpose = "annotate {obj[kind]}/{obj[metadata][name]}"
+    obj: Json
+    annotations: Json
+
+
+@dataclass(frozen=True)
 class ReadPod(decision.Action):
     """Only starts the reading, whose end wakes the parent."""
 
@@ -46,5 +53,5 @@ class ReadPod(decision.Action):
     poll: Poll[Any]
 
 
-Action = ReadChild | Rehearse | Write | ConfirmParent | Delete | ReadPod
+Action = ReadChild | Rehearse | Write | ConfirmParent | Delete | Annotate | ReadPod
 Decision = decision.Decision[Action]

@@ -35,6 +35,8 @@ class ParentController(Controller[Stored]):
     def __init__(self, context: Context) -> None:
         super().__init__(context, Source(resource_for(self.kind), store))
         self.children = {each.kind: ChildWatch(self, each, self.label) for each in self.child_resources}
+        self.annotated: dict[str, ChildWatch] = {}
+        """By kind: the watches of what `Declaration.annotations` names."""
         self.poller = Poller(self.wake, context.clock, shared=context.is_shared)
         self.objects.subscribe(self._on_parent)
 
@@ -61,7 +63,9 @@ class ParentController(Controller[Stored]):
         }
         self.poller.keep(record.key, () if view.is_deleting else declaration.polls)
         seen = Observed(view, now, declaration, tracked, labelled, due_polls=self.poller.due(record.key, now))
-        until = await Reconcile(self, _STEPS, Observer(self.context, self.children, self.poller, seen)).run()
+        until = await Reconcile(
+            self, _STEPS, Observer(self.context, self.annotated | self.children, self.poller, seen)
+        ).run()
         # A poll that the loop did not get to start is no reason to come back at once.
         next_poll = self.poller.next_due(record.key)
         return earliest(until, next_poll if next_poll and next_poll > now else None)

@@ -25,6 +25,7 @@ def decide(seen: Observed) -> Decision:
     if (invalid := seen.declaration.obstacle) and invalid.lasts_until_edited:
         return _report(seen, "Invalid", litter, invalid, is_applied=False)
 
+    chore = litter or next(_annotations(seen), None)
     due = [child for child in seen.children.values() if child.step is not Step.NOTHING]
     if unread := next((child for child in due if not child.is_read), None):
         return _report(seen, "ChildDiffers", actions.ReadChild(unread), APPLYING, is_applied=False)
@@ -32,11 +33,11 @@ def decide(seen: Observed) -> Decision:
     writes = [child for child in due if child.step in _WRITES and not child.refusal and (child.is_repair or not block)]
     action = _next_write(seen, [child for child in writes if not child.is_written], is_blocked=block is not None)
     if block:
-        return _report(seen, "Blocked", action or litter, block, is_applied=False)
+        return _report(seen, "Blocked", action or chore, block, is_applied=False)
 
     # A child that still differs after its write is written again, until the loop finds that this has no effect.
     again = (actions.Write(child) for child in writes if child.step is Step.UPDATE)
-    action = action or next(map(actions.Delete, _undeclared(seen)), None) or litter or next(again, None)
+    action = action or next(map(actions.Delete, _undeclared(seen)), None) or chore or next(again, None)
     # A label that cannot be set is worth telling, but makes nothing less ready.
     if action and not all(child.is_cosmetic for child in writes):
         return _report(seen, "ChildDiffers", action, APPLYING, is_applied=False)
@@ -75,6 +76,12 @@ def _undeclared(seen: Observed) -> Iterator[Json]:
         is_ours = children.is_owned(obj, seen.view.obj) or _is_restored_child(obj)
         if is_ours and not _is_declared(seen, key) and _is_there(seen, obj):
             yield obj
+
+
+def _annotations(seen: Observed) -> Iterator[Action]:
+    for obj, annotations in seen.declaration.annotations:
+        if obj["metadata"]["uid"] not in seen.annotated:
+            yield actions.Annotate(obj, annotations)
 
 
 def _is_declared(seen: Observed, key: str) -> bool:

@@ -9,6 +9,7 @@ from sparkwright_sidecar.api.conditions import INVALID_SPEC, WaitReason
 from sparkwright_sidecar.api.problems import format_path
 from sparkwright_sidecar.controllers.children.actions import (
     Action,
+    Annotate,
     ConfirmParent,
     Delete,
     ReadChild,
@@ -53,6 +54,11 @@ async def execute(observer: Observer, action: Action) -> None:
             observer.seen = replace(seen, deleted=seen.deleted | {obj["metadata"]["uid"]})
             message = f"Deleted {children.kind_and_name(obj)}, which is no longer declared"
             observer.context.events.normal(parent, "Deleted", message)
+        case Annotate(obj, annotations):
+            uid = obj["metadata"]["uid"]
+            patch = {"metadata": {"uid": uid, "annotations": annotations}}
+            observer.watches[obj["kind"]].cache.remember(await api.patch(resource_of(obj), key_of(obj), patch))
+            observer.seen = replace(seen, annotated=seen.annotated | {uid})
         case ReadPod(poll):
             observer.poller.start(key_of(parent), poll)
             observer.seen = replace(seen, due_polls=[each for each in seen.due_polls if each is not poll])
@@ -82,6 +88,9 @@ async def _write(observer: Observer, child: TrackedChild) -> TrackedChild:
         events.normal(parent, "Created", f"Created {child.key}")
     elif child.is_repair:
         events.normal(parent, "Restored", f"{child.key} had been edited, and is restored")
+    elif child.is_scaling:
+        counts = live["spec"]["replicas"], stored["spec"]["replicas"]
+        events.normal(parent, "Updated", "Scaled {} from {} to {}".format(child.key, *counts))
     elif stored["metadata"]["resourceVersion"] != live["metadata"]["resourceVersion"]:
         events.normal(parent, "Updated", f"Updated {child.key}")
     if notice := observer.seen.declaration.notices.get(child.key):

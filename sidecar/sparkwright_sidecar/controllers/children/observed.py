@@ -32,6 +32,8 @@ class Declaration:
     warnings: Sequence[Problem] = ()
     notices: Mapping[str, str] = field(default_factory=dict)
     """By Kind/name: why a write to that child overrules an autoscaler."""
+    annotations: Sequence[tuple[Json, Json]] = ()
+    """Objects that are no children, each with the annotations to merge into it."""
     polls: Sequence[Poll[Any]] = ()
     """What to keep reading from the parent's pods."""
     until: datetime | None = None
@@ -78,6 +80,11 @@ class TrackedChild:
         return is_same and self.step is Step.UPDATE
 
     @property
+    def is_scaling(self) -> bool:
+        """Its count differs, and nothing else of its spec."""
+        return self.live is not None and self._has_its_hashes and not children.has_count(self.declared.obj, self.live)
+
+    @property
     def _has_its_hashes(self) -> bool:
         return self.live is not None and children.hashes_of(self.declared.obj, self.live) == self.hashes
 
@@ -93,5 +100,7 @@ class Observed:
     """What the caches held that carries the parent's name, by Kind/name."""
     is_parent_confirmed: bool = False
     deleted: frozenset[str] = frozenset()
+    """By UID."""
+    annotated: frozenset[str] = frozenset()
     """By UID."""
     due_polls: Sequence[Poll[Any]] = ()

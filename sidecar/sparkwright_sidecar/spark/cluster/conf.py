@@ -21,6 +21,9 @@ REST_ENABLED = "spark.master.rest.enabled"
 REST_PORT = "spark.master.rest.port"
 RECOVERY_MODE = "spark.deploy.recoveryMode"
 RECOVERY_DIRECTORY = "spark.deploy.recoveryDirectory"
+DECOMMISSION = "spark.decommission.enabled"
+METRICS_PREFIX = "spark.metrics.conf"
+SHUFFLE_SERVICE = "spark.shuffle.service.enabled"
 UI_PORT_KEYS = {MASTER: "spark.master.ui.port", WORKER: "spark.worker.ui.port"}
 
 _DEFAULTS = {
@@ -28,8 +31,12 @@ _DEFAULTS = {
     REST_ENABLED: "false",
     "spark.ui.killEnabled": "false",
     "spark.ui.reverseProxy": "true",
-    "spark.decommission.enabled": "true",
+    DECOMMISSION: "true",
     "spark.worker.cleanup.enabled": "true",
+}
+_METRICS = {
+    "spark.metrics.conf.master.sink.prometheusServlet.class": "org.apache.spark.metrics.sink.PrometheusServlet",
+    "spark.metrics.conf.master.sink.prometheusServlet.path": "/metrics/master/prometheus",
 }
 _PORTS = {UI_PORT_KEYS[MASTER]: UI_PORT, UI_PORT_KEYS[WORKER]: 8081, REST_PORT: 6066}
 _NOT_READ_BY = {
@@ -50,6 +57,17 @@ class DaemonConf:
 
     def port(self, key: str) -> int:
         return int(self.properties.get(key, _PORTS[key]))
+
+    @property
+    def default_cores(self) -> int | None:
+        """The most that an application without `spark.cores.max` gets."""
+        text = self.properties.get("spark.deploy.defaultCores", "").strip()
+        return int(text) if text.isascii() and text.isdigit() and len(text) < 10 else None
+
+    @property
+    def metrics(self) -> dict[str, str]:
+        """A master's further properties. They are in no pod's hash, so that they restart none."""
+        return {} if any(key.startswith(METRICS_PREFIX) for key in (*self.properties, *self.secrets)) else _METRICS
 
 
 def daemon_conf(spec: ClusterSpec, role: str) -> DaemonConf:

@@ -13,6 +13,13 @@ UI_PORT = 8080
 AUTH_VARIABLE = "_SPARK_AUTH_SECRET"
 RECOVERY_MODE = f"{labels.GROUP}/recovery-mode"
 """On the master's pod, if applications outlive its restart."""
+DRAIN = f"{labels.GROUP}/drain"
+"""On an autoscaled worker's pod: when it was asked to leave."""
+SCALED_TO = f"{labels.GROUP}/scaled-to"
+"""On an autoscaled group's Deployment: our count, by which another's is known."""
+SCALED_AT = f"{labels.GROUP}/scaled-at"
+SERVES_METRICS = f"{labels.GROUP}/serves-metrics"
+"""On a master's StatefulSet, unless an earlier release made its pod template."""
 
 # A StatefulSet's pods are labelled with its name and an 11-character tail, and a label ends at 63.
 _STATEFUL_SET_LIMIT = 52

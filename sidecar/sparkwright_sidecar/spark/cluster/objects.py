@@ -14,25 +14,27 @@ from sparkwright_sidecar.spark.longrunning.launch import PROPERTIES_KEY
 from sparkwright_sidecar.spark.properties import dump_properties
 
 _NETWORKING = "networking.k8s.io/v1"
+_OPERATOR_LABELS = {"app.kubernetes.io/component": "reconciler"}
 
 
-def cluster_children(cluster: Cluster) -> list[Child]:
-    return list(_children(cluster))
+def cluster_children(cluster: Cluster, operator_namespace: str | None = None) -> list[Child]:
+    return list(_children(cluster, operator_namespace))
 
 
 def ui_address(cluster: Cluster) -> str:
     return ui.address(cluster.spec.ingress, naming.ui(cluster.name), cluster.namespace, naming.UI_PORT)
 
 
-def _children(cluster: Cluster) -> Iterator[Child]:
+def _children(cluster: Cluster, operator_namespace: str | None) -> Iterator[Child]:
     spec, name = cluster.spec, cluster.name
     confs = {role: daemon_conf(spec, role) for role in (naming.MASTER, naming.WORKER)}
     ports, selector = workloads.master_ports(confs[naming.MASTER]), naming.master_selector(name)
 
     if spec.network_policy and spec.network_policy.enabled:
-        yield Child(_network_policy(cluster, spec.network_policy, ports["web-ui"]), ("spec", "networkPolicy"))
+        policy = _network_policy(cluster, spec.network_policy, ports["web-ui"], operator_namespace)
+        yield Child(policy, ("spec", "networkPolicy"))
     for role, conf in confs.items():
-        data = {PROPERTIES_KEY: dump_properties(conf.properties)}
+        data = {PROPERTIES_KEY: dump_properties(conf.properties | (conf.metrics if role == naming.MASTER else {}))}
         yield Child(
             _object(cluster, "v1", "ConfigMap", naming.config_map(name, role), data=data), ("spec", "sparkConf")
         )
@@ -66,13 +68,17 @@ def _object(cluster: Cluster, api: str, kind: str, name: str, annotations: Json 
     return {"apiVersion": api, "kind": kind, "metadata": metadata, **body}
 
 
-def _network_policy(cluster: Cluster, policy: NetworkPolicy, ui_port: int) -> Json:
+def _network_policy(cluster: Cluster, policy: NetworkPolicy, ui_port: int, operator_namespace: str | None) -> Json:
     members = {"matchLabels": {labels.CLUSTER_NAME: cluster.name}}
     clients = {"matchLabels": {labels.CLUSTER_CLIENT: cluster.name}}
     # Every port, since executors listen on random ones.
     rules: list[Json] = [{"from": [{"podSelector": members}, {"podSelector": clients}, *(policy.clients or ())]}]
-    if policy.ui_clients:
-        rules.append({"from": policy.ui_clients, "ports": [{"port": ui_port, "protocol": "TCP"}]})
+    ui_clients = list(policy.ui_clients or ())
+    if cluster.is_autoscaled and operator_namespace:
+        namespace = {"matchLabels": {"kubernetes.io/metadata.name": operator_namespace}}
+        ui_clients.append({"namespaceSelector": namespace, "podSelector": {"matchLabels": _OPERATOR_LABELS}})
+    if ui_clients:
+        rules.append({"from": ui_clients, "ports": [{"port": ui_port, "protocol": "TCP"}]})
     spec = {"podSelector": members, "policyTypes": ["Ingress"], "ingress": rules}
     return _object(cluster, _NETWORKING, "NetworkPolicy", naming.network_policy(cluster.name), spec=spec)
 

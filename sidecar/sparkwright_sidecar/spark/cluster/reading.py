@@ -5,12 +5,13 @@ from dataclasses import dataclass
 
 from sparkwright_sidecar.api import labels
 from sparkwright_sidecar.api.base import Json
-from sparkwright_sidecar.api.cluster import ClusterSpec, Recovery
+from sparkwright_sidecar.api.cluster import Autoscaling, ClusterSpec, Recovery, WorkerGroup
 from sparkwright_sidecar.api.kinds import CLUSTER
 from sparkwright_sidecar.api.problems import FieldPath, InvalidSpec, Problem
 from sparkwright_sidecar.api.settings import JobDefaults, Settings
 from sparkwright_sidecar.spark import names
-from sparkwright_sidecar.spark.cluster.conf import IMAGE, check_conf
+from sparkwright_sidecar.spark.cluster.conf import DECOMMISSION, IMAGE, check_conf, daemon_conf
+from sparkwright_sidecar.spark.cluster.naming import MASTER, WORKER
 from sparkwright_sidecar.spark.cluster.worker_size import WorkerSize, worker_size
 from sparkwright_sidecar.spark.longrunning import pods, ui
 from sparkwright_sidecar.spark.longrunning.daemon import Daemon, check_daemon
@@ -44,6 +45,7 @@ class Group(Daemon):
     name: str
     replicas: int | None
     size: WorkerSize
+    autoscaling: Autoscaling | None = None
 
 
 @dataclass(frozen=True)
@@ -55,6 +57,10 @@ class Cluster(Parent):
     @property
     def recovery(self) -> Recovery | None:
         return self.spec.master.recovery if self.spec.master else None
+
+    @property
+    def is_autoscaled(self) -> bool:
+        return any(group.autoscaling for group in self.groups)
 
 
 def read_cluster(obj: Json, settings: Settings | None = None) -> Cluster:
@@ -109,13 +115,29 @@ def _groups(spec: ClusterSpec, defaults: JobDefaults, problems: list[Problem]) -
         elif (first := first_use.setdefault(group.name, index)) != index:
             message = f"{group.name!r} is already used by spec.workerGroups[{first}]; give each group its own name"
             problems.append(Problem((*path, "name"), message))
+        problems += _check_autoscaling(spec, group, path)
         template = Template.read(group.template, (*path, "template"), WORKER_CONTAINERS)
         daemon = _daemon(spec, template, defaults, problems, WORK_VOLUME)
         try:
             size = worker_size(group, template, path, problems)
-            yield Group(daemon.template, daemon.image, group.name, group.replicas, size)
+            yield Group(daemon.template, daemon.image, group.name, group.replicas, size, group.autoscaling)
         except InvalidSpec as error:
             problems += error.problems
+
+
+def _check_autoscaling(spec: ClusterSpec, group: WorkerGroup, path: FieldPath) -> Iterator[Problem]:
+    if not (bounds := group.autoscaling):
+        return
+    if group.replicas is not None:
+        yield Problem((*path, "replicas"), "cannot be set beside autoscaling; remove it, and use minReplicas")
+    path = (*path, "autoscaling")
+    if bounds.min_replicas > bounds.max_replicas:
+        yield Problem((*path, "minReplicas"), f"is above maxReplicas, {bounds.max_replicas}; lower it")
+    if not daemon_conf(spec, WORKER).is_on(DECOMMISSION):
+        yield Problem(path, f"drains a worker by decommissioning it; remove {DECOMMISSION} from spec.sparkConf")
+    if ui.is_guarded(daemon_conf(spec, MASTER).properties, "standalone"):
+        message = "reads the master's UI over plain HTTP, which spark.ui.filters or spark.ssl.enabled prevents"
+        yield Problem(path, f"{message}; guard the UI with spec.networkPolicy instead, or remove autoscaling")
 
 
 def _check_recovery(spec: ClusterSpec) -> Iterator[Problem]:

@@ -1,4 +1,4 @@
-"""The replica counts that depend on what is running: of autoscaled groups, and of a master being suspended."""
+"""The replica counts that depend on what is running: of groups that others scale, and of a master being suspended."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -18,7 +18,7 @@ RESUME_REPLICAS = f"{labels.GROUP}/resume-replicas"
 def with_live_counts(
     cluster: Cluster, children: list[Child], live: Mapping[str, Json], pods: list[Json]
 ) -> list[Child]:
-    autoscaled = {group.name for group in cluster.groups if group.replicas is None}
+    autoscaled = {group.name for group in cluster.groups if group.replicas is None and not group.autoscaling}
     adjusted = []
     for child in children:
         change: Json = {}

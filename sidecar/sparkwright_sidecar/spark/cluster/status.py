@@ -1,11 +1,12 @@
-"""A SparkCluster's status, from its workloads and pods. A worker is ready once it has registered, so none is polled."""
+"""A SparkCluster's status, from its workloads and pods. A worker's pod is ready once it has registered."""
 
+from collections.abc import Mapping
 from datetime import datetime
 
 from sparkwright_sidecar.api import conditions, labels
 from sparkwright_sidecar.api.base import Json
-from sparkwright_sidecar.api.children import State
-from sparkwright_sidecar.api.cluster import ClusterStatus, WorkerGroupStatus
+from sparkwright_sidecar.api.children import SCALING_LIMITED, State
+from sparkwright_sidecar.api.cluster import AutoscalingStatus, ClusterStatus, WorkerGroupStatus
 from sparkwright_sidecar.api.conditions import Report
 from sparkwright_sidecar.spark.cluster import naming
 from sparkwright_sidecar.spark.cluster.objects import ui_address
@@ -18,12 +19,17 @@ MASTER_READY = "MasterReady"
 
 
 def cluster_status(
-    cluster: Cluster | None, pods: list[Json], obj: Json, outcome: Outcome, now: datetime
+    cluster: Cluster | None,
+    pods: list[Json],
+    obj: Json,
+    outcome: Outcome,
+    now: datetime,
+    autoscaling: Mapping[str, AutoscalingStatus] | None = None,
 ) -> ClusterStatus:
     """`cluster` is None if the spec is invalid; what was last declared is then still counted."""
     status, generation = ClusterStatus.read(obj.get("status")), obj["metadata"]["generation"]
     if cluster and outcome.is_applied:
-        _describe(status, cluster)
+        _describe(status, cluster, autoscaling or {})
     for group in status.worker_groups:
         deployment = outcome.children.get(f"Deployment/{group.deployment_name}") or {}
         counts = deployment.get("status") or {}
@@ -34,12 +40,13 @@ def cluster_status(
     has_master = any(pod["metadata"]["labels"][labels.SPARK_ROLE] == naming.MASTER and is_ready(pod) for pod in pods)
     state, reports = _judge(obj, status, outcome, pods, has_master=has_master)
     reports.append(Report(MASTER_READY, has_master, "MasterPodReady" if has_master else "MasterPodNotReady"))
+    reports += _scaling_limited(status) if has_master else []
     status.state, status.conditions = state.value, conditions.stamp(reports, status, generation, now)
     status.observed_generation, status.children = generation, outcome.hashes
     return status
 
 
-def _describe(status: ClusterStatus, cluster: Cluster) -> None:
+def _describe(status: ClusterStatus, cluster: Cluster, autoscaling: Mapping[str, AutoscalingStatus]) -> None:
     status.master_url, status.ui_address = naming.master_url(cluster.name, cluster.namespace), ui_address(cluster)
     status.worker_groups = [
         WorkerGroupStatus(
@@ -48,9 +55,29 @@ def _describe(status: ClusterStatus, cluster: Cluster) -> None:
             cores=group.size.cores,
             memory=f"{group.size.memory_mib}Mi",
             desired=group.replicas or 0,
+            autoscaling=autoscaling.get(group.name),
         )
         for group in cluster.groups
     ]
+
+
+def _scaling_limited(status: ClusterStatus) -> list[Report]:
+    for group in status.worker_groups:
+        if (scaling := group.autoscaling) and scaling.is_held_up:
+            return [Report(SCALING_LIMITED, True, scaling.reason, f"Group {group.name}: {scaling.message}")]
+    return []
+
+
+def _is_rolled_out(workload: Json, obj: Json, status: ClusterStatus) -> bool:
+    """To scale is an autoscaled group's daily work, and no reason for Argo CD or Flux to wait."""
+    name, counts = workload["metadata"]["name"], workload.get("status") or {}
+    scaling = next((group.autoscaling for group in status.worker_groups if group.deployment_name == name), None)
+    if scaling is None:
+        return health.is_rolled_out(workload)
+    was_ready = status.state == State.READY and status.observed_generation == obj["metadata"]["generation"]
+    is_observed = was_ready or counts.get("observedGeneration", 0) >= workload["metadata"]["generation"]
+    is_current = counts.get("updatedReplicas", 0) == counts.get("replicas", 0)
+    return is_observed and is_current and bool(counts.get("readyReplicas", 0) >= scaling.min_replicas)
 
 
 def _judge(
@@ -67,7 +94,7 @@ def _judge(
         return State.SUSPENDED, conditions.ready("Suspended", "The cluster is scaled to zero")
 
     summary = f"{status.ready_workers} of {status.desired_workers} workers are ready"
-    rolling = sorted(workload["metadata"]["name"] for workload in workloads if not health.is_rolled_out(workload))
+    rolling = sorted(each["metadata"]["name"] for each in workloads if not _is_rolled_out(each, obj, status))
     if has_master and not rolling:
         return State.READY, conditions.ready("ClusterReady", summary)
     if trouble := health.first_trouble(pods) or next(filter(None, map(health.refused_pods, workloads)), None):

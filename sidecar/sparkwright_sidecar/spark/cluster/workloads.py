@@ -4,6 +4,7 @@ from sparkwright_sidecar.api import labels
 from sparkwright_sidecar.api.base import Json
 from sparkwright_sidecar.spark.cluster import naming
 from sparkwright_sidecar.spark.cluster.conf import (
+    DECOMMISSION,
     RECOVERY_DIRECTORY,
     RECOVERY_MODE,
     REST_ENABLED,
@@ -36,6 +37,27 @@ while kill -PWR "$worker" && sleep 3 && grep -qs "(java) [^Z] $worker " /proc/[0
 # A worker's UI answers before it has registered; only afterwards does it name a master.
 _IS_REGISTERED = r"""exec 3<>/dev/tcp/127.0.0.1/{port} && printf 'GET /json/ HTTP/1.0\r\n\r\n' >&3 &&
 grep -q 'masterurl.*spark:' <&3
+"""
+DRAIN_DIR = "/etc/sparkwright-drain"
+_DRAIN_VOLUME = "sparkwright-drain"
+# A worker's part in `autoscaling/drain.py`. It cannot be recommissioned, so if its pod is not removed it restarts.
+_DRAIN_WHEN_MARKED = r"""trap exit TERM
+while [[ -s {mark} ]]; do sleep 1; done
+trap - TERM
+worker=$BASHPID
+is_idle() {{
+  local page registered='"masterurl" ?: ?"spark:' unused='"coresused" ?: ?0,'
+  page=$(exec 3<>/dev/tcp/127.0.0.1/{port} && printf 'GET /json/ HTTP/1.0\r\n\r\n' >&3 && timeout 5 cat <&3) &&
+    [[ $page =~ $registered && $page =~ $unused ]]
+}}
+(
+  until [[ -s {mark} ]] && is_idle; do sleep 2 && kill -0 "$worker" || exit; done
+  for ((idle = 0; idle < 10; )); do
+    kill -PWR "$worker" && sleep 2 || exit
+    if is_idle; then idle=$((idle + 1)); fi
+  done
+  kill "$worker"
+) 2>/dev/null &
 """
 
 
@@ -72,10 +94,11 @@ def master_stateful_set(cluster: Cluster, conf: DaemonConf) -> Json:
     template = _pod_template(cluster, cluster.master, conf, selector, arguments, ports, pod, container)
     if (mode := conf.properties.get(RECOVERY_MODE, "NONE")) != "NONE":
         template["metadata"]["annotations"][naming.RECOVERY_MODE] = mode
+    name, annotations = naming.master_workload(cluster.name), {naming.SERVES_METRICS: "true"} if conf.metrics else None
     return {
         "apiVersion": "apps/v1",
         "kind": "StatefulSet",
-        "metadata": child_metadata(cluster.obj, naming.master_workload(cluster.name), object_labels(cluster, selector)),
+        "metadata": child_metadata(cluster.obj, name, object_labels(cluster, selector), annotations),
         "spec": {
             "replicas": 0 if cluster.spec.suspend else 1,
             "serviceName": naming.master_service(cluster.name),
@@ -94,17 +117,23 @@ def worker_deployment(cluster: Cluster, group: Group, conf: DaemonConf) -> Json:
     env = {DAEMON_MEMORY: f"{group.size.daemon_heap_mib}m", "SPARK_WORKER_DIR": f"{_WORK_DIR}/work"}
     if "spark.local.dir" not in conf.properties:
         env["SPARK_LOCAL_DIRS"] = f"{_WORK_DIR}/local"
-    pod = {"terminationGracePeriodSeconds": 120, "volumes": [{"name": WORK_VOLUME, "emptyDir": {}}]}
-    container = {
+    pod: Json = {"terminationGracePeriodSeconds": 120, "volumes": [{"name": WORK_VOLUME, "emptyDir": {}}]}
+    container: Json = {
         "env": [{"name": name, "value": value} for name, value in env.items()],
         "volumeMounts": [{"name": WORK_VOLUME, "mountPath": _WORK_DIR}],
         "readinessProbe": {**_bash(_IS_REGISTERED.format(port=ports["web-ui"])), **timing(5, 6)},
     }
     # A worker that does not decommission has no handler for the signal.
-    if conf.is_on("spark.decommission.enabled"):
+    if conf.is_on(DECOMMISSION):
         container["lifecycle"] = {"preStop": _bash(_DECOMMISSION)}
+    start = _START_WORKER
+    if group.autoscaling:
+        start = _DRAIN_WHEN_MARKED.format(mark=f"{DRAIN_DIR}/mark", port=ports["web-ui"]) + start
+        mark = {"path": "mark", "fieldRef": {"fieldPath": f"metadata.annotations['{naming.DRAIN}']"}}
+        pod["volumes"].append({"name": _DRAIN_VOLUME, "downwardAPI": {"items": [mark]}})
+        container["volumeMounts"].append({"name": _DRAIN_VOLUME, "mountPath": DRAIN_DIR, "readOnly": True})
     arguments = [
-        *(launch.launch_script(_START_WORKER, secret_variables(conf.secrets)), naming.WORKER),
+        *(launch.launch_script(start, secret_variables(conf.secrets)), naming.WORKER),
         *("--port", str(ports["spark"]), "--webui-port", str(ports["web-ui"])),
         *("--cores", str(group.size.cores), "--memory", f"{group.size.memory_mib}m"),
         naming.master_url(cluster.name, cluster.namespace),

@@ -46,3 +46,13 @@ def test_the_new_script_comes_with_an_edit_that_rolls_the_workload_anyway():
 def test_a_new_workload_gets_the_new_script_and_keeps_it():
     made = {child.key: child.obj for child in declared({})}
     assert with_the_new_script(declared({})) == with_the_new_script(declared(made)) == ["StatefulSet", "Deployment"]
+
+
+def test_a_master_gets_its_metrics_when_it_restarts_anyway_and_keeps_them():
+    def has_metrics(children):
+        return any("prometheusServlet" in str(child.obj.get("data")) for child in children)
+
+    assert not has_metrics(declared(RUNNING, sparkConf={"spark.worker.cleanup.interval": "90"}))
+    assert has_metrics(declared(RUNNING, sparkConf={"spark.deploy.defaultCores": "4"}))
+    assert has_metrics(declared({child.key: child.obj for child in declared({})}))
+    assert not has_metrics(declared({}, sparkConf={"spark.metrics.conf": "/etc/own.properties"}))
