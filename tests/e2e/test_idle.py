@@ -10,6 +10,7 @@ from tests.support.real_cluster import SPARK_IMAGE, SPARK_VERSION
 from tests.support.spark import connect_python
 from tests.support.waiting import consistently, eventually
 
+CLIENT_VERSION = "4.1.3"
 IDLE_SECONDS = 15
 # It holds its session, with no request, until a line arrives.
 CLIENT = """
@@ -31,7 +32,7 @@ SMALL = {
 
 @pytest.fixture
 def pyspark():
-    command = [connect_python(SPARK_VERSION), "-c", CLIENT]
+    command = [connect_python(CLIENT_VERSION), "-c", CLIENT]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, bufsize=1) as process:
         yield process
         process.kill()
