@@ -51,6 +51,8 @@ def _scratch(size):
 
 
 _IMAGES = [f"registry.example.com/spark:{tag}" for tag in "abc"]
+_RETRIES = {"type": "OnFailure", "onFailureRetries": 2}
+_RULES = {"rules": [{"causes": ["Evicted"], "action": "RetryFree"}]}
 EDITS = {
     "SparkApplication": [
         _spec("image", of=_IMAGES),
@@ -64,7 +66,8 @@ EDITS = {
         _spec("imagePullPolicy", of=[None, "IfNotPresent"]),
         _spec("mode", of=[None, "cluster"]),
         _spec("volumes", of=[_scratch("1Gi"), _scratch("1024Mi")]),
-        _spec("restartPolicy", of=[None, {"type": "OnFailure", "onFailureRetries": 2}]),
+        _spec("restartPolicy", of=[None, _RETRIES, _RETRIES | _RULES, _RETRIES | {"memoryGrowth": {"limit": "8g"}}]),
+        _spec("updateStrategy", of=[None, {"preflight": True}, {"preflight": True, "rollbackWithinSeconds": 3600}]),
         _spec("runningDeadlineSeconds", of=[None, 7200]),
         _spec("priority", of=[None, 5]),
         _token("rerunToken"),

@@ -90,7 +90,8 @@ def at_rest(live):
     status, annotations = live["status"], live["metadata"].get("annotations", {})
     if live["kind"] == "SparkApplication":
         has_seen = annotations.get(f"{GROUP}/rerun") in (None, status["run"].get("rerunAnnotation"))
-        return has_seen and state_of(live) in ("RUNNING", "COMPLETED", "SUSPENDED")
+        is_on_trial = condition_of(live, "Reconciling").get("reason") == "PreflightRunning"
+        return has_seen and not is_on_trial and state_of(live) in ("RUNNING", "COMPLETED", "SUSPENDED")
     if live["kind"] == "ScheduledSparkApplication":
         request = status.get("runNow", {})
         return annotations.get(f"{GROUP}/run-now") in (None, request.get("annotation")) and not request.get("pending")

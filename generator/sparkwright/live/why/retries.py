@@ -14,18 +14,17 @@ from sparkwright_sidecar.api.settings import Settings
 from sparkwright_sidecar.spark.application.retry_rules import FAIL, RETRY_FREE, name_of, rules_of
 from sparkwright_sidecar.views.application import ApplicationView
 from sparkwright_sidecar.views.base import AnyView
-from sparkwright_sidecar.views.causes import cause_of
+from sparkwright_sidecar.views.causes import cause_of, role_out_of_memory
 from sparkwright_sidecar.views.scheduled_run import schedule_of
 
 MEMORY_RAISED = "MemoryRaised"
 
-_OF_MEMORY = (FailureCause.OOM_KILLED, FailureCause.EXECUTOR_OOM_KILLED, FailureCause.OUT_OF_HEAP)
 _EVICTIONS = (FailureCause.EVICTED, FailureCause.EXECUTOR_EVICTED)
 
 
 def policy_hint(app: ApplicationView, failed: Attempt) -> str:
     """What the job could ask for, and does not. It follows other advice."""
-    if failed.cause in _OF_MEMORY and not (_has_growth(app) or app.queue):
+    if role_out_of_memory(failed, failed.log_tail) and not (_has_growth(app) or app.queue):
         return " With restartPolicy.memoryGrowth a retry gets more by itself."
     if failed.cause in _EVICTIONS and not failed.rule:
         return " With a RetryFree rule in restartPolicy.rules, this uses no retry."
@@ -39,7 +38,7 @@ def retry_causes(app: ApplicationView, settings: Settings | None) -> Iterator[Ca
     if last.rule:
         yield _rule_cause(app, last, settings)
     growth = [each.memory_growth for each in failures if each.memory_growth]
-    if app.state == State.FAILED and last.cause in _OF_MEMORY and _has_growth(app):
+    if app.state == State.FAILED and role_out_of_memory(last, last.log_tail) and _has_growth(app):
         yield _outgrown(app, last, growth)
     elif cause := raised_cause(app, growth):
         yield cause

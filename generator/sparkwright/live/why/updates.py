@@ -7,11 +7,16 @@ from sparkwright.live.objects import command_for
 from sparkwright.live.why.cause import Cause
 from sparkwright.live.why.endings import earlier_cause
 from sparkwright.live.why.vocabulary import describe
-from sparkwright_sidecar.api.application_status import PREFLIGHT_FAILED, PREFLIGHT_RUNNING, ROLLED_BACK, Rollback
+from sparkwright_sidecar.api.application_status import (
+    PREFLIGHT_FAILED,
+    PREFLIGHT_RUNNING,
+    ROLLED_BACK,
+    EndReason,
+    Rollback,
+)
 from sparkwright_sidecar.api.base import format_time
 from sparkwright_sidecar.api.conditions import RECONCILING
 from sparkwright_sidecar.views.application import ApplicationView
-from sparkwright_sidecar.views.causes import cause_of
 
 
 def update_causes(app: ApplicationView) -> Iterator[Cause]:
@@ -35,6 +40,8 @@ def update_causes(app: ApplicationView) -> Iterator[Cause]:
 
 def _failure(app: ApplicationView, rollback: Rollback) -> Cause:
     """Its attempt has more to say, while it is listed."""
-    of_that_run = (each for each in reversed(app.status.attempts) if each.run == app.status.run.number - 1)
-    attempt = next((each for each in of_that_run if cause_of(each) == rollback.cause), None)
-    return earlier_cause(app, attempt) if attempt else replace(describe(rollback.cause), evidence=[rollback.message])
+    earlier = (each for each in reversed(app.status.attempts) if each.run < app.status.run.number)
+    attempt = next((each for each in earlier if (each.cause, each.message) == (rollback.cause, rollback.message)), None)
+    cause = earlier_cause(app, attempt) if attempt else replace(describe(rollback.cause), evidence=[rollback.message])
+    # The time that was up may be that of rollbackWithinSeconds.
+    return replace(cause, summary="It did not start in time.") if cause.reason == EndReason.PENDING_DEADLINE else cause
