@@ -73,6 +73,10 @@ spec:
     onFailureRetryInterval: 10
     onSubmissionFailureRetries: 1
     onSubmissionFailureRetryInterval: 10
+    rules:
+      - {causes: [Evicted], exitCodes: [137], action: RetryFree, limit: 3}
+    memoryGrowth: {factor: 1.5, limit: 64g}
+  updateStrategy: {preflight: true, rollbackWithinSeconds: 60}
   suspend: true
   timeToLiveSeconds: 60
   rerunToken: a

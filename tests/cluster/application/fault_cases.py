@@ -11,10 +11,10 @@ class Case:
     """One application, with a fault at the `nth` write of its path."""
 
     def __init__(self, cluster, proxy, namespace, path, nth, fault):
-        self.jobs = Jobs(cluster, namespace, f"{path.__name__}-{nth or 0:02}")
+        self.jobs = Jobs(cluster, namespace, f"{path.__name__.replace('_', '-')}-{nth or 0:02}")
         self.name = self.jobs.name
         self.app = self.pod = self.rule = None
-        self.drivers = []
+        self.drivers, self.trial_pods = [], []
         self.ends_well = (nth or 0) % 2 == 0
         self._proxy, self._nth, self._fault = proxy, nth, fault
         self._writes_before = 0
@@ -25,8 +25,9 @@ class Case:
     def is_done(self):
         return self._awaited is None
 
-    def advance(self, app, pod):
-        self.app, self.pod = app, pod
+    def advance(self, app, pods):
+        self.app, self.pod = app, pods.get(f"{self.name}-driver")
+        self.trial_pods = [pod for name, pod in pods.items() if name.startswith(f"{self.name}-trial-")]
         if not self.is_done and self._awaited():
             self._awaited = next(self._script, None)
 
@@ -57,6 +58,11 @@ class Case:
     def stop_the_driver(self):
         yield lambda: condition_of(self.app, "Waiting").get("reason") == "PreviousDriverStopping"
         self.jobs.kubelet.finish_deletion(self.drivers[-1])
+
+    def try_an_image(self, image):
+        self.jobs.edit(image=image)
+        yield lambda: [pod["spec"]["containers"][0]["image"] for pod in self.trial_pods] == [image, image]
+        yield lambda: is_observed(self.app) and condition_of(self.app, "Ready")["reason"] == "PreflightRunning"
 
     def run_to_the_end(self):
         yield from self.run_a_driver()
@@ -102,5 +108,55 @@ def edited(case):
     yield from case.run_to_the_end()
 
 
-WRITES = {new: 10, resumed: 14, retried: 14, edited: 14}
+def retried_free(case):
+    rules = [{"causes": ["Evicted"], "action": "RetryFree", "limit": 1}]
+    case.jobs.create(restartPolicy=RETRY_ONCE | {"onFailureRetries": 0, "rules": rules})
+    yield from case.run_a_driver()
+    case.arm()
+    case.jobs.kubelet.evict(case.drivers[-1])
+    yield from case.run_to_the_end()
+    assert case.app["status"]["run"]["freeRetries"] == {"Evicted": 1}, case.name
+
+
+def grown(case):
+    policy = RETRY_ONCE | {"memoryGrowth": {"factor": 2, "limit": "8g"}}
+    case.jobs.create(restartPolicy=policy, driver={"memory": "1g", "memoryOverhead": "1g"})
+    yield from case.run_a_driver()
+    case.arm()
+    case.jobs.kubelet.oom_kill(case.drivers[-1])
+    yield from case.run_to_the_end()
+    sizes = [pod["spec"]["containers"][0]["resources"]["limits"]["memory"] for pod in case.drivers]
+    assert sizes == ["2Gi", "3Gi"], case.name
+
+
+def preflighted(case):
+    case.jobs.create(updateStrategy={"preflight": True})
+    yield from case.run_a_driver()
+    case.arm()
+    yield from case.try_an_image("registry.example.com/spark:tpyo")
+    case.jobs.kubelet.wait(case.trial_pods[0], "ErrImagePull")
+    yield lambda: condition_of(case.app, "Stalled").get("reason") == "PreflightFailed" and not case.trial_pods
+    yield from case.try_an_image(OTHER_IMAGE)
+    assert (uid_of(case.pod), case.pod["metadata"].get("deletionTimestamp")) == (uid_of(case.drivers[0]), None)
+    for pod in case.trial_pods:
+        case.jobs.kubelet.succeed(pod)
+    yield from case.stop_the_driver()
+    yield from case.run_to_the_end()
+
+
+def rolled_back(case):
+    case.jobs.create(updateStrategy={"rollbackWithinSeconds": 3600})
+    yield from case.run_a_driver()
+    case.jobs.edit(image=OTHER_IMAGE)
+    yield from case.stop_the_driver()
+    yield from case.run_a_driver()
+    case.arm()
+    case.jobs.kubelet.fail(case.drivers[-1])
+    yield from case.run_to_the_end()
+    first, second, third = (pod["spec"]["containers"][0]["image"] for pod in case.drivers)
+    assert first == third != second, case.name
+    assert condition_of(case.app, "Degraded")["reason"] == "RolledBack", case.name
+
+
+WRITES = {new: 10, resumed: 14, retried: 14, edited: 14, retried_free: 14, grown: 14, preflighted: 28, rolled_back: 13}
 """The writes of each path when nothing goes wrong. A test holds these numbers to the truth."""

@@ -17,6 +17,12 @@ EVERY_WRITE = [(path, nth) for path, writes in WRITES.items() for nth in range(1
 
 _HELD_IN_TURN = ("pods", "sparkapplications", ("pods", "sparkapplications"))
 _PATIENCE = 400
+_RUNS = {"edited": 2, "preflighted": 2, "rolled-back": 3}
+
+
+def _is_a_real_driver(request):
+    """Not a preflight's dry run, which has no gate, nor its trial pod."""
+    return "schedulingGates" in request.body["spec"]
 
 
 class Killer:
@@ -83,7 +89,7 @@ class FaultRun:
         time.sleep(0.15)
         apps, pods = (self._by_name(kind) for kind in ("SparkApplication", "Pod"))
         for case in cases:
-            case.advance(apps.get(case.name), pods.get(f"{case.name}-driver"))
+            case.advance(apps.get(case.name), pods)
         self._killer.strike(sum(not case.is_done for case in cases))
 
     def _by_name(self, kind):
@@ -128,12 +134,13 @@ class FaultRun:
             status, ids = apps[case.name]["status"], [submission_of(driver) for driver in case.drivers]
             assert case.rule is None or case.rule.hits, f"{case.name}: the fault was never injected"
             assert [r.pod_uid for r in releases if r.app == case.name] == list(map(uid_of, case.drivers)), case.name
-            created = self._proxy.seen(verb="create", resource="pods", about=case.name)
+            created = self._proxy.seen(verb="create", resource="pods", about=case.name, where=_is_a_real_driver)
             assert {w.body["metadata"]["labels"][f"{GROUP}/submission-id"] for w in created} == set(ids), case.name
             assert [attempt["submissionID"] for attempt in status["attempts"]] == ids, case.name
             assert status["submissionID"] == ids[-1], case.name
             assert status["applicationState"]["state"] == ("COMPLETED" if case.ends_well else "FAILED"), case.name
-            assert status["submissionAttempts"] == (1 if case.name.startswith("edited") else len(ids)), case.name
+            assert status["submissionAttempts"] == (1 if status["run"]["number"] > 1 else len(ids)), case.name
+            assert status["run"]["number"] == _RUNS.get(case.name.rpartition("-")[0], 1), case.name
 
 
 def run_faults(cluster, circumstance, chosen):

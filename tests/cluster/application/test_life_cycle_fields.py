@@ -93,8 +93,13 @@ CASES = {
 }
 
 
+# test_healing.py and test_update_strategy.py have these, here and in tests/sidecar.
+WITH_THEIR_OWN_TESTS = ("restartPolicy.rules", "restartPolicy.memoryGrowth", "updateStrategy")
+
+
 def test_every_such_field_has_a_case():
-    assert {format_path(path) for path in FIELDS if path[0] in LIFE_CYCLE} == {*CASES, "priority"}
+    fields = {format_path(path) for path in FIELDS if path[0] in LIFE_CYCLE}
+    assert {field for field in fields if not field.startswith(WITH_THEIR_OWN_TESTS)} == {*CASES, "priority"}
 
 
 @pytest.mark.parametrize("field", CASES)

@@ -15,6 +15,7 @@ SECTIONS = {"Refused": "error", "Run otherwise, with a warning": "warning", "Run
 # For each file of a job's rules, the refusals that name no difference. Under Kubeflow's operator, spark-submit, the
 # driver or the API server refuses the same, or the field does not exist.
 FAILS_THERE_TOO = {
+    "healing_rules.py": 1,
     "conf.py": 7,
     "conf_rules.py": 5,
     "conf_to_pod.py": 4,

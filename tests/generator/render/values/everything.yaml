@@ -39,6 +39,7 @@ initContainers: [{name: first, image: registry.example.com/first}]
 extraContainers: [{name: beside, image: registry.example.com/beside}]
 jobDefaults:
   historyServer: history
+  restartPolicy: {rules: [{causes: [Evicted], action: RetryFree, limit: 3}, {exitCodes: [42], action: Fail}]}
   sparkConf: {spark.hadoop.token: "${env:TOKEN} $(HOME)"}
 namespaceSettings:
   "123":
@@ -47,6 +48,7 @@ namespaceSettings:
     historyUrlFormat: ""
     jobDefaults: {image: "", historyServer: "", sparkConf: {spark.hadoop.token: "${env:OWN} $(HOME) <é>"}, alsoFor: [SparkCluster]}
   "no": {}
+  patient: {jobDefaults: {restartPolicy: {rules: []}}}
   "y":
     serviceAccountAnnotations: {example.com/role: "", example.com/team: "{{ y }}"}
 logUrlFormat: 'https://logs.example.com/?q={pod="{{ $driverPod }}"}&to={{$endTimeMs}}'

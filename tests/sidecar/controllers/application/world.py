@@ -14,7 +14,9 @@ from sparkwright_sidecar.controllers.application.driver import Driver, Ending
 from sparkwright_sidecar.controllers.application.observed import Equipped, Observed
 from sparkwright_sidecar.controllers.application.record import slim_application
 from sparkwright_sidecar.controllers.application.tracked import TrackedApplication
+from sparkwright_sidecar.controllers.application.trial_pod import TrialPod
 from sparkwright_sidecar.kube.resources import Key
+from sparkwright_sidecar.spark.application.job import ROLES
 from tests.support.objects import application, merged
 
 NOW = datetime(2026, 3, 1, tzinfo=UTC)
@@ -44,6 +46,7 @@ class World:
         self.now, self.settings = NOW, settings
         self.app = tracked(manifest(**spec), settings)
         self.pod, self.deleted, self.released, self.stopped = None, (), [], []
+        self.trial_pods, self.log = [], ""
         self._numbers = count(1)
 
     @property
@@ -75,6 +78,9 @@ class World:
     def end_driver(self, ending=SUCCESS):
         self.change_pod(started=True, ending=ending)
 
+    def change_trial_pods(self, **changes):
+        self.trial_pods = [replace(pod, **changes) for pod in self.trial_pods]
+
     def remove_pod(self):
         self.deleted, self.pod = (*self.deleted, replace(self.pod, deleting=True, gone=True)), None
 
@@ -100,6 +106,12 @@ class World:
     def create_pod(self, app):
         self.pod = pod_for(app, uid=f"pod-{next(self._numbers)}", gated=True)
 
+    def create_trial_pods(self, app):
+        fixed = {"app": "pi", "owner_uid": app.uid, "spec_hash": app.spec_hash, "created": format_time(self.now)}
+        state = {"deleting": False, "is_placed": False, "has_passed": False, "trouble": None}
+        self.trial_pods = [TrialPod(Key("ns", role), role, 1, role=role, **fixed, **state) for role in ROLES]
+        return self.trial_pods
+
     def change_pod(self, **changes):
         self.pod = replace(self.pod, version=self.pod.version + 1, **changes)
 
@@ -112,7 +124,9 @@ class Reconcile:
 
     def __init__(self, world, app, drivers):
         self.world, self.is_over = world, False
-        self.seen = Observed(app, world.now, list(drivers), log="")
+        self.seen = Observed(
+            app, world.now, list(drivers), trial_pods=world.trial_pods, log=world.log, trial_warnings={}
+        )
 
     def step(self):
         world, seen = self.world, self.seen
@@ -147,6 +161,10 @@ class Reconcile:
                 seen.submitted = Equipped(driver or world.pod, DriverInfo(attached_generation=seen.app.generation))
             case actions.Submit():
                 self._read_pod()
+            case actions.StartTrial():
+                seen.trial_pods = world.create_trial_pods(seen.app)
+            case actions.EndTrial(pods):
+                seen.trial_pods = world.trial_pods = [each for each in world.trial_pods if each not in pods]
             case actions.Attach():
                 seen.attached = seen.app.driver_info.model_copy(update={"attached_generation": seen.app.generation})
             case actions.Detach(attachments):

@@ -15,6 +15,7 @@ from tests.support.submissions import EVERYTHING_ON, K8S, Built, every_field, fi
 
 LIFE_CYCLE = {
     "restartPolicy",
+    "updateStrategy",
     "suspend",
     "timeToLiveSeconds",
     "rerunToken",

@@ -39,7 +39,9 @@ def decide(seen: Observed) -> Decision:
         return Decision("ConfigUnread", actions.ReadConfig())
     if app.state == State.INVALIDATING and (removal := end_trial(seen)):
         return Decision("TrialOver", removal)  # Not a chore here: a submission that is held up would put it off.
-    decision = repair(seen) or _in_phase(seen)
+    if repaired := repair(seen):
+        return repaired
+    decision = _in_phase(seen)
     return decision if decision.action else with_chore(seen, decision)
 
 
