@@ -303,10 +303,10 @@ def _commit_raise(advice: Advice, role: Role) -> None:
     """The other rules start from the raised size, but it is the spec's that is to be edited."""
     subject, pod = advice.subject, advice.recommended.of(role)
     further = {change.path: change for change in advice.changes if change.current != change.recommended}
-    edits = [
-        Change(path, spelt(old), spelt(new), further[path].evidence if path in further else "as memoryGrowth has it")
-        for path, old, new in subject.edits_for(role, pod)
-    ]
+    edits = []
+    for path, old, new in subject.edits_for(role, pod):
+        why = "as memoryGrowth has raised it" if new != old else "so that it stays as it is"
+        edits.append(Change(path, spelt(old), spelt(new), further[path].evidence if path in further else why))
     if limit := subject.memory_limit(role):
         was = subject.raised[role].spec_heap_mib + subject.raised[role].spec_overhead_mib + pod.extra
         edits.append(Change(limit, f"{was}Mi", f"{pod.total}Mi", "the sum of the new sizes; or remove it"))

@@ -27,7 +27,7 @@ def policy_hint(app: ApplicationView, failed: Attempt) -> str:
     if role_out_of_memory(failed, failed.log_tail) and not (_has_growth(app) or app.queue):
         return " With restartPolicy.memoryGrowth a retry gets more by itself."
     if failed.cause in _EVICTIONS and not failed.rule:
-        return " With a RetryFree rule in restartPolicy.rules, this uses no retry."
+        return " With a RetryFree rule in spec.restartPolicy, it runs again by itself and uses no retry."
     return ""
 
 

@@ -49,7 +49,7 @@ _WORDS: dict[str, tuple[str, str]] = {
     FailureCause.OOM_KILLED: ("The driver was killed for using more memory than its limit.", memory_advice("driver")),
     FailureCause.EVICTED: (
         "Its driver was evicted from its node.",
-        f"ask for as much memory and disk as it uses, or give it a higher priorityClassName; {_RETRY}",
+        "ask for as much memory and disk as it uses, or give it a higher priorityClassName.",
     ),
     FailureCause.ACCOUNT_MISSING: (
         "The driver's ServiceAccount does not exist.",
