@@ -228,6 +228,17 @@ def test_a_worker_that_gets_an_executor_as_it_is_marked_stays():
     assert (world.run(600).pods, pod.state, pod.annotations) == ([pod], "ALIVE", {})
 
 
+def test_a_marked_worker_is_not_removed_until_it_has_stopped_taking_work():
+    world = World(scaled())
+    world.submit(most=1)
+    [pod] = world.run(30).pods
+    world.apps.clear()
+    world.pace = 0
+    world.run(IDLE + 60)
+    assert naming.DRAIN in pod.annotations
+    assert world.run(5, between=lambda: world.submit(most=1)).pods == [pod]
+
+
 def test_a_busy_worker_that_is_not_ready_holds_up_the_removal_of_others():
     world = World(scaled())
     stays, goes = world.submit(most=2), world.submit(most=2)

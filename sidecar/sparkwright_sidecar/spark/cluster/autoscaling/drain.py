@@ -17,9 +17,10 @@ from datetime import datetime, timedelta
 from sparkwright_sidecar.spark.cluster.autoscaling.fleet import Fleet, Member
 
 _AT_ONCE = 50
+_MARK_PRECISION = timedelta(seconds=1)
 # A marked pod starts no worker. One that was starting as it was marked has registered by then.
 _START_UP = timedelta(seconds=30)
-GIVE_UP = timedelta(minutes=5)
+_GIVE_UP = timedelta(minutes=5)
 
 
 @dataclass(frozen=True)
@@ -55,14 +56,17 @@ def drain(fleet: Fleet, used_at: Mapping[str, datetime], at: datetime, *, is_wan
 
 
 def is_overdue(member: Member, at: datetime) -> bool:
-    return member.marked_at is not None and abs(at - member.marked_at) > GIVE_UP
+    return member.marked_at is not None and abs(at - member.marked_at) > _GIVE_UP
 
 
 def _has_drained(member: Member, at: datetime) -> bool:
+    # Only the mark keeps a decommissioned worker from restarting, so the reading must be the later of the two.
+    if member.marked_at is None or at <= member.marked_at + _MARK_PRECISION:
+        return False
     if member.worker:
         return not member.is_alive
     # A pod that is ready has a worker, which may be on its way back to a restarted master.
-    return not member.is_ready and member.marked_at is not None and at >= member.marked_at + _START_UP
+    return not member.is_ready and at >= member.marked_at + _START_UP
 
 
 def _would_take(chosen: list[Member], members: list[Member]) -> bool:
