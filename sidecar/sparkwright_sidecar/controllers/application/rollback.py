@@ -10,6 +10,7 @@ import orjson
 
 from sparkwright_sidecar.api.application_status import (
     FINAL_STATES,
+    PREFLIGHT_FAILED,
     ApplicationStatus,
     EndReason,
     FailureCause,
@@ -45,13 +46,13 @@ def note_uptime(seen: Observed, status: ApplicationStatus, driver: Driver) -> da
     """Keeps the spec once its driver has stayed up for long enough. Returns when that will be."""
     app, working, since = seen.app, status.working_spec, status.run.running_since
     # After an edit, the spec is no longer the one that this driver runs.
-    if (window := _window(app)) is None or since is None or app.run.rollback or app.wanted_run or app.excess:
+    if (window := _proving_time(app)) is None or since is None or app.run.rollback or app.wanted_run or app.excess:
         return None
     if working and _is_kept(app, status) and not working.provisional:
         return None
     proven_at = since + window
     has_no_executor = seen.executor_trouble and all(each.state != RUNNING for each in seen.executors)
-    has_stayed_up = (driver.exit_time or seen.now) >= proven_at and not has_no_executor
+    has_stayed_up = max(driver.exit_time or seen.now, since) >= proven_at and not has_no_executor
     is_proven = has_stayed_up or bool(driver.ending and driver.ending.succeeded)
     if is_proven or not (status.run.failures or (working and working.spec)):
         spec = orjson.dumps({field: value for field, value in app.spec.items() if field not in NOT_SHAPING})
@@ -90,12 +91,24 @@ def after_attempt(app: TrackedApplication, status: ApplicationStatus) -> None:
         status.working_spec = None
 
 
+def after_failed_preflight(app: TrackedApplication, status: ApplicationStatus, ending: Ending) -> None:
+    """The driver that a preflight spared has ended, and `status` is of the next run. A retry must not take the edit."""
+    failed, working = app.status.preflight, status.working_spec
+    if not (failed and app.needs_preflight and working and working.spec):
+        return
+    without_the_edit = status.draft()
+    without_the_edit.run = app.status.draft().run
+    transitions.apply_restart_policy(app, without_the_edit, ending)
+    if without_the_edit.state not in FINAL_STATES:
+        status.run.rollback = Rollback(generation=app.generation, cause=PREFLIGHT_FAILED, message=failed.message)
+
+
 def tidy(app: TrackedApplication, status: ApplicationStatus) -> None:
     """For every status."""
     run, working = status.run, status.working_spec
     if working and run.rollback and app.has_working_spec:
         run.rollback, working.run = None, run.number  # The edit is undone.
-    if not run.rollback and _window(app) is None:
+    if not run.rollback and _proving_time(app) is None:
         status.working_spec = None
     elif working and status.state in FINAL_STATES:
         working.spec = ""  # To go back to a job that has finished would be to run it twice.
@@ -104,6 +117,12 @@ def tidy(app: TrackedApplication, status: ApplicationStatus) -> None:
 def _window(app: TrackedApplication) -> timedelta | None:
     """None in a Kueue queue, where pods of another spec would run outside their quota."""
     return None if app.queue else policy.duration((app.spec.get("updateStrategy") or {}).get("rollbackWithinSeconds"))
+
+
+def _proving_time(app: TrackedApplication) -> timedelta | None:
+    """None if no spec is kept. A preflight alone keeps each that runs, for `after_failed_preflight`."""
+    has_preflight = (app.spec.get("updateStrategy") or {}).get("preflight") and not app.queue
+    return _window(app) or (timedelta(0) if has_preflight else None)
 
 
 def _is_kept(app: TrackedApplication, status: ApplicationStatus) -> bool:

@@ -123,6 +123,16 @@ def test_an_edit_is_held_only_while_there_is_a_driver_to_spare(event):
     assert (world.status.run.number, world.trial_pods, world.status.preflight) == (2, [], None)
 
 
+@pytest.mark.parametrize(("policy", "expected"), [("Always", "v1"), ("Never", "v2")])
+def test_a_spared_driver_that_is_evicted_comes_back_without_the_edit_that_cannot_start(policy, expected):
+    world = held()
+    world.edit(restartPolicy={"type": policy})
+    world.change_trial_pods(trouble=NO_IMAGE)
+    world.settle()
+    assert image(fail(world, EVICTED)) == expected
+    assert ("PreflightFailed: the driver: no such image" in str(world.status.conditions)) == (expected == "v1")
+
+
 def test_a_rerun_and_a_driver_that_has_not_started_need_no_trial():
     world = stream(preflight=True)
     world.ask_for_a_rerun()

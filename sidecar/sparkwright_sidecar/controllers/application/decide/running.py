@@ -89,7 +89,7 @@ def _mirrored(seen: Observed, driver: Driver) -> ApplicationStatus:
 
 
 def _deadline(seen: Observed, status: ApplicationStatus, driver: Driver) -> tuple[datetime | None, Ending]:
-    sooner = None
+    deadlines = []
     if since := status.run.running_since:
         seconds = seen.app.spec.get("runningDeadlineSeconds")
         message = f"the driver ran for longer than runningDeadlineSeconds ({seconds})"
@@ -101,10 +101,11 @@ def _deadline(seen: Observed, status: ApplicationStatus, driver: Driver) -> tupl
         cause = driver.trouble or seen.app.waiting
         message = f"the driver did not start within pendingDeadlineSeconds ({seconds})"
         ending = Ending(EndReason.PENDING_DEADLINE, f"{message}: {cause.message}" if cause else message)
-        sooner = rollback.start_deadline(seen.app, status.last_submission_attempt_time, cause)
-    allowed = policy.duration(seconds)
-    deadline = None if allowed is None else since + allowed
-    return sooner if sooner and sooner[0] == earliest(deadline, sooner[0]) else (deadline, ending)
+        if to_roll_back := rollback.start_deadline(seen.app, status.last_submission_attempt_time, cause):
+            deadlines.append(to_roll_back)
+    if (allowed := policy.duration(seconds)) is not None:
+        deadlines.append((since + allowed, ending))
+    return min(deadlines, key=lambda each: each[0]) if deadlines else (None, ending)
 
 
 def _config_change(seen: Observed) -> Ending | None:
@@ -138,6 +139,7 @@ def _end(seen: Observed, status: ApplicationStatus, ending: Ending, driver: Driv
     if app.rerun_cause:
         # In one write, so that the old run's success never passes for the new spec's.
         transitions.begin_next_run(app, status)
+        rollback.after_failed_preflight(app, status, ending)
     else:
         transitions.apply_restart_policy(app, status, ending)
         rollback.after_attempt(app, status)
