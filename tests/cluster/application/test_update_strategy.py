@@ -14,6 +14,10 @@ def stalled(jobs, reason):
     return condition_of(jobs.until(lambda app: condition_of(app, "Stalled").get("reason") == reason), "Stalled")
 
 
+def requests_of_trial(jobs):
+    return [pod["spec"]["containers"][0]["resources"]["requests"] for pod in jobs.trial()]
+
+
 def assert_spared(jobs, driver):
     eventually(lambda: not jobs.trial_pods())
     assert "deletionTimestamp" not in jobs.cluster.refresh(driver)["metadata"]
@@ -106,23 +110,34 @@ def test_the_kubelets_event_tells_of_a_missing_secret(jobs, kubelet):
     assert_spared(jobs, old)
 
 
-def test_the_old_drivers_share_of_a_quota_counts_as_free_but_the_whole_quota_binds(cluster, start_operator, name):
+def test_a_quota_that_the_old_driver_fills_binds_only_as_a_whole(cluster, start_operator, name):
     (namespace,) = start_operator().job_namespaces
     jobs = Jobs(cluster, namespace, name)
     metadata = {"name": "team", "namespace": namespace}
-    limits = [{"type": "Container", "min": {"memory": "64Mi"}, "default": {"memory": "64Mi"}}]
-    cluster.client.create({"apiVersion": "v1", "kind": "LimitRange", "metadata": metadata, "spec": {"limits": limits}})
-    hard = {"hard": {"requests.memory": "2Gi"}}
+    hard = {"hard": {"requests.memory": "2Gi", "limits.memory": "2Gi", "requests.cpu": "1"}}
     quota = cluster.client.create({"apiVersion": "v1", "kind": "ResourceQuota", "metadata": metadata, "spec": hard})
     cluster.wait_for(quota, lambda live: live["status"].get("used"))
-    old = jobs.running(driver={"memory": "1g"}, **PREFLIGHT)
+    old = jobs.running(driver={"memory": "1g", "memoryOverhead": "1g"}, **PREFLIGHT)
 
     jobs.edit(driver={"memory": "4g"})
     assert "exceeded quota" in stalled(jobs, "PreflightFailed")["message"]
     assert_spared(jobs, old)
 
-    jobs.edit(driver={"memory": "1200m"})
-    assert [pod["spec"]["containers"][0]["resources"]["requests"] for pod in jobs.trial()] == [{"memory": "64Mi"}] * 2
+    jobs.edit(driver={"memory": "900m"})
+    assert requests_of_trial(jobs) == [{"cpu": "0", "memory": "0"}] * 2
+
+
+def test_a_trial_takes_the_defaults_of_a_limit_range_that_has_a_minimum(cluster, start_operator, name):
+    (namespace,) = start_operator().job_namespaces
+    jobs = Jobs(cluster, namespace, name)
+    spec = {"limits": [{"type": "Container", "min": {"memory": "64Mi"}, "default": {"memory": "64Mi"}}]}
+    metadata = {"name": "team", "namespace": namespace}
+    cluster.client.create({"apiVersion": "v1", "kind": "LimitRange", "metadata": metadata, "spec": spec})
+    jobs.running(**PREFLIGHT)
+
+    jobs.edit(image=OTHER_IMAGE)
+
+    assert requests_of_trial(jobs) == [{"memory": "64Mi"}] * 2
 
 
 def test_a_new_version_that_crashes_is_rolled_back_until_the_edit_is_undone(jobs, kubelet):

@@ -79,6 +79,6 @@ async def _create(api: Api, pod: Json) -> Json:
             return found
         raise
     except ApiError as error:
-        if wait_reason(error) != WaitReason.REQUEST_REFUSED or "usage per" not in str(error):
+        if wait_reason(error) != WaitReason.REQUEST_REFUSED:
             raise
         return await api.create(without_resources(pod))

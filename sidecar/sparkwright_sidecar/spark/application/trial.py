@@ -28,7 +28,8 @@ _KEY_REFERENCES = {"secretKeyRef", "configMapKeyRef"}
 _VOLUME_KINDS = {"configMap", "secret", "projected", "image"}
 # By these, Spark, a queue or a gang would take a trial pod for one of the job's.
 _CLAIMING_LABELS = ("spark-", f"{labels.GROUP}/", "kueue.x-k8s.io/", "scheduling.x-k8s.io/", "pod-group.scheduling.")
-_SMALL = {"cpu": "50m", "memory": "32Mi"}
+# Spelt out, since a quota demands figures. With these a trial fits beside the old pods in a full quota or node.
+_NOTHING = {"cpu": "0", "memory": "0"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,7 +53,7 @@ def build_trial(plan: JobPlan, submission: SubmissionObjects) -> Trial:
 
 
 def without_resources(pod: Json) -> Json:
-    """For a namespace whose LimitRange wants more than a trial asks, and has defaults that it accepts."""
+    """For a namespace whose LimitRange refuses a request of nothing, and has defaults that it accepts."""
     containers = [{**each, "resources": {}} for each in pod["spec"]["containers"]]
     return {**pod, "spec": {**pod["spec"], "containers": containers}}
 
@@ -107,4 +108,4 @@ def _idle(container: Json) -> Json:
     """An image that lacks `true` fails to start it, which proves as much: it was pulled, and its references found."""
     env = [each for each in container.get("env", ()) if _KEY_REFERENCES & each.get("valueFrom", {}).keys()]
     kept = {field: container[field] for field in _CONTAINER_FIELDS if field in container}
-    return kept | {"command": ["true"], "env": env, "resources": {"requests": _SMALL, "limits": _SMALL}}
+    return kept | {"command": ["true"], "env": env, "resources": {"requests": _NOTHING, "limits": _NOTHING}}
