@@ -27,7 +27,7 @@ from sparkwright_sidecar.spark.connect.course import Course, set_course, wake_to
 from sparkwright_sidecar.spark.connect.idle import Sighting, reading_interval
 from sparkwright_sidecar.spark.connect.master import attached_master
 from sparkwright_sidecar.spark.connect.objects import connect_children, is_outdated, needs_pod, pod_ports
-from sparkwright_sidecar.spark.connect.reading import Connect, hides_ui, own_properties, read_connect
+from sparkwright_sidecar.spark.connect.reading import Connect, has_ui, own_properties, read_connect
 from sparkwright_sidecar.spark.connect.status import by_phase, connect_status
 from sparkwright_sidecar.spark.history.event_log import EventLog, needs_server, server_name
 from sparkwright_sidecar.spark.longrunning.children import is_owned
@@ -145,7 +145,7 @@ def _polls(connect: Connect, server: Json | None) -> tuple[Poll[pages.Activity] 
     if endpoint is None:
         return None, None
     timeout = connect.spec.idle_timeout_seconds
-    counts = connect.spec.cluster_name and hides_ui(connect.spec) != "spark.ui.enabled"
+    counts = connect.spec.cluster_name and has_ui(connect.spec)
     return (
         Poll("its sessions", endpoint, _read_sessions, reading_interval(timeout)) if timeout else None,
         Poll("its executors", endpoint, _read_executors, _COUNT_INTERVAL) if counts else None,

@@ -14,7 +14,7 @@ from sparkwright_sidecar.api.settings import JobDefaults, Settings
 from sparkwright_sidecar.spark import names
 from sparkwright_sidecar.spark.history.event_log import check_history_server
 from sparkwright_sidecar.spark.inheritance import RESERVED_LABELS
-from sparkwright_sidecar.spark.longrunning import pods
+from sparkwright_sidecar.spark.longrunning import pods, ui
 from sparkwright_sidecar.spark.longrunning.defaults import defaults_for, image_and_placement, with_defaults
 from sparkwright_sidecar.spark.longrunning.pods import Template
 from sparkwright_sidecar.spark.longrunning.reading import Parent, only_warnings, read_spec
@@ -107,13 +107,8 @@ def own_properties(spec: ConnectSpec) -> dict[str, str]:
     return (spec.spark_conf or {}) | hadoop_properties(spec) | dict.fromkeys(spec.spark_conf_secret_refs or (), "")
 
 
-def hides_ui(spec: ConnectSpec) -> str | None:
-    """The property that is likely to keep the operator from reading the server's UI."""
-    conf = {key: text.strip().lower() for key, text in (spec.spark_conf or {}).items()}
-    if conf.get("spark.ui.enabled") == "false":
-        return "spark.ui.enabled"
-    tls = "spark.ssl.ui.enabled" if "spark.ssl.ui.enabled" in conf else "spark.ssl.enabled"
-    return tls if conf.get(tls) == "true" else "spark.ui.filters" if conf.get("spark.ui.filters") else None
+def has_ui(spec: ConnectSpec) -> bool:
+    return (spec.spark_conf or {}).get("spark.ui.enabled", "").strip().lower() != "false"
 
 
 def _images_and_placement(spec: ConnectSpec, roles: dict[str, Template], defaults: JobDefaults) -> list[object]:
@@ -192,8 +187,11 @@ def _check_dynamic_allocation(spec: ConnectSpec) -> Iterator[Problem]:
 
 
 def _check_idle_timeout(spec: ConnectSpec) -> Iterator[Problem]:
-    if spec.idle_timeout_seconds and (key := hides_ui(spec)):
-        message = f"needs the server's UI over plain HTTP with no login, so with {key} as it is the server never stops"
+    if spec.idle_timeout_seconds and (not has_ui(spec) or ui.is_guarded(spec.spark_conf or {}, "ui")):
+        message = (
+            "needs the server's UI over plain HTTP with no login, or the server never stops; "
+            "remove spark.ui.enabled, spark.ui.filters or spark.ssl.enabled from spec.sparkConf"
+        )
         yield Problem(("spec", "idleTimeoutSeconds"), message, "warning")
 
 
