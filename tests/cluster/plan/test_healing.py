@@ -114,4 +114,4 @@ def test_a_rollback_and_its_revert(jobs, kubelet, sync, plan, why):
     says(plan(**guarded), "in-place", "nothing restarts")
     sync(**guarded)
     assert jobs.observed()["status"]["driverInfo"]["podUID"] == uid_of(back)
-    assert "RolledBack" not in why()
+    assert list(why()) == ["Fine"]
