@@ -142,3 +142,12 @@ def test_a_rollback_comes_with_the_cause_of_the_run_that_failed(is_listed):
     assert "generation 4 failed" in answer
     assert "that of generation 2" in answer
     assert ("KeyError" if is_listed else "exit code 1") in answer
+
+
+def test_a_driver_that_came_back_without_an_edit_is_no_failed_run_of_that_edit():
+    obj = job("etl", "RUNNING", conditions=[condition("Stalled", "RolledBack")])
+    rollback = {"generation": 4, "cause": "PreflightFailed", "message": "no such image"}
+    reasons, answer = why(merged(obj, {"status": {"run": {"number": 3, "rollback": rollback}}}))
+    assert reasons == ["RolledBack"]
+    assert "Generation 4 failed its preflight" in answer
+    assert "no such image" in answer

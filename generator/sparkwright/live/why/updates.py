@@ -29,13 +29,22 @@ def update_causes(app: ApplicationView) -> Iterator[Cause]:
         evidence = [app.stalled.message, *([f"the next trial is at {format_time(due)}"] if due else [])]
         yield replace(describe(PREFLIGHT_FAILED), evidence=evidence)
     if rollback := status.run.rollback:
-        working = f", that of generation {status.working_spec.generation}" if status.working_spec else ""
-        summary = f"The run of generation {rollback.generation} failed, so it went back to the last spec that worked"
-        cause = describe(ROLLED_BACK)
-        advice = f"{cause.advice} To try the edit again as it is, {command_for('rerun', app)}."
-        yield replace(cause, summary=f"{summary}{working}.", advice=advice)
-        failure = _failure(app, rollback)
-        yield replace(failure, summary=f"The run that failed: {failure.summary}")
+        yield from _of_rollback(app, rollback)
+
+
+def _of_rollback(app: ApplicationView, rollback: Rollback) -> Iterator[Cause]:
+    cause, working = describe(ROLLED_BACK), app.status.working_spec
+    cause = replace(cause, advice=f"{cause.advice} To try the edit again as it is, {command_for('rerun', app)}.")
+    outcome = "it went back to the last spec that worked" + (
+        f", that of generation {working.generation}" if working else ""
+    )
+    if rollback.cause == PREFLIGHT_FAILED:
+        summary = f"Generation {rollback.generation} failed its preflight, so when the driver ended {outcome}."
+        yield replace(cause, summary=summary, evidence=[rollback.message])
+        return
+    yield replace(cause, summary=f"The run of generation {rollback.generation} failed, so {outcome}.")
+    failure = _failure(app, rollback)
+    yield replace(failure, summary=f"The run that failed: {failure.summary}")
 
 
 def _failure(app: ApplicationView, rollback: Rollback) -> Cause:
