@@ -180,7 +180,14 @@ jobDefaults:
   tolerations: []
   timeToLiveSeconds: 0
   restartPolicy:
-    rules: []
+    rules:
+    - causes:
+      - Evicted
+      action: RetryFree
+      limit: 3
+    - exitCodes:
+      - 42
+      action: Fail
   historyServer: history
   alsoFor: []
 ui:
@@ -221,6 +228,10 @@ namespaceSettings:
     logUrlFormat: http://{{$appNamespace}}.example.com/{{$appId}}
     historyUrlFormat: ""
   "no": {}
+  patient:
+    jobDefaults:
+      restartPolicy:
+        rules: []
   "y":
     serviceAccountAnnotations:
       example.com/role: ""

@@ -331,7 +331,8 @@ def _remarks(advice: Advice) -> Iterator[str]:
             "set them. If you have removed them from the spec, let the job run again first."
         )
     for role in ROLES:
-        if any((role, "limit") in run.shortages and not run.figures for run in advice.runs):
+        is_unmeasured = any((role, "limit") in run.shortages and not run.figures for run in advice.runs)
+        if is_unmeasured and role not in advice.subject.raised:
             path = format_path(advice.subject.path_of(f"spark.{role}.memoryOverhead"))
             more = spelt(_rounded(advice.current.of(role).overhead * _GROWTH))
             yield (

@@ -41,7 +41,7 @@ def _rollback_note(edit: Edit, was: EditedApplication, app: EditedApplication, s
         return "No rollback: Kueue admits the new spec alone"
     if app.has_finished:
         return "No rollback: the spec before has finished, and would run twice"
-    if not (working or any((was.spec.get("updateStrategy") or {}).values())):
+    if not (working or was.wants_preflight or was.rollback_seconds):
         return (
             "No rollback: rollbackWithinSeconds comes with this edit, so no earlier spec is kept. "
             "Apply that field alone first, which restarts nothing"

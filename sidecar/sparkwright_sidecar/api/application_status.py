@@ -121,6 +121,7 @@ class RaisedMemory(StatusModel):
 
 class Preflight(StatusModel):
     generation: int = Field(0, description="The edit that was tried.")
+    spec_hash: str = Field("", description="Its run hash.")
     failures: Count = Field(0, description="Its trials that have failed. The wait for the next grows with it.")
     message: str = Field("", description="Why the last one failed.")
     retry_time: Timestamp | None = Field(None, description="When the next is due.")
@@ -131,11 +132,12 @@ class WorkingSpec(StatusModel):
     generation: int = Field(0, description="Its generation.")
     spec_hash: str = Field("", description="Its run hash.")
     spec: str = Field("", description="Its fields that shape a run, as JSON. Absent once the job has finished.")
+    raised_memory: dict[str, RaisedMemory] = Field(default_factory=dict, description="The raises that it worked with.")
     provisional: bool = Field(False, description="It is the job's first, and has yet to run for the whole time.")
 
 
 class Rollback(StatusModel):
-    generation: int = Field(0, description="The edit whose run failed.")
+    generation: int = Field(0, description="The edit that failed, or could not be applied.")
     cause: str = Field("", description="What made it fail, as `sparkwright why` names it.")
     message: str = Field("", description="How it ended, in words.")
 

@@ -2,7 +2,7 @@
 
 from functools import cached_property
 
-from sparkwright_sidecar.api.application_status import EndReason, Run, State
+from sparkwright_sidecar.api.application_status import EndReason, Preflight, Run, State
 from sparkwright_sidecar.api.base import Json
 from sparkwright_sidecar.api.labels import is_restored
 from sparkwright_sidecar.api.problems import InvalidSpec
@@ -101,10 +101,15 @@ class EditedApplication(ApplicationView):
     @property
     def needs_preflight(self) -> bool:
         """A new run is due, with other pods than those of a driver that runs and is to be spared."""
-        is_asked = (self.spec.get("updateStrategy") or {}).get("preflight")
-        if not is_asked or self.state != State.RUNNING or self.is_suspended or not self.rerun_reason:
+        if not self.wants_preflight or self.state != State.RUNNING or self.is_suspended or not self.rerun_reason:
             return False
         return self.rerun_reason == EndReason.SPEC_CHANGED or self.is_rolled_back
+
+    @property
+    def failed_trial(self) -> Preflight | None:
+        """The record that this very spec cannot start, for as long as that is to hold it back."""
+        failed = self.status.preflight
+        return failed if failed and self.wants_preflight and self.has_spec(failed.spec_hash) else None
 
     @property
     def is_rolled_back(self) -> bool:

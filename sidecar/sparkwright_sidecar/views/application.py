@@ -56,6 +56,14 @@ class ApplicationView(View[ApplicationStatus]):
         return self.status.kueue != KueueAdmission()
 
     @property
+    def wants_preflight(self) -> bool:
+        return bool((self.spec.get("updateStrategy") or {}).get("preflight"))
+
+    @property
+    def rollback_seconds(self) -> int | None:
+        return (self.spec.get("updateStrategy") or {}).get("rollbackWithinSeconds")
+
+    @property
     def rerun_token(self) -> str:
         return self.spec.get("rerunToken") or ""
 

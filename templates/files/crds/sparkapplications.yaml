@@ -1190,7 +1190,7 @@ spec:
                     type: object
                     properties:
                       generation:
-                        description: The edit whose run failed.
+                        description: The edit that failed, or could not be applied.
                         type: integer
                       cause:
                         description: What made it fail, as `sparkwright why` names it.
@@ -1281,6 +1281,9 @@ spec:
                   generation:
                     description: The edit that was tried.
                     type: integer
+                  specHash:
+                    description: Its run hash.
+                    type: string
                   failures:
                     description: Its trials that have failed. The wait for the next grows with it.
                     type: integer
@@ -1308,6 +1311,24 @@ spec:
                   spec:
                     description: Its fields that shape a run, as JSON. Absent once the job has finished.
                     type: string
+                  raisedMemory:
+                    description: The raises that it worked with.
+                    type: object
+                    additionalProperties:
+                      type: object
+                      properties:
+                        heapMib:
+                          description: The heap that the role's pods get.
+                          type: integer
+                        overheadMib:
+                          description: The overhead that they get.
+                          type: integer
+                        specHeapMib:
+                          description: The heap that the spec gives. An edit of it ends the raise.
+                          type: integer
+                        specOverheadMib:
+                          description: The same, of the overhead.
+                          type: integer
                   provisional:
                     description: It is the job's first, and has yet to run for the whole time.
                     type: boolean

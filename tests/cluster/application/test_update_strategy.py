@@ -34,8 +34,10 @@ def test_a_wrong_image_spares_the_driver_and_the_corrected_one_replaces_it(jobs,
     assert "manifest unknown" in jobs.event("SparkApplicationPreflightFailed")["message"]
     assert_spared(jobs, old)
 
-    jobs.edit(image=OTHER_IMAGE)
+    marks = {"annotations": {"example.com/owner": "data", "scheduling.k8s.io/group-name": "gang"}}
+    jobs.edit(image=OTHER_IMAGE, driver=marks, executor=marks)
     for pod in jobs.trial():
+        assert marks["annotations"].keys() & pod["metadata"]["annotations"].keys() == {"example.com/owner"}
         assert [each["command"] for each in pod["spec"]["containers"]] == [["true"]]
         kubelet.succeed(pod)
     jobs.let_go(old)

@@ -18,6 +18,8 @@ from sparkwright_sidecar.api.base import format_time
 from sparkwright_sidecar.api.conditions import RECONCILING
 from sparkwright_sidecar.views.application import ApplicationView
 
+_NEVER_RAN = {PREFLIGHT_FAILED: "failed its preflight", EndReason.INVALID_SPEC: "is invalid"}
+
 
 def update_causes(app: ApplicationView) -> Iterator[Cause]:
     status, reason = app.status, app.stalled.reason if app.stalled else ""
@@ -38,8 +40,8 @@ def _of_rollback(app: ApplicationView, rollback: Rollback) -> Iterator[Cause]:
     outcome = "it went back to the last spec that worked" + (
         f", that of generation {working.generation}" if working else ""
     )
-    if rollback.cause == PREFLIGHT_FAILED:
-        summary = f"Generation {rollback.generation} failed its preflight, so when the driver ended {outcome}."
+    if fault := _NEVER_RAN.get(rollback.cause):
+        summary = f"Generation {rollback.generation} {fault}, so when the driver ended {outcome}."
         yield replace(cause, summary=summary, evidence=[rollback.message])
         return
     yield replace(cause, summary=f"The run of generation {rollback.generation} failed, so {outcome}.")

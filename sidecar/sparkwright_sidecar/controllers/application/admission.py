@@ -27,12 +27,16 @@ class Admission:
     def __init__(self, settings: Settings, wake: Callable[[Key], None]) -> None:
         self._settings = settings
         self._wake = wake
-        self._running: dict[str, set[str]] = defaultdict(set)
+        # With whether it was let in, and so keeps its place from one driver to the next. A finished job that is run
+        # again passes through the same states.
+        self._running: dict[str, dict[str, bool]] = defaultdict(dict)
         self._submitting: dict[str, set[str]] = defaultdict(set)
         self._in_line: dict[str, dict[str, Rank]] = defaultdict(dict)
 
     def admits(self, record: ApplicationRecord) -> bool:
         if not self._limit(record.key.namespace) or record.state in (*LIVE_STATES, *FINAL_STATES):
+            return True
+        if self._running[record.key.namespace].get(record.key.name):
             return True
         free = self._free(record.key.namespace)
         own = rank(record)
@@ -67,12 +71,13 @@ class Admission:
         """Returns whether the change may have made room."""
         namespace, name = record.key
         was_running = name in self._running[namespace]
+        was_let_in = self._running[namespace].pop(name, False)
         place = self._in_line[namespace].pop(name, None)
-        self._running[namespace].discard(name)
         if deleted:
             return True
-        if record.state in _HOLDS_A_PLACE:
-            self._running[namespace].add(name)
+        is_between_drivers = was_let_in and record.state == State.PENDING_RERUN and not record.waiting
+        if record.state in _HOLDS_A_PLACE or is_between_drivers:
+            self._running[namespace][name] = was_let_in or record.state in LIVE_STATES
             return False
         # One that waits for something else, such as quota, is out of line: it must not block smaller jobs.
         is_ready = record.waiting == WaitReason.QUEUED or not (record.observed or record.state)
@@ -89,7 +94,7 @@ class Admission:
         return self._settings.for_namespace(namespace).max_running_applications_per_namespace
 
     def _free(self, namespace: str) -> int:
-        return max(self._limit(namespace) - len(self._running[namespace] | self._submitting[namespace]), 0)
+        return max(self._limit(namespace) - len(self._running[namespace].keys() | self._submitting[namespace]), 0)
 
     def _contenders(self, namespace: str) -> Iterator[Rank]:
         submitting = self._submitting[namespace]

@@ -1,6 +1,6 @@
-"""`updateStrategy.rollbackWithinSeconds`: keep the last spec that worked, and go back to it if the next does not.
+"""Keeps the last spec that worked, and goes back to it when the next one fails, or is known not to start.
 
-A rollback is a run like any other, so its driver starts only once the failed one is gone. `run.specHash` stays that of
+A rollback is a run like any other, so its driver starts only once the one before is gone. `run.specHash` stays that of
 the job's own spec, by which the next edit is noticed.
 """
 
@@ -18,7 +18,7 @@ from sparkwright_sidecar.api.application_status import (
     State,
     WorkingSpec,
 )
-from sparkwright_sidecar.api.conditions import Waiting, WaitReason
+from sparkwright_sidecar.api.conditions import MESSAGE_LIMIT, Waiting, WaitReason
 from sparkwright_sidecar.api.status import Condition
 from sparkwright_sidecar.controllers.application import policy, transitions
 from sparkwright_sidecar.controllers.application.driver import Driver, Ending
@@ -45,22 +45,25 @@ _NOT_THE_SPECS = (
 def note_uptime(seen: Observed, status: ApplicationStatus, driver: Driver) -> datetime | None:
     """Keeps the spec once its driver has stayed up for long enough. Returns when that will be."""
     app, working, since = seen.app, status.working_spec, status.run.running_since
-    # After an edit, the spec is no longer the one that this driver runs.
-    if (window := _proving_time(app)) is None or since is None or app.run.rollback or app.wanted_run or app.excess:
+    if (proving_time := _proving_time(app)) is None or since is None or app.run.rollback or app.excess:
         return None
+    if driver.spec_hash and not app.has_spec(driver.spec_hash):
+        return None  # Since this driver was made, someone has written another spec.
     if working and _is_kept(app, status) and not working.provisional:
+        working.run, working.raised_memory = status.run.number, status.raised_memory
         return None
-    proven_at = since + window
+    proven_at = since + proving_time
     has_no_executor = seen.executor_trouble and all(each.state != RUNNING for each in seen.executors)
     has_stayed_up = max(driver.exit_time or seen.now, since) >= proven_at and not has_no_executor
     is_proven = has_stayed_up or bool(driver.ending and driver.ending.succeeded)
-    if is_proven or not (status.run.failures or (working and working.spec)):
+    if (is_proven or not (status.run.failures or (working and working.spec))) and not app.wanted_run:
         spec = orjson.dumps({field: value for field, value in app.spec.items() if field not in NOT_SHAPING})
         status.working_spec = WorkingSpec(
             run=status.run.number,
             generation=app.generation,
             spec_hash=app.spec_hash,
             spec=spec.decode() if len(spec) <= LARGEST_WORKING_SPEC else "",
+            raised_memory=status.raised_memory,
             provisional=not is_proven,
         )
     return proven_at if seen.now < proven_at else None
@@ -71,36 +74,34 @@ def start_deadline(
 ) -> tuple[datetime, Ending] | None:
     """A new spec whose driver cannot start would never fail by itself."""
     window = _window(app)
-    if not (window and since and trouble) or trouble.reason in _NOT_THE_SPECS or not _can_go_back(app, app.status):
+    if not (window and since and trouble) or trouble.reason in _NOT_THE_SPECS or not _is_on_probation(app, app.status):
         return None
     message = f"the driver did not start within rollbackWithinSeconds: {trouble.message}"
     return since + window, Ending(EndReason.PENDING_DEADLINE, message)
 
 
 def after_attempt(app: TrackedApplication, status: ApplicationStatus) -> None:
-    """Overrules what the restart policy has just put in `status`, if the failure is the new spec's."""
+    """Overrules what the restart policy has just put in `status`, if the failure is a new spec's."""
     attempt, working = status.last_attempt, status.working_spec
     is_weathered = status.state != State.FAILED and (attempt.action == RETRY_FREE or attempt.cause in _DISRUPTIONS)
     # A driver whose outcome is unknown may have completed.
     if working is None or attempt.cause in ("", EndReason.LOST) or is_weathered:
         return
-    if _can_go_back(app, status):
-        transitions.begin_next_run(app, status)
-        status.run.rollback = Rollback(generation=app.generation, cause=attempt.cause, message=attempt.message)
+    if _is_on_probation(app, status):
+        _go_back(app, status, attempt.cause, attempt.message)
     elif working.provisional and _is_kept(app, status):
         status.working_spec = None
 
 
-def after_failed_preflight(app: TrackedApplication, status: ApplicationStatus, ending: Ending) -> None:
-    """The driver that a preflight spared has ended, and `status` is of the next run. A retry must not take the edit."""
-    failed, working = app.status.preflight, status.working_spec
-    if not (failed and app.needs_preflight and working and working.spec):
-        return
-    without_the_edit = status.draft()
-    without_the_edit.run = app.status.draft().run
-    transitions.apply_restart_policy(app, without_the_edit, ending)
-    if without_the_edit.state not in FINAL_STATES:
-        status.run.rollback = Rollback(generation=app.generation, cause=PREFLIGHT_FAILED, message=failed.message)
+def leave_out_bad_edit(app: TrackedApplication, status: ApplicationStatus) -> bool:
+    """For a run that has lost its driver and is to go on. Returns whether a rollback now does that."""
+    if status.state in FINAL_STATES or not (status.working_spec and status.working_spec.spec) or app.excess:
+        return False
+    if failed := app.failed_trial:
+        _go_back(app, status, PREFLIGHT_FAILED, failed.message)
+    elif app.has_refused_edit:
+        _go_back(app, status, EndReason.INVALID_SPEC, str(app.invalid))
+    return status.run.number > app.run.number
 
 
 def tidy(app: TrackedApplication, status: ApplicationStatus) -> None:
@@ -114,23 +115,29 @@ def tidy(app: TrackedApplication, status: ApplicationStatus) -> None:
         working.spec = ""  # To go back to a job that has finished would be to run it twice.
 
 
+def _go_back(app: TrackedApplication, status: ApplicationStatus, cause: str, message: str) -> None:
+    if status.working_spec and _is_on_probation(app, status):
+        status.raised_memory = status.working_spec.raised_memory
+    transitions.begin_next_run(app, status)
+    status.run.rollback = Rollback(generation=app.generation, cause=str(cause), message=message[:MESSAGE_LIMIT])
+
+
 def _window(app: TrackedApplication) -> timedelta | None:
     """None in a Kueue queue, where pods of another spec would run outside their quota."""
-    return None if app.queue else policy.duration((app.spec.get("updateStrategy") or {}).get("rollbackWithinSeconds"))
+    return None if app.queue else policy.duration(app.rollback_seconds)
 
 
 def _proving_time(app: TrackedApplication) -> timedelta | None:
-    """None if no spec is kept. A preflight alone keeps each that runs, for `after_failed_preflight`."""
-    has_preflight = (app.spec.get("updateStrategy") or {}).get("preflight") and not app.queue
-    return _window(app) or (timedelta(0) if has_preflight else None)
+    """None if no spec is kept. A preflight alone keeps each that runs, for `leave_out_bad_edit`."""
+    return _window(app) or (timedelta(0) if app.wants_preflight and not app.queue else None)
 
 
 def _is_kept(app: TrackedApplication, status: ApplicationStatus) -> bool:
-    """Whether the working spec is the job's own."""
+    """Whether the working spec is this run's."""
     working = status.working_spec
     return bool(working and working.spec and (working.run == app.run.number or app.has_working_spec))
 
 
-def _can_go_back(app: TrackedApplication, status: ApplicationStatus) -> bool:
+def _is_on_probation(app: TrackedApplication, status: ApplicationStatus) -> bool:
     has_another = status.working_spec and status.working_spec.spec and not _is_kept(app, status)
     return bool(has_another and _window(app) and not app.run.rollback)

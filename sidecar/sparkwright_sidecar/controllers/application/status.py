@@ -111,11 +111,12 @@ def report(
 
 
 def _of_preflight(status: ApplicationStatus, note: str) -> list[Report]:
+    more = f"; {note}" if note else ""
     if status.preflight:
         message = f"the edit is not applied, and the old driver runs on: {status.preflight.message}"
-        return conditions.stalled(PREFLIGHT_FAILED, message)
+        return conditions.stalled(PREFLIGHT_FAILED, message + more)
     message = "the old driver runs on until a trial shows that the edit can start"
-    return conditions.in_progress(PREFLIGHT_RUNNING, f"{message}; {note}" if note else message)
+    return conditions.in_progress(PREFLIGHT_RUNNING, message + more)
 
 
 def _of_rollback(status: ApplicationStatus, why: Rollback) -> str:

@@ -46,11 +46,15 @@ class TrackedApplication(EditedApplication):
 
     @cached_property
     def run_spec(self) -> Json:
-        """Its spec. After a rollback, the fields that shape a run are those of the last spec that worked."""
-        if not (self.is_rolled_back and self.status.working_spec):
+        """Its spec. After a rollback or an edit that is not applied, the kept spec has the fields that shape a run."""
+        working = self.status.working_spec
+        if working is None:
+            return self.spec
+        is_unapplied = working.spec and working.run == self.run.number and (self.failed_trial or self.has_refused_edit)
+        if not (self.is_rolled_back or (is_unapplied and not self.excess)):
             return self.spec
         own = {field: value for field, value in self.spec.items() if field in NOT_SHAPING}
-        return own | _mapping_in(self.status.working_spec.spec)
+        return own | _mapping_in(working.spec)
 
     @cached_property
     def _run_plan_or_error(self) -> JobPlan | str:

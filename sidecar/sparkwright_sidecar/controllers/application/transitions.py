@@ -187,6 +187,8 @@ def _grow_memory(app: TrackedApplication, status: ApplicationStatus, ending: End
     attempt = status.last_attempt
     if (role := role_out_of_memory(attempt, plain(ending.log))) is None or app.run_invalid:
         return
+    if app.rerun_cause and not app.makes_pods_of(app.run.spec_hash) and not app.is_rolled_back:
+        return  # The spec no longer tells what size it was that failed.
     of_heap = attempt.cause == FailureCause.OUT_OF_HEAP
     if growth := memory_growth.grow(app.run_plan, app.raised_memory, role, of_heap=of_heap):
         status.raised_memory, attempt.memory_growth = growth

@@ -35,7 +35,7 @@ async def start_trial(observer: Observer, event_log: EventLog | None) -> str | N
     digest = hashlib.sha256(f"{app.uid}/{app.spec_hash}".encode()).hexdigest()[:8]
     for role, pod in trial.stand_ins.items():
         pod["metadata"]["name"] = f"{app.name}-trial-{role}-{digest}"
-        pod["metadata"]["annotations"] = {labels.SPEC_HASH: app.spec_hash, labels.TRIAL_OF: role}
+        pod["metadata"]["annotations"] |= {labels.SPEC_HASH: app.spec_hash, labels.TRIAL_OF: role}
         try:
             observer.take_trial_pod(await _create(api, pod))
         except ApiError as error:

@@ -2,16 +2,19 @@
 
 import orjson
 
+from sparkwright_sidecar.api.application_status import Attempt, FailureCause
 from sparkwright_sidecar.spark.application.conf import Conf
 from sparkwright_sidecar.spark.application.job import ROLES, ParsedJob
 from sparkwright_sidecar.spark.application.resources import memory_of
-from sparkwright_sidecar.spark.application.retry_rules import idle_parts
+from sparkwright_sidecar.spark.application.retry_rules import RETRY, RETRY_FREE, first_match, idle_parts, rules_of
 from sparkwright_sidecar.spark.sizes import spark_mebibytes
 
 LARGEST_WORKING_SPEC = 200_000
 """In bytes. It is kept in the status, and etcd stores only so much of one object."""
 
 _POLICY, _GROWTH = ("spec", "restartPolicy"), ("spec", "restartPolicy", "memoryGrowth")
+# Each with the driver's usual exit code.
+_OUT_OF_MEMORY = ((FailureCause.OOM_KILLED, 137), (FailureCause.EXECUTOR_OOM_KILLED, 1), (FailureCause.OUT_OF_HEAP, 1))
 _ROLLBACK = ("spec", "updateStrategy", "rollbackWithinSeconds")
 
 
@@ -30,6 +33,16 @@ def check_healing(job: ParsedJob, conf: Conf) -> None:
         findings.warn(_ROLLBACK, message)
 
 
+def _retries_for_memory(job: ParsedJob) -> bool:
+    policy = job.spec.restart_policy
+    if policy is None or policy.type not in ("OnFailure", "Always"):
+        return True  # That has a warning of its own.
+    rules = rules_of({"restartPolicy": policy.to_json()}, job.settings)
+    matches = (first_match(rules, Attempt(cause=cause, exit_code=code)) for cause, code in _OUT_OF_MEMORY)
+    actions = {(rule and rule.action) or RETRY for rule in matches}
+    return RETRY_FREE in actions or (RETRY in actions and bool(policy.type == "Always" or policy.on_failure_retries))
+
+
 def _check_growth(job: ParsedJob, conf: Conf, limit: str) -> None:
     findings = conf.findings
     try:
@@ -42,6 +55,8 @@ def _check_growth(job: ParsedJob, conf: Conf, limit: str) -> None:
             _GROWTH, "raises nothing in a Kueue queue, which admits a job by the sizes in its spec; remove it"
         )
         return
+    if not _retries_for_memory(job):
+        findings.warn(_GROWTH, "has no effect, since running out of memory is never retried; allow it a retry")
     if full := [f"the {role}'s {has}m" for role in ROLES if (has := memory_of(job, conf, role).total) >= most]:
         message = f"is for a pod's heap and overhead together, and leaves no room above {' or '.join(full)}; raise it"
         findings.warn((*_GROWTH, "limit"), message, harmless=len(full) < len(ROLES))

@@ -3,13 +3,15 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
-from sparkwright_sidecar.api.application_status import Attempt
+from sparkwright_sidecar.api.application_status import Attempt, EndReason
 from sparkwright_sidecar.api.base import Json
 from sparkwright_sidecar.api.problems import FieldPath, InvalidSpec, Problem, parse
 from sparkwright_sidecar.api.retries import RetryRule
 from sparkwright_sidecar.api.settings import Settings
 
 RETRY, RETRY_FREE, FAIL = "Retry", "RetryFree", "Fail"
+
+_WITHOUT_EXIT = {EndReason.REFUSED, EndReason.LOST, EndReason.PENDING_DEADLINE, EndReason.RUNNING_DEADLINE}
 
 
 def rules_of(spec: Json, settings: Settings) -> list[RetryRule]:
@@ -39,6 +41,10 @@ def idle_parts(rules: Sequence[RetryRule], at: FieldPath) -> Iterator[Problem]:
         if earlier := next((each for each in rules[:index] if _covers(each, rule.causes, rule.exit_codes)), None):
             message = f"never applies, since the rule for {name_of(earlier)} comes first; move it up, or remove it"
             yield Problem((*at, index), message, "warning")
+        if rule.exit_codes and rule.causes and set(rule.causes) <= _WITHOUT_EXIT:
+            yield Problem(
+                (*at, index, "exitCodes"), "never matches, since those causes have none; remove it", "warning"
+            )
         if rule.limit and rule.action != RETRY_FREE:
             yield Problem((*at, index, "limit"), "has no effect unless action is RetryFree; remove it", "warning")
 

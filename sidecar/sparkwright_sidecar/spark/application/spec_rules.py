@@ -6,7 +6,7 @@ from sparkwright_sidecar.spark.application.conf_rules import NO_MAIN_FILE, check
 from sparkwright_sidecar.spark.application.findings import Findings
 from sparkwright_sidecar.spark.application.job import ROLES, ParsedJob, parse_version
 from sparkwright_sidecar.spark.application.raw_spec import referenced_config
-from sparkwright_sidecar.spark.application.retry_rules import RETRY_FREE
+from sparkwright_sidecar.spark.application.retry_rules import RETRY_FREE, rules_of
 from sparkwright_sidecar.spark.inheritance import KUEUE_PREFIX, inherited_labels
 from sparkwright_sidecar.spark.names import DNS_SUBDOMAIN_RULE, is_dns_subdomain
 
@@ -98,8 +98,9 @@ def _check_restart_policy(job: ParsedJob, findings: Findings) -> None:
         message = "cannot be met, since a job that always restarts never ends; remove it, or use OnFailure"
         findings.warn(("spec", "expectedWithinSeconds"), message)
     if policy.type == "OnFailure":
-        has_free_retries = any(rule.action == RETRY_FREE for rule in policy.rules or ()) and not policy.memory_growth
-        if policy.on_failure_retries is None and policy.on_submission_failure_retries is None and not has_free_retries:
+        if any(rule.action == RETRY_FREE for rule in rules_of({"restartPolicy": written}, job.settings)):
+            return
+        if policy.on_failure_retries is None and policy.on_submission_failure_retries is None:
             findings.warn((*at, "type"), "retries nothing until onFailureRetries says how often; add it")
         return
     for field in written:

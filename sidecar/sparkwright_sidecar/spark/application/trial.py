@@ -27,7 +27,15 @@ _KEY_REFERENCES = {"secretKeyRef", "configMapKeyRef"}
 # The kubelet proves these. A claim is only looked up, since the old driver may be the one pod that can mount it.
 _VOLUME_KINDS = {"configMap", "secret", "projected", "image"}
 # By these, Spark, a queue or a gang would take a trial pod for one of the job's.
-_CLAIMING_LABELS = ("spark-", f"{labels.GROUP}/", "kueue.x-k8s.io/", "scheduling.x-k8s.io/", "pod-group.scheduling.")
+_CLAIMING_KEYS = (
+    "spark-",
+    f"{labels.GROUP}/",
+    "kueue.",
+    "scheduling.",
+    "pod-group.scheduling.",
+    "volcano.",
+    "yunikorn.",
+)
 # Spelt out, since a quota demands figures. With these a trial fits beside the old pods in a full quota or node.
 _NOTHING = {"cpu": "0", "memory": "0"}
 
@@ -98,9 +106,15 @@ def _stand_in(plan: JobPlan, pod: Json, not_made_yet: set[str]) -> Json:
     # Affinity to pods is left out: it may well forbid a place beside the old ones.
     if node_affinity := real.get("affinity", {}).get("nodeAffinity"):
         spec["affinity"] = {"nodeAffinity": node_affinity}
-    own = {key: value for key, value in pod["metadata"]["labels"].items() if not key.startswith(_CLAIMING_LABELS)}
-    own |= {labels.LAUNCHED_BY: "true", labels.APP_NAME: plan.job.name, labels.SPARK_ROLE: TRIAL_ROLE}
-    metadata = {"namespace": plan.job.namespace, "labels": own, "ownerReferences": [plan.job.owner_reference()]}
+    # An admission policy may require the user's own.
+    metadata: Json = {
+        field: {
+            key: value for key, value in pod["metadata"].get(field, {}).items() if not key.startswith(_CLAIMING_KEYS)
+        }
+        for field in ("labels", "annotations")
+    }
+    metadata["labels"] |= {labels.LAUNCHED_BY: "true", labels.APP_NAME: plan.job.name, labels.SPARK_ROLE: TRIAL_ROLE}
+    metadata |= {"namespace": plan.job.namespace, "ownerReferences": [plan.job.owner_reference()]}
     return {"apiVersion": "v1", "kind": "Pod", "metadata": metadata, "spec": spec}
 
 

@@ -43,6 +43,13 @@ def test_so_does_a_vain_try_for_quota_which_changes_no_status():
     assert woken == [B.key]
 
 
+@pytest.mark.parametrize(("before", "keeps_it"), [("RUNNING", True), ("COMPLETED", False)])
+def test_a_job_keeps_its_place_from_one_driver_to_the_next_unless_it_had_finished(before, keeps_it):
+    steps = [replace(C, state=state, observed=True) for state in (before, "INVALIDATING", "PENDING_RERUN")]
+    admission, _ = line(1, steps[0], replace(A, waiting="Queued"), *steps[1:])
+    assert (admission.admits(steps[-1]), admission.admits(A)) == (keeps_it, not keeps_it)
+
+
 def test_submissions_that_keep_failing_do_not_wake_each_other():
     admission, woken = line(2, A, B, C)
     with admission.submitting(A.key):

@@ -14,6 +14,8 @@ from tests.sidecar.controllers.application.world import CRASH, SUCCESS, Reconcil
 
 NO_IMAGE = Waiting("ErrImagePull", "no such image")
 EVICTED = Ending("Evicted", "evicted", 143)
+KILLED = Ending("OOMKilled", "driver container failed", 137)
+GROWING = {"memoryGrowth": {"limit": "16g"}}
 WINDOW = 300
 
 
@@ -131,6 +133,76 @@ def test_a_spared_driver_that_is_evicted_comes_back_without_the_edit_that_cannot
     world.settle()
     assert image(fail(world, EVICTED)) == expected
     assert ("PreflightFailed: the driver: no such image" in str(world.status.conditions)) == (expected == "v1")
+
+
+def spared(**spec):
+    """With both fields, and an edit whose trial has failed."""
+    world = stream(preflight=True, rollbackWithinSeconds=WINDOW)
+    world.edit(image="v2", **spec)
+    world.settle()
+    world.change_trial_pods(trouble=NO_IMAGE)
+    world.settle()
+    return world
+
+
+@pytest.mark.parametrize(("policy", "ending"), [({"type": "Never"}, SUCCESS), ({"rules": [{"action": "Fail"}]}, CRASH)])
+def test_a_spec_that_finishes_while_an_edit_waits_is_not_gone_back_to(policy, ending):
+    world = fail(spared(restartPolicy=policy), ending)
+    assert image(world) == "v2"
+    assert (fail(world).status.state, len(world.released)) == ("FAILED", 2)
+
+
+def test_a_deadline_and_a_suspension_do_not_let_in_an_edit_that_cannot_start():
+    overdue = spared()
+    overdue.edit(runningDeadlineSeconds=WINDOW)
+    assert (image(replace_driver(overdue)), overdue.status.last_attempt.reason) == ("v1", "RunningDeadlineExceeded")
+
+    paused = spared()
+    paused.edit(suspend=True)
+    paused.settle()
+    paused.remove_pod()
+    paused.edit(suspend=False)
+    assert image(paused.run()) == "v1"
+
+
+def test_a_change_of_configuration_is_said_to_wait_with_the_edit():
+    world = spared()
+    world.patch({"status": {"run": {"configHashes": {"ConfigMap/rules": "before"}}}})
+    reconcile = Reconcile(world, *world.snapshot())
+    reconcile.seen.config_hashes = {"ConfigMap/rules": "after"}
+    stalled = reconcile.step().status.true_condition("Stalled")
+    assert stalled.message.endswith("ConfigMap/rules changed, and that restart waits too")
+
+
+def test_an_invalid_edit_and_then_an_eviction_do_not_take_a_stream_down():
+    world = stream(preflight=True)
+    world.edit(image="v2", driver={"memory": "1.5g"})
+    assert (image(fail(world, EVICTED)), world.status.run.rollback.cause) == ("v1", "InvalidSpec")
+    world.edit(driver={"memory": "1500m"})
+    world.settle()
+    world.change_trial_pods(has_passed=True)
+    assert image(replace_driver(world)) == "v2"
+
+
+def test_a_spared_driver_that_runs_out_of_memory_comes_back_larger():
+    world = fail(spared(restartPolicy=GROWING, driver={"memory": "4g"}), KILLED)
+    assert (image(world), world.status.raised_memory["driver"].spec_heap_mib) == ("v1", 1024)
+
+
+def test_a_rollback_has_the_memory_that_the_spec_worked_with():
+    world = stream()
+    world.edit(restartPolicy=GROWING)
+    raised = fail(world, KILLED).status.raised_memory
+    world.edit(image="v2", driver={"memory": "4g"})
+    assert not replace_driver(world).status.raised_memory
+    assert fail(world).status.raised_memory == raised != {}
+
+
+def test_a_spec_that_the_driver_was_not_made_from_is_not_kept():
+    world = upgraded(stream())
+    world.change_pod(spec_hash=world.status.working_spec.spec_hash)
+    world.settle(WINDOW)
+    assert world.status.working_spec.generation == 1
 
 
 def test_a_rerun_and_a_driver_that_has_not_started_need_no_trial():

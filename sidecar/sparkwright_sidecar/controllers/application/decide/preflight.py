@@ -95,6 +95,10 @@ def _fail(seen: Observed, status: ApplicationStatus, message: str) -> Hold:
     failures = status.preflight.failures if status.preflight else 0
     retry_time = seen.now + min(_FIRST_WAIT * 2 ** min(failures, 10), _LONGEST_WAIT)
     status.preflight = Preflight(
-        generation=seen.app.generation, failures=failures + 1, message=message[:MESSAGE_LIMIT], retry_time=retry_time
+        generation=seen.app.generation,
+        spec_hash=seen.app.spec_hash,
+        failures=failures + 1,
+        message=message[:MESSAGE_LIMIT],
+        retry_time=retry_time,
     )
     return Hold(until=retry_time)

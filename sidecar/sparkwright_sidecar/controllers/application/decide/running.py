@@ -54,9 +54,15 @@ def follow(seen: Observed) -> Decision:
 
     deadline, overdue = _deadline(seen, status, driver)
     is_overdue = deadline is not None and seen.now >= deadline
-    if app.needs_preflight and not is_overdue and (hold := hold_edit(seen, status)):
-        return replace(_keep_up(seen, driver, status, earliest(deadline, hold.until), hold.note), action=hold.action)
-    interruption = app.rerun_cause or _config_change(seen) or (_SUSPENDED if app.is_suspended else None)
+    hold = hold_edit(seen, status) if app.needs_preflight else None
+    if hold and not is_overdue:
+        # A restart now would take the edit along.
+        waits_too = f"{change.message}, and that restart waits too" if (change := _config_change(seen)) else ""
+        decision = _keep_up(seen, driver, status, earliest(deadline, hold.until), waits_too or hold.note)
+        return replace(decision, action=hold.action)
+    interruption = (
+        None if hold else app.rerun_cause or _config_change(seen) or (_SUSPENDED if app.is_suspended else None)
+    )
     if interruption or is_overdue:
         if driver.key.name not in seen.pods_read:
             # It may have finished since the cache saw it. To count it as stopped would run it again.
@@ -111,7 +117,7 @@ def _deadline(seen: Observed, status: ApplicationStatus, driver: Driver) -> tupl
 def _config_change(seen: Observed) -> Ending | None:
     started_on = seen.app.run.config_hashes
     names = [name for name, digest in (seen.config_hashes or {}).items() if started_on.get(name, digest) != digest]
-    if not names or seen.app.run_invalid:
+    if not names or seen.app.has_refused_edit or seen.app.run_invalid:
         return None
     return Ending(EndReason.CONFIG_CHANGED, f"{', '.join(names)} changed")
 
@@ -136,20 +142,23 @@ def _end(seen: Observed, status: ApplicationStatus, ending: Ending, driver: Driv
         if is_awaited and abs(seen.now - exited) < _EXECUTORS_END:
             return Decision("AwaitingExecutors", until=exited + _EXECUTORS_END)
     transitions.drop_attachments(status)
-    if app.rerun_cause:
-        # In one write, so that the old run's success never passes for the new spec's.
-        transitions.begin_next_run(app, status)
-        rollback.after_failed_preflight(app, status, ending)
-    else:
-        transitions.apply_restart_policy(app, status, ending)
+    transitions.apply_restart_policy(app, status, ending)
+    if not app.rerun_cause:
         rollback.after_attempt(app, status)
+    elif not rollback.leave_out_bad_edit(app, status):
+        # In one write, so that the old run's success never passes for the new spec's.
+        rollback.tidy(app, status)
+        transitions.begin_next_run(app, status)
     return report(seen, "DriverEnded", status)
 
 
 def _interrupt(seen: Observed, status: ApplicationStatus, cause: Ending) -> Decision:
     transitions.end_attempt(seen, status, cause, seen.now)
     status.termination_time = None
-    (transitions.idle if cause is _SUSPENDED else transitions.begin_next_run)(seen.app, status)
+    if cause is _SUSPENDED:
+        transitions.idle(seen.app, status)
+    elif not (seen.app.is_suspended and rollback.leave_out_bad_edit(seen.app, status)):
+        transitions.begin_next_run(seen.app, status)
     if cause.reason == EndReason.CONFIG_CHANGED:
         status.run.rollback = seen.app.run.rollback
     return report(seen, "Interrupted", status)

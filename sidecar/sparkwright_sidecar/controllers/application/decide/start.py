@@ -59,6 +59,8 @@ def start(seen: Observed) -> Decision:
             return decision
         if app.admission:
             return _idle(seen, "QuotaFreedByKueue")
+    if app.status.working_spec and rollback.leave_out_bad_edit(app, status := app.status.draft()):
+        return report(seen, "EditLeftOut", status)
     if app.run_invalid:
         return record_submission(seen, Ending(EndReason.INVALID_SPEC, app.run_invalid))
     made = next((driver for driver in own if not driver.deleting), None)
