@@ -8,7 +8,7 @@ from tests.interop.argocd import ActionFailed
 from tests.interop.argocd_jobs import NAMESPACE, record_argo_cd, synced_jobs
 from tests.support.argocd_lua import INVENTORY
 from tests.support.gitops import CLICK, HEALTH_OPTIONS, QUEUED, summary_of
-from tests.support.jobs import ALWAYS, Jobs, is_observed
+from tests.support.jobs import ALWAYS, OTHER_IMAGE, Jobs, is_observed
 from tests.support.kueue import QUEUE_LABEL
 from tests.support.long_running import CLUSTER_LABEL, CONNECT_LABEL, group, is_in, spark_cluster, spark_connect
 from tests.support.objects import application, condition_of
@@ -25,6 +25,7 @@ RUNNING = ["Healthy", "Progressing", "Healthy", "Progressing"]
 SUSPENDED = ["Suspended", "Suspended", "Healthy", "Healthy"]
 SUSPENDED_JOB = ["Suspended", "Suspended", "Healthy", "Suspended"]
 BETWEEN_RETRIES = {"type": "OnFailure", "onFailureRetries": 1, "onFailureRetryInterval": 3600}
+PREFLIGHT, ROLLBACK = {"preflight": True}, {"rollbackWithinSeconds": 3600}
 TABLE = [
     (application("new", UNWATCHED), PROGRESSING),
     (application("edited", NAMESPACE), PROGRESSING),
@@ -33,6 +34,7 @@ TABLE = [
     (application("unschedulable", NAMESPACE), PROGRESSING),
     (application("starting", NAMESPACE), PROGRESSING),
     (application("between-retries", NAMESPACE, restartPolicy=BETWEEN_RETRIES), PROGRESSING),
+    (application("on-trial", NAMESPACE, updateStrategy=PREFLIGHT), PROGRESSING),
     (spark_cluster("cluster-not-ready", NAMESPACE, workerGroups=[group("a")]), PROGRESSING),
     (spark_connect("server-not-ready", NAMESPACE), PROGRESSING),
     (application("running", NAMESPACE, executor={"instances": None}, dynamicAllocation={"enabled": True}), RUNNING),
@@ -41,12 +43,16 @@ TABLE = [
     (scheduled("schedule", NAMESPACE, NEVER_SOON), HEALTHY),
     (spark_cluster("cluster", NAMESPACE, workerGroups=[group("a")]), HEALTHY),
     (spark_connect("server", NAMESPACE), HEALTHY),
+    (spark_connect("idle-server", NAMESPACE, idleTimeoutSeconds=60), HEALTHY),
+    (spark_connect("suspended-server", NAMESPACE, suspend=True), HEALTHY),
     (application("suspended", NAMESPACE, suspend=True), SUSPENDED_JOB),
     (scheduled("suspended-schedule", NAMESPACE, NEVER_SOON, suspend=True), SUSPENDED),
     (spark_cluster("suspended-cluster", NAMESPACE, workerGroups=[group("a")], suspend=True), SUSPENDED),
     (application("restored", NAMESPACE, metadata={"labels": {"velero.io/restore-name": "r"}}), SUSPENDED_JOB),
     (application("failed", NAMESPACE), DEGRADED),
     (application("crash-looping", NAMESPACE, restartPolicy=ALWAYS), DEGRADED),
+    (application("trial-failed", NAMESPACE, updateStrategy=PREFLIGHT), DEGRADED),
+    (application("rolled-back", NAMESPACE, updateStrategy=ROLLBACK), DEGRADED),
     (application("invalid", NAMESPACE, driver={"memory": "lots"}), DEGRADED),
     (scheduled("invalid-schedule", NAMESPACE, "now and then"), DEGRADED),
     (spark_cluster("invalid-cluster", NAMESPACE, workerGroups=[group("a"), group("a")]), DEGRADED),
@@ -78,7 +84,8 @@ def test_every_action(jobs):
     schedule = scheduled("nightly", NAMESPACE, NEVER_SOON)
     standalone = spark_cluster("shared", NAMESPACE, workerGroups=[group("a")])
     kueues = application("kueues", NAMESPACE, metadata={"labels": {QUEUE_LABEL: "q"}}, suspend=True)
-    jobs.add("actions", job, schedule, standalone, kueues)
+    server = spark_connect("notebooks", NAMESPACE, idleTimeoutSeconds=60)
+    jobs.add("actions", job, schedule, standalone, kueues, server)
     patches = {}
 
     def press(action, obj):
@@ -106,7 +113,10 @@ def test_every_action(jobs):
 
     press("run-now", schedule)
     run = cluster.wait_for(schedule, lambda live: live["status"]["lastRunName"])["status"]["lastRunName"]
-    for obj in (schedule, standalone):
+    stop_as_idle(cluster, server)
+    press("wake", server)
+    cluster.wait_for(server, is_in("Provisioning"))
+    for obj in (schedule, standalone, server):
         press("suspend", obj)
         cluster.wait_for(obj, lambda live: condition_of(live, "Ready")["reason"] == "Suspended")
         press("resume", obj)
@@ -177,6 +187,25 @@ def test_every_row_of_the_health_table(jobs):
     record_argo_cd("health", options=HEALTH_OPTIONS, rows=rows)
 
 
+def stop_as_idle(cluster, server):
+    cluster.wait_for(server, is_observed)
+    cluster.client.patch(server, {"status": {"idle": {"state": "Stopped"}}}, subresource="status")
+    cluster.wait_for(server, is_in("Idle"))
+
+
+def bring_about_the_updates(cluster):
+    """Git has no such fields, so Argo CD does not undo these edits."""
+    on_trial, failed, rolled_back = (
+        Jobs(cluster, NAMESPACE, name) for name in ("on-trial", "trial-failed", "rolled-back")
+    )
+    _, _, old = (job.run_next() for job in (on_trial, failed, rolled_back))
+    failed.edit(sparkConfigMap="absent")
+    for job in (on_trial, rolled_back):
+        job.edit(executor={"image": OTHER_IMAGE})
+    rolled_back.let_go(old)
+    rolled_back.run_next(after=cluster.kubelet.fail(rolled_back.run_next(after=old)))
+
+
 def bring_about_the_states(cluster):
     kubelet = cluster.kubelet
     cluster.client.patch(OBJECTS["queued-by-kueue"], {"status": QUEUED}, subresource="status")
@@ -195,6 +224,8 @@ def bring_about_the_states(cluster):
         play(cluster.wait_for_driver(OBJECTS[name]))
         cluster.wait_for_state(OBJECTS[name], state)
     Jobs(cluster, NAMESPACE, "crash-looping").crash_looping()
+    bring_about_the_updates(cluster)
+    stop_as_idle(cluster, OBJECTS["idle-server"])
     cluster.wait_for(OBJECTS["late"], lambda live: condition_of(live, "Late")["status"] == "True")
     cluster.wait_for(OBJECTS["unschedulable"], lambda live: condition_of(live, "Waiting")["status"] == "True")
     for name, label in (("cluster", CLUSTER_LABEL), ("server", CONNECT_LABEL)):

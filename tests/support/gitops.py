@@ -69,6 +69,7 @@ def summary_of(obj):
         "rerun": metadata.get("annotations", {}).get(RERUN),
         "suspend": obj["spec"].get("suspend"),
         "state": state_of(obj),
+        "parentState": status.get("state") if obj["kind"] == "SparkConnect" else None,
         "holds": {each["type"]: each["reason"] for each in status.get("conditions", []) if each["status"] == "True"},
     }
     return {key: value for key, value in facts.items() if value is not None}
@@ -83,6 +84,7 @@ def object_from(summary):
     status = {
         "observedGeneration": summary.get("observedGeneration"),
         "applicationState": {"state": summary.get("state")},
+        "state": summary.get("parentState"),
         "conditions": [{"type": kind, "status": "True", "reason": why} for kind, why in summary["holds"].items()],
     }
     api_version = next(kind.api_version for kind in KINDS if kind.name == summary["kind"])

@@ -48,12 +48,12 @@ def test_verdicts_and_offers_are_the_real_argo_cds():
     for name, row in recording["rows"].items():
         obj = object_from(row)
         assert [argo.health(obj)["status"] for argo in each_way] == row["verdicts"].split(), name
-        # The recording is older than a Connect server's actions.
-        if row["kind"] != "SparkConnect":
-            assert each_way[0].offered(obj) == set(row["offered"].split()), name
+        assert each_way[0].offered(obj) == set(row["offered"].split()), name
 
 
-@pytest.mark.parametrize("obj", [APP, SCHEDULE, CLUSTER], ids=lambda obj: obj["kind"])
+@pytest.mark.parametrize(
+    "obj", [APP, SCHEDULE, CLUSTER, merged(CONNECT, {"status": {"state": "Idle"}})], ids=lambda obj: obj["kind"]
+)
 def test_each_action_changes_what_it_did_in_the_real_argo_cd(argo, obj):
     for action in argo.offered(obj) | {"resume"}:
         changed = argo.act(action, obj)
@@ -118,13 +118,6 @@ def test_a_connect_server_that_is_stopped_is_healthy(argo, state):
     ready = {"type": "Ready", "status": "True", "reason": state}
     server = CONNECT | {"status": {"observedGeneration": 2, "state": state, "conditions": [ready]}}
     assert (argo.health(server)["status"], Flux().health(server)) == ("Healthy", "Current")
-
-
-def test_a_connect_server_is_woken_by_an_annotation_and_suspended_by_its_spec(argo):
-    woken = argo.act("wake", CONNECT)
-    assert re.fullmatch(CLICK, woken["metadata"].pop("annotations")["sparkoperator.k8s.io/wake"])
-    assert woken == CONNECT
-    assert argo.act("suspend", CONNECT) == merged(CONNECT, {"spec": {"suspend": True}})
 
 
 def test_an_object_that_is_being_deleted_is_not_healthy(argo):
