@@ -32,7 +32,9 @@ class EditedApplication(ApplicationView):
     def _plan_or_error(self) -> JobPlan | str:
         if self.excess:
             return str(self.excess)
-        obj = kueue.as_admitted(self.obj, self.status.kueue) if self.queue else self.obj
+        return self._read(kueue.as_admitted(self.obj, self.status.kueue) if self.queue else self.obj)
+
+    def _read(self, obj: Json) -> JobPlan | str:
         try:
             return read_application(obj, self.settings)
         except InvalidSpec as error:

@@ -166,7 +166,7 @@ def other_values(path):
         "integer": [1, 7],
         "number": [7],
         "string": ["x", "a:1", "1s", "yunikorn", "Europe/Oslo", "https://a"],
-        "array": [["cluster"], ["SparkCluster"], [{"name": "x"}], [{"key": "x"}]],
+        "array": [["cluster"], ["SparkCluster"], [{"name": "x"}], [{"key": "x"}], [{"action": "Fail"}]],
         "object": [{"x": "y"}, {"default": {"maxRunningApplications": 1}}],
     }
     return node.get("enum") or by_type[node["type"][0]]

@@ -6,8 +6,6 @@ the job's own spec, by which the next edit is noticed.
 
 from datetime import datetime, timedelta
 
-import orjson
-
 from sparkwright_sidecar.api.application_status import (
     FINAL_STATES,
     PREFLIGHT_FAILED,
@@ -25,9 +23,8 @@ from sparkwright_sidecar.controllers.application.driver import Driver, Ending
 from sparkwright_sidecar.controllers.application.executors import RUNNING
 from sparkwright_sidecar.controllers.application.observed import Observed
 from sparkwright_sidecar.controllers.application.tracked import TrackedApplication
-from sparkwright_sidecar.spark.application.healing_rules import LARGEST_WORKING_SPEC
+from sparkwright_sidecar.spark.application.healing_rules import kept_form
 from sparkwright_sidecar.spark.application.retry_rules import RETRY_FREE
-from sparkwright_sidecar.spark.application.run_hash import NOT_SHAPING
 
 _DISRUPTIONS = (FailureCause.EVICTED, FailureCause.EXECUTOR_EVICTED, EndReason.DELETED)
 # The earlier spec would wait for these just as long.
@@ -57,12 +54,11 @@ def note_uptime(seen: Observed, status: ApplicationStatus, driver: Driver) -> da
     has_stayed_up = max(driver.exit_time or seen.now, since) >= proven_at and not has_no_executor
     is_proven = has_stayed_up or bool(driver.ending and driver.ending.succeeded)
     if (is_proven or not (status.run.failures or (working and working.spec))) and not app.wanted_run:
-        spec = orjson.dumps({field: value for field, value in app.spec.items() if field not in NOT_SHAPING})
         status.working_spec = WorkingSpec(
             run=status.run.number,
             generation=app.generation,
             spec_hash=app.spec_hash,
-            spec=spec.decode() if len(spec) <= LARGEST_WORKING_SPEC else "",
+            spec=kept_form(app.spec),
             raised_memory=status.raised_memory,
             provisional=not is_proven,
         )

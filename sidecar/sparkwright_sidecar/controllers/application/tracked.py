@@ -10,7 +10,6 @@ from sparkwright_sidecar.api import labels
 from sparkwright_sidecar.api.application_status import ApplicationStatus, EndReason, KueueAdmission, RaisedMemory, State
 from sparkwright_sidecar.api.base import Json
 from sparkwright_sidecar.api.limits import excess_of
-from sparkwright_sidecar.api.problems import InvalidSpec
 from sparkwright_sidecar.api.settings import Settings
 from sparkwright_sidecar.controllers.application.driver import Driver, Ending
 from sparkwright_sidecar.controllers.application.record import ApplicationRecord
@@ -18,7 +17,7 @@ from sparkwright_sidecar.edits import kueue
 from sparkwright_sidecar.edits.application import EditedApplication
 from sparkwright_sidecar.spark.application.raw_spec import driver_pod_name, mapping
 from sparkwright_sidecar.spark.application.run_hash import NOT_SHAPING, run_hash
-from sparkwright_sidecar.spark.application.submission import JobPlan, read_application
+from sparkwright_sidecar.spark.application.submission import JobPlan
 
 # Never change it: replicas of two releases must derive the same IDs.
 _SUBMISSION_IDS = uuid.UUID("6f1f0c0e-5c0a-4b53-9d0b-3a7c1e8f2d44")
@@ -62,10 +61,7 @@ class TrackedApplication(EditedApplication):
             return self._plan_or_error
         # Whoever may write a status could have put anything there.
         obj = {**self.obj, "spec": self.run_spec}
-        try:
-            return str(excess_of(obj) or "") or read_application(obj, self.settings)
-        except InvalidSpec as error:
-            return str(error)
+        return str(excess) if (excess := excess_of(obj)) else self._read(obj)
 
     @property
     def run_invalid(self) -> str | None:

@@ -1,21 +1,31 @@
 """Where retry rules, memory growth or an update strategy cannot do what the spec asks."""
 
-import orjson
+import json
 
 from sparkwright_sidecar.api.application_status import Attempt, FailureCause
+from sparkwright_sidecar.api.base import Json
 from sparkwright_sidecar.spark.application.conf import Conf
 from sparkwright_sidecar.spark.application.job import ROLES, ParsedJob
 from sparkwright_sidecar.spark.application.resources import memory_of
 from sparkwright_sidecar.spark.application.retry_rules import RETRY, RETRY_FREE, first_match, idle_parts, rules_of
+from sparkwright_sidecar.spark.application.run_hash import NOT_SHAPING
 from sparkwright_sidecar.spark.sizes import spark_mebibytes
 
-LARGEST_WORKING_SPEC = 200_000
-"""In bytes. It is kept in the status, and etcd stores only so much of one object."""
+# In bytes: etcd stores only so much of one object.
+_LARGEST_KEPT = 200_000
 
 _POLICY, _GROWTH = ("spec", "restartPolicy"), ("spec", "restartPolicy", "memoryGrowth")
 # Each with the driver's usual exit code.
 _OUT_OF_MEMORY = ((FailureCause.OOM_KILLED, 137), (FailureCause.EXECUTOR_OOM_KILLED, 1), (FailureCause.OUT_OF_HEAP, 1))
 _ROLLBACK = ("spec", "updateStrategy", "rollbackWithinSeconds")
+
+
+def kept_form(spec: Json) -> str:
+    """For `status.workingSpec`: the fields that shape a run. Empty if they are too large."""
+    text = json.dumps(
+        {field: value for field, value in spec.items() if field not in NOT_SHAPING}, separators=(",", ":")
+    )
+    return text if len(text) <= _LARGEST_KEPT else ""
 
 
 def check_healing(job: ParsedJob, conf: Conf) -> None:
@@ -28,8 +38,8 @@ def check_healing(job: ParsedJob, conf: Conf) -> None:
         return
     if job.is_in_kueue:
         findings.warn(_ROLLBACK, "has no effect in a Kueue queue, which admits the new spec alone; remove it")
-    elif len(orjson.dumps(job.spec.to_json())) > LARGEST_WORKING_SPEC:
-        message = f"cannot go back to a spec of over {LARGEST_WORKING_SPEC:,} bytes; move the bulk to a ConfigMap"
+    elif not kept_form(job.spec.to_json()):
+        message = f"cannot go back to a spec of over {_LARGEST_KEPT:,} bytes; move the bulk to a ConfigMap"
         findings.warn(_ROLLBACK, message)
 
 

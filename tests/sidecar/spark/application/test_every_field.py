@@ -40,6 +40,7 @@ OTHER_VALUES = {
     "serviceType": "ClusterIP",
     "secretType": "Generic",
     "type": "Always",
+    "action": "Fail",
     "volumes": [
         {"name": name, "emptyDir": {"medium": "Memory"}}
         for name in ("driver-work", "executor-work", "spark-local-dir-spill")
@@ -75,7 +76,9 @@ def before_and_after(path):
     after = copy.deepcopy(before)
     parent, field = dig(after["spec"], path[:-1]), path[-1]
     value = parent[field]
-    if path in REPORTED or field in OTHER_VALUES:
+    if path[-2:] == ("memoryGrowth", "limit"):
+        parent[field] = "32g"
+    elif path in REPORTED or field in OTHER_VALUES:
         parent[field] = REPORTED.get(path) or OTHER_VALUES[field]
     elif isinstance(value, bool):
         parent[field] = not value
