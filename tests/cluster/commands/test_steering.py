@@ -90,7 +90,7 @@ def test_suspend_and_resume_an_application(cli, jobs, name):
     jobs.kubelet.succeed(jobs.run_next(after=first))
     jobs.state("COMPLETED")
     assert "nothing to suspend" in cli.error("suspend", name)
-    assert "takes app/NAME or schedule/NAME or cluster/NAME" in cli.error("suspend", f"connect/{name}")
+    assert "takes app/NAME or schedule/NAME or cluster/NAME or connect/NAME" in cli.error("suspend", f"history/{name}")
 
 
 def test_suspend_and_resume_a_schedule_that_git_manages(cluster, cli, namespace, name):
