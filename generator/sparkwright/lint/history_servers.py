@@ -1,14 +1,11 @@
 """Which SparkHistoryServer a manifest logs to."""
 
 from collections.abc import Iterator
-from pathlib import Path
 
-from sparkwright.documents.templates import TAG
-from sparkwright.lint.metadata import written_name
-from sparkwright.lint.operator import DEFAULT_NAMESPACE, Operator
+from sparkwright.lint.neighbours import Neighbours
+from sparkwright.lint.operator import Operator
 from sparkwright_sidecar.api.base import Json
 from sparkwright_sidecar.api.kinds import APPLICATION, CONNECT, HISTORY, SCHEDULE, Kind
-from sparkwright_sidecar.api.limits import excess_of
 from sparkwright_sidecar.api.problems import FieldPath, Problem, suggest
 from sparkwright_sidecar.spark.application.raw_spec import mapping
 from sparkwright_sidecar.spark.history.event_log import needs_server, server_name
@@ -33,16 +30,8 @@ def awaited_server(obj: Json, kind: Kind, operator: Operator, namespace: str) ->
     return name if needs_server(own, is_named=bool(_written(obj, kind))) else ""
 
 
-class Servers:
+class Servers(Neighbours):
     """The SparkHistoryServers among the files."""
-
-    def __init__(self, namespace: str | None) -> None:
-        self._namespace = namespace or DEFAULT_NAMESPACE
-        self._by_namespace: dict[str, dict[str, dict[str, Json]]] = {}
-
-    def add(self, server: Json, folder: str = "") -> None:
-        if (name := written_name(server, "name")) and not TAG.search(name):
-            self._by_namespace.setdefault(self._place(server), {}).setdefault(name, {})[folder] = server
 
     def wanted_by(self, obj: Json, kind: Kind, operator: Operator) -> tuple[str, str]:
         """The namespace and the name, which is empty if it logs to none."""
@@ -50,14 +39,8 @@ class Servers:
         return namespace, server_of(obj, kind, operator, namespace)
 
     def find(self, obj: Json, kind: Kind, operator: Operator, folder: str = "") -> Json | None:
-        """The one that it logs to. Where several environments hold that name, the one in the nearest folder."""
-        namespace, name = self.wanted_by(obj, kind, operator)
-        found = self._by_namespace.get(namespace, {}).get(name)
-        if not found:
-            return None
-        above = {Path(folder), *Path(folder).parents}
-        server = found[max(found, key=lambda each: len(above & {Path(each), *Path(each).parents}))]
-        return None if excess_of(server) else server
+        """The one that it logs to."""
+        return self.named_by(obj, self.wanted_by(obj, kind, operator)[1], folder)
 
     def check_name(self, obj: Json, kind: Kind) -> Iterator[Problem]:
         """A name that is like none of them is taken for a server that is defined elsewhere."""
@@ -65,9 +48,6 @@ class Servers:
         if isinstance(name, str) and name not in known and (hint := suggest(name, known)):
             message = f"names no {HISTORY.name} among the files, and this waits unless the cluster has it{hint}"
             yield Problem(_FIELDS[kind], message, "warning")
-
-    def _place(self, obj: Json) -> str:
-        return written_name(obj, "namespace") or self._namespace
 
 
 def check_controller(obj: Json, kind: Kind, operator: Operator) -> Iterator[Problem]:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from datetime import datetime
 
 from sparkwright.lint.backfills import check_schedule
+from sparkwright.lint.executor_fit import check_fit
 from sparkwright.lint.findings import Rule
 from sparkwright.lint.history_servers import check_controller
 from sparkwright.lint.metadata import as_stored, check_metadata, written_name
@@ -44,6 +45,7 @@ def check_manifest(
     namespace: str | None = None,
     in_git: bool = False,
     history_server: Json | None = None,
+    its_cluster: Json | None = None,
 ) -> Iterator[tuple[Rule, Problem]]:
     """`namespace` is where a manifest that names none will go, if that is known."""
     if excess := excess_of(obj):
@@ -62,6 +64,9 @@ def check_manifest(
             if problem.severity == "error":
                 invalid.add(problem.path)
             yield Rule.SPEC, replace(problem, difference=None) if kind in _NOT_KUBEFLOWS else problem
+    if its_cluster:
+        for problem in check_fit(stored, _stored(its_cluster, CLUSTER, namespace), operator.settings):
+            yield Rule.SPEC, problem
     for rule, problem in check_storable(obj, kind):
         if problem.path not in invalid:
             yield rule, problem

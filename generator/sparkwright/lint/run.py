@@ -17,14 +17,16 @@ from sparkwright.lint.kustomize.built import BuiltDocument
 from sparkwright.lint.kustomize.rewrites import Names, as_built, check_rewrites
 from sparkwright.lint.manifest import check_manifest, display_name
 from sparkwright.lint.metadata import written_name
+from sparkwright.lint.neighbours import Neighbours
 from sparkwright.lint.operator import Operator
 from sparkwright.lint.templates import allow_for_templates
 from sparkwright.lint.unquoted_scalars import as_written, find_respelt
 from sparkwright.lint.versions import version_notes
 from sparkwright.values.loading import read_values_files, values_from
 from sparkwright_sidecar.api.base import Json
-from sparkwright_sidecar.api.kinds import HISTORY, Kind
+from sparkwright_sidecar.api.kinds import CLUSTER, CONNECT, HISTORY, Kind
 from sparkwright_sidecar.api.problems import Problem
+from sparkwright_sidecar.spark.application.raw_spec import mapping
 
 
 def lint(
@@ -71,14 +73,20 @@ def check_objects(
     names = {root: Names(documents) for root, documents in collector.builds.items()}
     first_by_identity: dict[tuple[object, ...], Document] = {}
     builds_by_finding: dict[Finding, list[str]] = defaultdict(list)
-    documents, servers = (*collector.objects, *collector.left_out), Servers(namespace)
+    documents, servers, clusters = (*collector.objects, *collector.left_out), Servers(namespace), Neighbours(namespace)
     for document in documents:
         if document.data.get("kind") == HISTORY.name and identify(document.data)[0]:
             servers.add(document.data, collector.folder_of(document))
+        elif document.data.get("kind") == CLUSTER.name and identify(document.data)[0]:
+            clusters.add(document.data, collector.folder_of(document))
     for document in documents:
         kind, in_git = identify(document.data)[0], document.source in collector.versioned
         server = servers.find(document.data, kind, operator, collector.folder_of(document)) if kind else None
-        _, findings = check_document(document, operator, namespace, in_git=in_git, history_server=server)
+        runs_on = mapping(document.data.get("spec")).get("clusterName") if kind is CONNECT else None
+        cluster = clusters.named_by(document.data, runs_on, collector.folder_of(document))
+        _, findings = check_document(
+            document, operator, namespace, in_git=in_git, history_server=server, its_cluster=cluster
+        )
         misspelt = list(servers.check_name(document.data, kind)) if kind else []
         if isinstance(document, BuiltDocument):
             for problem in check_rewrites(document, kind, names[document.origin.root]) if kind else ():
@@ -115,6 +123,7 @@ def check_document(
     *,
     in_git: bool = False,
     history_server: Json | None = None,
+    its_cluster: Json | None = None,
 ) -> tuple[Kind | None, list[Finding]]:
     """The findings of one Kubernetes object, and its kind if that is one of ours."""
     kind, misnamed = identify(document.data)
@@ -122,7 +131,13 @@ def check_document(
     findings = [_finding(problem, Rule.KIND, document, name) for problem in misnamed]
     if kind is not None:
         problems = check_manifest(
-            document.data, kind, operator, namespace=namespace, in_git=in_git, history_server=history_server
+            document.data,
+            kind,
+            operator,
+            namespace=namespace,
+            in_git=in_git,
+            history_server=history_server,
+            its_cluster=its_cluster,
         )
         findings += _locate(problems, document, name)
     return kind, findings
