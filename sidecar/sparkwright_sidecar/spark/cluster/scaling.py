@@ -18,12 +18,12 @@ RESUME_REPLICAS = f"{labels.GROUP}/resume-replicas"
 def with_live_counts(
     cluster: Cluster, children: list[Child], live: Mapping[str, Json], pods: list[Json]
 ) -> list[Child]:
-    autoscaled = {group.name for group in cluster.groups if group.replicas is None and not group.autoscaling}
+    scaled_by_others = {group.name for group in cluster.groups if group.replicas is None and not group.autoscaling}
     adjusted = []
     for child in children:
         change: Json = {}
-        if (group := child.obj["metadata"]["labels"].get(labels.WORKER_GROUP)) in autoscaled:
-            change = _autoscaled(cluster, group, live.get(child.key))
+        if (group := child.obj["metadata"]["labels"].get(labels.WORKER_GROUP)) in scaled_by_others:
+            change = _others_count(cluster, group, live.get(child.key))
         elif child.obj["kind"] == "StatefulSet" and cluster.spec.suspend and child.key in live:
             # Decommissioning goes through the master, so it leaves last.
             waits = live[child.key]["spec"]["replicas"] > 0 and _has_workers(live, pods)
@@ -46,7 +46,7 @@ def overruled_counts(cluster: Cluster, live: Mapping[str, Json]) -> dict[str, st
     return notices
 
 
-def _autoscaled(cluster: Cluster, group: str, live: Json | None) -> Json:
+def _others_count(cluster: Cluster, group: str, live: Json | None) -> Json:
     """An HPA does not scale up from zero, so the count is noted on suspension and put back on resumption."""
     noted = (live["metadata"].get("annotations") or {}).get(RESUME_REPLICAS, "") if live else ""
     if noted.isascii() and noted.isdigit():
