@@ -102,6 +102,7 @@ class ClusterSpec(Model):
 class ScalingReason(StrEnum):
     """`status.workerGroups[].autoscaling.reason`."""
 
+    STARTING = "Starting"
     STEADY = "Steady"
     GROWING = "Growing"
     DRAINING = "Draining"
@@ -111,6 +112,7 @@ class ScalingReason(StrEnum):
     EXECUTOR_DOES_NOT_FIT = "ExecutorDoesNotFit"
     MASTER_UNREADABLE = "MasterUnreadable"
     MASTER_NOT_ALIVE = "MasterNotAlive"
+    EDIT_REFUSED = "EditRefused"
 
 
 class AutoscalingStatus(StatusModel):
@@ -129,7 +131,7 @@ class AutoscalingStatus(StatusModel):
     def is_held_up(self) -> bool:
         """Whether applications may be going without workers that they ask for."""
         at_ease = (ScalingReason.STEADY, ScalingReason.GROWING, ScalingReason.DRAINING, ScalingReason.SUSPENDED)
-        return self.reason not in ("", *at_ease)
+        return self.reason not in ("", ScalingReason.STARTING, *at_ease)
 
 
 class WorkerGroupStatus(StatusModel):

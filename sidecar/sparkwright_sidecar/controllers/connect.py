@@ -89,7 +89,7 @@ class ConnectController(ParentController):
         if cluster := connect.spec.cluster_name:
             master = attached_master(cluster, self._masters.of(Key(connect.namespace, cluster)))
             if master is None:
-                message = f"SparkCluster {cluster} does not exist or has no ready master"
+                message = f"SparkCluster {cluster} does not exist, is suspended or has no ready master"
                 obstacle = Obstacle(WaitReason.CLUSTER_NOT_READY, message)
         found = self._event_log(connect)
         event_log = found if isinstance(found, EventLog) else None

@@ -328,7 +328,7 @@ spec:
                           description: The upper bound in force.
                           type: integer
                         reason:
-                          description: 'What the autoscaler is doing: Steady, Growing, Draining, Suspended, AtMaximum, WorkersPending, ExecutorDoesNotFit, MasterUnreadable, MasterNotAlive.'
+                          description: 'What the autoscaler is doing: Starting, Steady, Growing, Draining, Suspended, AtMaximum, WorkersPending, ExecutorDoesNotFit, MasterUnreadable, MasterNotAlive, EditRefused.'
                           type: string
                         message:
                           description: The same in words, with the remedy if one is needed.

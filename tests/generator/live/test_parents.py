@@ -10,7 +10,7 @@ from sparkwright.live.why.facts import Facts
 from sparkwright.text import render
 from sparkwright_sidecar.api.cluster import AutoscalingStatus, ScalingReason
 from sparkwright_sidecar.api.kinds import CLUSTER, CONNECT
-from tests.generator.live.test_explanations import NOW, view
+from tests.generator.live.test_explanations import NOW, view, waiting
 
 READY = {"observedGeneration": 2, "state": "Ready"}
 
@@ -21,9 +21,9 @@ def cluster(desired=0, ready=0, reason=None):
     return view(CLUSTER, READY | counts | {"conditions": [{"type": "MasterReady", "status": "True"}]})
 
 
-def server(use=None, **status):
+def server(use=None, spec=None, **status):
     idle = {"idle": {"state": use, "since": "2027-02-28T23:55:00Z"}} if use else {}
-    return view(CONNECT, READY | idle | status, {"clusterName": "pi", "idleTimeoutSeconds": 600})
+    return view(CONNECT, READY | idle | status, {"clusterName": "pi", "idleTimeoutSeconds": 600, **(spec or {})})
 
 
 def reasons(obj, **facts):
@@ -70,3 +70,39 @@ def test_the_use_of_a_server(obj, reason, shown):
 
 def test_an_idle_server_does_not_miss_workers():
     assert reasons(server("Stopped", state="Idle"), cluster=cluster()) == ["Idle"]
+
+
+TWO = {"executor": {"instances": 2}}
+DYNAMIC = {**TWO, "dynamicAllocation": {"enabled": True, "minExecutors": 0}}
+
+
+@pytest.mark.parametrize(
+    ("spec", "running", "reason", "told"),
+    [
+        (TWO, 2, "ExecutorDoesNotFit", "Fine"),
+        (TWO, 2, "AtMaximum", "Fine"),
+        (TWO, 1, "ExecutorDoesNotFit", "Fine"),
+        (TWO, 1, "AtMaximum", "AtMaximum"),
+        (TWO, 0, "ExecutorDoesNotFit", "ExecutorDoesNotFit"),
+        (DYNAMIC, 1, "AtMaximum", "Fine"),
+        (DYNAMIC, 0, "AtMaximum", "AtMaximum"),
+    ],
+)
+def test_a_server_hears_of_its_cluster_only_while_it_lacks_executors(spec, running, reason, told):
+    assert reasons(server(spec=spec, executors={"running": running}), cluster=cluster(2, 2, reason)) == [told]
+
+
+@pytest.mark.parametrize(
+    "obj", [server(executors={"running": 0}), server(state="NotReady", **waiting("ClusterNotReady"))]
+)
+class TestAServerThatGoesWithout:
+    @pytest.mark.parametrize(("type_", "reason"), [("Stalled", "InvalidSpec"), ("Waiting", "NameTaken")])
+    def test_is_told_what_holds_its_cluster_up(self, obj, type_, reason):
+        condition = {"type": type_, "status": "True", "reason": reason, "message": "its words"}
+        (cause,) = explain(Facts(obj, cluster=view(CLUSTER, READY | {"conditions": [condition]})))
+        assert (cause.reason, cause.evidence) == ("ClusterNotReady", [f"{reason}: its words"])
+
+    def test_is_told_to_resume_its_cluster(self, obj):
+        (cause,) = explain(Facts(obj, cluster=view(CLUSTER, READY, {"suspend": True})))
+        assert cause.summary == "Its cluster, cluster/pi, is suspended."
+        assert "sparkwright resume cluster/pi" in cause.advice

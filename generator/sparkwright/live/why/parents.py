@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from sparkwright.live.objects import command_for, title
+from sparkwright.live.objects import command_for, part, title
 from sparkwright.live.why.cause import FINE, Cause
 from sparkwright.live.why.facts import Facts
 from sparkwright_sidecar.api.base import format_time
@@ -39,6 +39,10 @@ _HELD_UP: dict[str, tuple[str, str]] = {
         "holds still until the master is up and has recovered",
         "if this lasts, read the master's log.",
     ),
+    ScalingReason.EDIT_REFUSED: (
+        "holds still while the cluster's spec cannot be applied",
+        "remove what holds the edit up, or undo the edit.",
+    ),
 }
 
 
@@ -51,8 +55,7 @@ def parent_causes(facts: Facts) -> Iterator[Cause]:
         yield from _of_workers(obj, is_subject=True)
     elif isinstance(obj, ConnectView):
         causes = list(_of_server(obj))
-        if facts.cluster and obj.state == State.READY:
-            causes += _of_workers(facts.cluster, is_subject=False)
+        causes += _of_its_cluster(obj, facts.cluster) if facts.cluster else ()
         yield from causes or _of_unused_server(obj)
 
 
@@ -71,6 +74,31 @@ def _of_server(server: ConnectView) -> Iterator[Cause]:
         summary = "The operator cannot read its UI to tell whether it is used, so it will not stop when idle."
         advice = "let the operator reach the server's UI over plain HTTP with no login; look at NetworkPolicies too."
         yield Cause("ServerUnreadable", summary, [idle.message or ""], advice)
+
+
+def _of_its_cluster(server: ConnectView, cluster: ClusterView) -> Iterator[Cause]:
+    """Only while the server goes without: a cluster's trouble may be another application's."""
+    awaits_master = server.waiting and server.waiting.reason == WaitReason.CLUSTER_NOT_READY
+    running = server.status.executors.get("running", 0)
+    if not (awaits_master or (server.state == State.READY and running < _least_executors(server))):
+        return
+    subject = f"Its cluster, {title(cluster)},"
+    if cluster.is_suspended:
+        advice = f"{command_for('resume', cluster)} starts it."
+        yield Cause(WaitReason.CLUSTER_NOT_READY, f"{subject} is suspended.", (), advice)
+    if trouble := cluster.stalled or cluster.waiting:
+        evidence, advice = [f"{trouble.reason}: {trouble.message}"], f"ask {command_for('why', cluster)}."
+        yield Cause(WaitReason.CLUSTER_NOT_READY, f"{subject} is held up.", evidence, advice)
+    if not (awaits_master or cluster.is_suspended):
+        causes = _of_workers(cluster, is_subject=False)
+        # One executor that runs shows that the server's own fit.
+        yield from (each for each in causes if not (running and each.reason == ScalingReason.EXECUTOR_DOES_NOT_FIT))
+
+
+def _least_executors(server: ConnectView) -> int:
+    dynamic, fixed = part(server.spec, "dynamicAllocation"), part(server.spec, "executor")
+    count = dynamic.get("minExecutors") if dynamic.get("enabled") else fixed.get("instances")
+    return max(count, 1) if isinstance(count, int) else 1
 
 
 def _of_unused_server(server: ConnectView) -> Iterator[Cause]:

@@ -92,7 +92,7 @@ WAITS: dict[str, tuple[str, str]] = {
     ),
     WaitReason.CLUSTER_NOT_READY: (
         "The SparkCluster that it runs on is not ready.",
-        "create that, or ask `why` about it.",
+        "create or resume that, or ask `why` about it.",
     ),
     WaitReason.HISTORY_SERVER: (
         "It has no SparkHistoryServer to write its event log for.",
