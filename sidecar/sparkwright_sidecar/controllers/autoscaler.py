@@ -14,7 +14,7 @@ from sparkwright_sidecar.kube.resources import Key, key_of
 from sparkwright_sidecar.spark.cluster import naming
 from sparkwright_sidecar.spark.cluster.autoscaling import pages
 from sparkwright_sidecar.spark.cluster.autoscaling.decide import Memory, Scaling, decide, hold
-from sparkwright_sidecar.spark.cluster.autoscaling.fleet import fleets_of
+from sparkwright_sidecar.spark.cluster.autoscaling.fleet import Fleet, fleets_of
 from sparkwright_sidecar.spark.cluster.autoscaling.pages import MasterState
 from sparkwright_sidecar.spark.cluster.conf import UI_PORT_KEYS, daemon_conf
 from sparkwright_sidecar.spark.cluster.reading import Cluster
@@ -27,6 +27,7 @@ _SUMMARY_BYTES = 16 * 2**10
 _PAGE_BYTES = 2**20
 _ALL_PAGES_BYTES = 4 * 2**20
 _HELD = "so the number of workers is held"
+_NOT_READY = f"The master is not ready, {_HELD}"
 
 
 async def read_master(default_cores: int | None, get: Get, seconds: float = 3) -> MasterState:
@@ -67,15 +68,12 @@ class Autoscaler:
         if poll is None:
             self.forget(key)
             if is_active:
-                return [
-                    hold(each, ScalingReason.MASTER_NOT_ALIVE, f"The master is not ready, {_HELD}") for each in fleets
-                ], []
+                return [hold(each, ScalingReason.MASTER_NOT_ALIVE, _NOT_READY) for each in fleets], []
             return [
                 replace(hold(each, ScalingReason.SUSPENDED, "The cluster is suspended"), count=0) for each in fleets
             ], []
         if reading is None:
-            # As after a restart of the operator, which should write nothing.
-            scalings = [hold(each, each.reported.reason, each.reported.message, keeps_marks=True) for each in fleets]
+            scalings = [_until_read(each) for each in fleets]
         elif reading.value is None:
             message = f"The master cannot be read, {_HELD}: {reading.error}. The operator must reach its UI port"
             scalings = [hold(each, ScalingReason.MASTER_UNREADABLE, message) for each in fleets]
@@ -86,6 +84,14 @@ class Autoscaler:
             )
             self._memories[key] = poll.endpoint, memory
         return scalings, [poll]
+
+
+def _until_read(fleet: Fleet) -> Scaling:
+    """What an earlier reading showed stands, so that a restart of the operator writes nothing. Other news is stale."""
+    reason, message = fleet.reported.reason, fleet.reported.message
+    if reason in ("", ScalingReason.SUSPENDED, ScalingReason.EDIT_REFUSED) or message == _NOT_READY:
+        reason, message = ScalingReason.STARTING, "The master is about to be read"
+    return hold(fleet, reason, message, keeps_marks=True)
 
 
 def _poll(cluster: Cluster, live: Mapping[str, Json], pods: list[Json]) -> Poll[MasterState] | None:

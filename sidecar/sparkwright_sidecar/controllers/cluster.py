@@ -54,10 +54,12 @@ class ClusterController(ParentController):
 
     def declare(self, obj: Json, labelled: Mapping[str, Json], now: datetime) -> Declaration:
         pods = self._pods.of(key_of(obj))
+        unmarking = list(writes.unmarking(labelled, pods))
         try:
             cluster = read_cluster(obj, self.context.settings)
         except InvalidSpec as error:
-            return Declaration(partial(cluster_status, None, pods), obstacle=Obstacle.of_invalid(error))
+            status = partial(cluster_status, None, pods)
+            return Declaration(status, obstacle=Obstacle.of_invalid(error), annotations_if_held=unmarking)
         # An orphan that is about to be adopted keeps its autoscaler's count too.
         declared = with_live_counts(cluster, cluster_children(cluster, self.context.namespace), labelled, pods)
         scalings, polls = self._autoscaler.scale(cluster, labelled, pods)
@@ -74,6 +76,7 @@ class ClusterController(ParentController):
             warnings=cluster.warnings,
             notices=overruled_counts(cluster, labelled) | foreign,
             annotations=[change for each in scalings for change in writes.pod_annotations(each, now)],
+            annotations_if_held=unmarking,
             polls=polls,
         )
 

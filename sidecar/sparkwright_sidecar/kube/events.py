@@ -35,12 +35,12 @@ class Recorder:
         self._backlog = Counter[str]()
         self._said_at: OrderedDict[int, float] = OrderedDict()
 
-    def normal(self, obj: Json, reason: str, message: str) -> None:
-        """Log it and record it on `obj`. The same words about the same object are said once in ten minutes."""
-        self._record(obj, "Normal", reason, message)
+    def normal(self, obj: Json, reason: str, message: str, *, every_time: bool = False) -> None:
+        """Log it and record it on `obj`. The same words about it are said once in ten minutes, unless `every_time`."""
+        self._record(obj, "Normal", reason, message, every_time=every_time)
 
-    def warning(self, obj: Json, reason: str, message: str) -> None:
-        self._record(obj, "Warning", reason, message)
+    def warning(self, obj: Json, reason: str, message: str, *, every_time: bool = False) -> None:
+        self._record(obj, "Warning", reason, message, every_time=every_time)
 
     def warnings(self, obj: Json, reason: str, findings: Sequence[object]) -> None:
         """About a spec, which can draw any number: one Event for each of the first few, and one for the rest."""
@@ -57,9 +57,9 @@ class Recorder:
     async def flush(self) -> None:
         await self._next.join()
 
-    def _record(self, obj: Json, type_: str, reason: str, message: str) -> None:
+    def _record(self, obj: Json, type_: str, reason: str, message: str, *, every_time: bool) -> None:
         metadata = obj["metadata"]
-        if self._is_repeat(hash((metadata["uid"], reason, message))):
+        if not every_time and self._is_repeat(hash((metadata["uid"], reason, message))):
             return
         log.log(logging.INFO if type_ == "Normal" else logging.WARNING, "%s: %s", reason, message)
         namespace = metadata["namespace"]

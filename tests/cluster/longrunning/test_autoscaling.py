@@ -64,7 +64,7 @@ def marked(client, obj):
 def test_the_example_is_ready_with_no_workers_and_at_rest(cluster, client, start, ui, assert_silent_after_restart):
     obj = start(yaml.safe_load((CHECKOUT / "examples/clusters/autoscaled.yaml").read_text()))
     assert cluster.wait_for(obj, is_in("Ready"))["status"]["desiredWorkers"] == 0
-    assert "SpecWarning" not in [event["reason"] for event in cluster.events(obj)]
+    assert [event["reason"] for event in cluster.events(obj) if event["type"] == "Warning"] == []
     readings = len(ui.requests)
     assert_silent_after_restart(obj)
     assert len(ui.requests) > readings
@@ -115,6 +115,43 @@ def test_it_holds_still_without_a_master_and_tells_of_another_scaler(cluster, cl
     eventually(lambda: {"ScaleOverruled", "MasterUnreadable"} <= {event["reason"] for event in cluster.events(obj)})
     client.patch(obj, {"spec": {"suspend": True}})
     assert cluster.wait_for(obj, says("Suspended"))["status"]["desiredWorkers"] == 0
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("added", "obstacle"), [("taken", "NameTaken"), ("Bad_Name", "InvalidSpec")])
+def test_no_worker_drains_while_an_edit_is_held_up(
+    cluster, client, create, namespace, name, start, ui, run_at, added, obstacle
+):
+    obj = start(elastic())
+    ui.cores_left = 2
+    run_at(eventually(lambda: pods_of(client, obj, "a"))[0], "127.0.0.2")
+    ui.cores_left, ui.workers = None, {"127.0.0.2": ("ALIVE", 0)}
+    eventually(lambda: marked(client, obj))
+
+    labels, groups = {"app": name}, obj["spec"]["workerGroups"]
+    pod = {"metadata": {"labels": labels}, "spec": {"containers": [{"name": "other", "image": "other"}]}}
+    metadata = {"name": f"{name}-worker-taken", "namespace": namespace}
+    spec = {"replicas": 0, "selector": {"matchLabels": labels}, "template": pod}
+    create({"apiVersion": "apps/v1", "kind": "Deployment", "metadata": metadata, "spec": spec})
+    client.patch(obj, {"spec": {"workerGroups": [*groups, group(added)]}})
+    held = cluster.wait_for(obj, says("EditRefused"))
+    assert obstacle in condition_of(held, "ScalingLimited")["message"]
+    assert marked(client, obj) == set()
+    if obstacle == "NameTaken":  # The master is still read, and the worker's idle time runs out again.
+        consistently(lambda: not marked(client, obj), seconds=21)
+
+    client.patch(obj, {"spec": {"workerGroups": groups}})
+    eventually(lambda: marked(client, obj))
+    assert not condition_of(cluster.wait_for(obj, says("Draining")), "ScalingLimited")
+
+
+def test_each_change_of_the_count_is_an_event(cluster, client, create, namespace, name):
+    obj = create(spark_cluster(name, namespace, workerGroups=[group("a", 0)]))
+    for count in (0, 1, 0, 1):
+        cluster.wait_for(obj, is_in("Ready"))
+        client.patch(obj, {"spec": {"workerGroups": [group("a", count)]}})
+    growth = f"Scaled Deployment/{name}-worker-a from 0 to 1"
+    eventually(lambda: [event["message"] for event in cluster.events(obj)].count(growth) == 2)
 
 
 def test_a_pod_that_only_has_the_name_and_labels_of_the_master_is_not_read(

@@ -1,6 +1,6 @@
 """The next step for one parent. No I/O."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from sparkwright_sidecar.api.base import Json
 from sparkwright_sidecar.api.conditions import WaitReason
@@ -22,10 +22,10 @@ def decide(seen: Observed) -> Decision:
     if seen.due_polls:
         return Decision("ReadingDue", actions.ReadPod(seen.due_polls[0]))
     litter = next((actions.Delete(obj) for obj in seen.declaration.litter if _is_there(seen, obj)), None)
+    held_chore = litter or next(_annotations(seen, seen.declaration.annotations_if_held), None)
     if (invalid := seen.declaration.obstacle) and invalid.lasts_until_edited:
-        return _report(seen, "Invalid", litter, invalid, is_applied=False)
+        return _report(seen, "Invalid", held_chore, invalid, is_applied=False)
 
-    chore = litter or next(_annotations(seen), None)
     due = [child for child in seen.children.values() if child.step is not Step.NOTHING]
     if unread := next((child for child in due if not child.is_read), None):
         return _report(seen, "ChildDiffers", actions.ReadChild(unread), APPLYING, is_applied=False)
@@ -33,8 +33,9 @@ def decide(seen: Observed) -> Decision:
     writes = [child for child in due if child.step in _WRITES and not child.refusal and (child.is_repair or not block)]
     action = _next_write(seen, [child for child in writes if not child.is_written], is_blocked=block is not None)
     if block:
-        return _report(seen, "Blocked", action or chore, block, is_applied=False)
+        return _report(seen, "Blocked", action or held_chore, block, is_applied=False)
 
+    chore = litter or next(_annotations(seen, seen.declaration.annotations), None)
     # A child that still differs after its write is written again, until the loop finds that this has no effect.
     again = (actions.Write(child) for child in writes if child.step is Step.UPDATE)
     action = action or next(map(actions.Delete, _undeclared(seen)), None) or chore or next(again, None)
@@ -78,8 +79,8 @@ def _undeclared(seen: Observed) -> Iterator[Json]:
             yield obj
 
 
-def _annotations(seen: Observed) -> Iterator[Action]:
-    for obj, annotations in seen.declaration.annotations:
+def _annotations(seen: Observed, changes: Sequence[tuple[Json, Json]]) -> Iterator[Action]:
+    for obj, annotations in changes:
         if obj["metadata"]["uid"] not in seen.annotated:
             yield actions.Annotate(obj, annotations)
 

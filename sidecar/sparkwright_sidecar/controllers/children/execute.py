@@ -88,13 +88,13 @@ async def _write(observer: Observer, child: TrackedChild) -> TrackedChild:
         events.normal(parent, "Created", f"Created {child.key}")
     elif child.is_repair:
         events.normal(parent, "Restored", f"{child.key} had been edited, and is restored")
-    elif child.is_scaling:
-        counts = live["spec"]["replicas"], stored["spec"]["replicas"]
-        events.normal(parent, "Updated", "Scaled {} from {} to {}".format(child.key, *counts))
-    elif stored["metadata"]["resourceVersion"] != live["metadata"]["resourceVersion"]:
+    elif not child.is_scaling and stored["metadata"]["resourceVersion"] != live["metadata"]["resourceVersion"]:
         events.normal(parent, "Updated", f"Updated {child.key}")
+    if live and not children.has_count(stored, live):
+        counts = live["spec"]["replicas"], stored["spec"]["replicas"]
+        events.normal(parent, "Updated", "Scaled {} from {} to {}".format(child.key, *counts), every_time=True)
     if notice := observer.seen.declaration.notices.get(child.key):
-        events.warning(parent, "ScaleOverruled", notice)
+        events.warning(parent, "ScaleOverruled", notice, every_time=True)
     observer.watches[stored["kind"]].cache.remember(stored)
     return replace(child, live=stored, hashes=children.hashes_of(child.declared.obj, stored), is_written=True)
 

@@ -34,6 +34,8 @@ class Declaration:
     """By Kind/name: why a write to that child overrules an autoscaler."""
     annotations: Sequence[tuple[Json, Json]] = ()
     """Objects that are no children, each with the annotations to merge into it."""
+    annotations_if_held: Sequence[tuple[Json, Json]] = ()
+    """Merged instead of those while the spec is invalid or blocked, so that the children cannot follow it."""
     polls: Sequence[Poll[Any]] = ()
     """What to keep reading from the parent's pods."""
     until: datetime | None = None

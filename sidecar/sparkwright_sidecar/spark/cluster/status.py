@@ -6,14 +6,14 @@ from datetime import datetime
 from sparkwright_sidecar.api import conditions, labels
 from sparkwright_sidecar.api.base import Json
 from sparkwright_sidecar.api.children import SCALING_LIMITED, State
-from sparkwright_sidecar.api.cluster import AutoscalingStatus, ClusterStatus, WorkerGroupStatus
+from sparkwright_sidecar.api.cluster import AutoscalingStatus, ClusterStatus, ScalingReason, WorkerGroupStatus
 from sparkwright_sidecar.api.conditions import Report
 from sparkwright_sidecar.spark.cluster import naming
 from sparkwright_sidecar.spark.cluster.objects import ui_address
 from sparkwright_sidecar.spark.cluster.reading import Cluster
 from sparkwright_sidecar.spark.longrunning import health
 from sparkwright_sidecar.spark.longrunning.children import WORKLOADS
-from sparkwright_sidecar.spark.longrunning.health import Outcome, has_ended, is_ready, unready_state
+from sparkwright_sidecar.spark.longrunning.health import APPLYING, Obstacle, Outcome, has_ended, is_ready, unready_state
 
 MASTER_READY = "MasterReady"
 
@@ -30,6 +30,8 @@ def cluster_status(
     status, generation = ClusterStatus.read(obj.get("status")), obj["metadata"]["generation"]
     if cluster and outcome.is_applied:
         _describe(status, cluster, autoscaling or {})
+    elif outcome.obstacle and outcome.obstacle is not APPLYING:
+        _hold(status, outcome.obstacle)
     for group in status.worker_groups:
         deployment = outcome.children.get(f"Deployment/{group.deployment_name}") or {}
         counts = deployment.get("status") or {}
@@ -59,6 +61,12 @@ def _describe(status: ClusterStatus, cluster: Cluster, autoscaling: Mapping[str,
         )
         for group in cluster.groups
     ]
+
+
+def _hold(status: ClusterStatus, obstacle: Obstacle) -> None:
+    for scaling in filter(None, (group.autoscaling for group in status.worker_groups)):
+        scaling.reason = ScalingReason.EDIT_REFUSED.value
+        scaling.message = f"The spec cannot be applied ({obstacle.reason}), so the number of workers is held"
 
 
 def _scaling_limited(status: ClusterStatus) -> list[Report]:

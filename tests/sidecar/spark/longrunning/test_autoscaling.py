@@ -208,6 +208,37 @@ def test_it_grows(app, steps, reason):
     assert (world.steps(), world.reason()) == (steps, reason)
 
 
+def test_an_executor_that_does_not_fit_is_told_of_while_its_worker_drains():
+    world = World(scaled(most=1, cpu=1))
+    world.submit(cores=2, most=2)
+    reasons = [world.run(5).reason() for _ in range(60)]
+    assert world.steps() == [1, 0]
+    assert [reason for reason, _ in itertools.groupby(reasons)] == ["Growing", "Steady", "ExecutorDoesNotFit"]
+
+
+def test_a_worker_that_loses_its_mark_begins_its_idle_time_again():
+    world = World(scaled())
+    world.submit(most=1)
+    [pod] = world.run(30).pods
+    world.apps.clear()
+    world.pace = 0
+    world.run(IDLE + 10)
+    assert pod.annotations.pop(naming.DRAIN)
+    world.run(IDLE)
+    assert naming.DRAIN not in pod.annotations
+    world.run(5)
+    assert naming.DRAIN in pod.annotations
+
+
+@pytest.mark.parametrize(("count", "changes"), [(2, [{naming.DRAIN: None, COST: "7"}]), (1, [])])
+def test_a_held_spec_takes_marks_back_unless_the_count_is_lowered_already(count, changes):
+    own = {GROUP_LABEL: "a", "sparkoperator.k8s.io/cluster-name": "demo"}
+    pods = [{"metadata": {"labels": own, "annotations": each}} for each in ({naming.DRAIN: "2026-01-01T00:00:00Z"}, {})]
+    spec = {"replicas": count, "template": {"metadata": {"annotations": {COST: "7"}}}}
+    live = {"Deployment/demo-worker-a": {"spec": spec, "status": {"updatedReplicas": 2}}}
+    assert list(writes.unmarking(live, pods)) == [(pods[0], change) for change in changes]
+
+
 def test_it_shrinks_to_the_minimum_after_the_idle_time_and_keeps_the_busy():
     world = World(scaled(least=1))
     small, large = world.submit(most=1), world.submit(most=7)

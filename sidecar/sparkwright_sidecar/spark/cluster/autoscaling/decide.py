@@ -25,6 +25,8 @@ class Memory:
     at: datetime | None = None
     used_at: dict[str, datetime] = field(default_factory=dict)
     """By pod UID: when it was last seen busy, or else first seen."""
+    marked: set[str] = field(default_factory=set)
+    """By pod UID. One that loses its mark begins its idle time again, or a refused count would be tried at once."""
     wanted_at: dict[str, datetime] = field(default_factory=dict)
     """By group: when applications last lacked its cores."""
     incomplete_since: dict[str, datetime] = field(default_factory=dict)
@@ -77,8 +79,10 @@ def decide(fleets: list[Fleet], master: MasterState, at: datetime, before: Memor
 
 def _remember(fleet: Fleet, master: MasterState, at: datetime, before: Memory, memory: Memory) -> None:
     for member in fleet.members:
-        is_used = member.is_busy or is_overdue(member, at)
+        is_reprieved = member.uid in before.marked and not member.marked_at
+        is_used = member.is_busy or is_overdue(member, at) or is_reprieved
         memory.used_at[member.uid] = at if is_used else before.used_at.get(member.uid, at)
+    memory.marked.update(member.uid for member in fleet.members if member.marked_at)
     memory.alive[fleet.name] = fleet.alive
     if fleet.alive + sum(bool(each.marked_at and not each.is_alive) for each in fleet.members) < fleet.count:
         has_gained = fleet.alive > before.alive.get(fleet.name, 0)
@@ -113,13 +117,9 @@ def _needed(fleet: Fleet, demand: Demand) -> int:
 def _explain(fleet: Fleet, demand: Demand, count: int, leaving: int, *, is_stuck: bool) -> tuple[str, str]:
     """With no figure that changes while nothing is done, or the status would be written at every reading."""
     bounds, size, missing = fleet.bounds, fleet.group.size, count - fleet.alive
-    if leaving:
-        return ScalingReason.DRAINING, f"Removing {_workers(leaving)} with no work"
-    if missing > 0 and (is_stuck or fleet.trouble):
+    if missing > 0 and not leaving and (is_stuck or fleet.trouble):
         cause = fleet.trouble or "see the logs of the pods that are not ready"
         return ScalingReason.WORKERS_PENDING, f"Waiting for {_workers(missing)} to start: {cause}"
-    if missing > 0:
-        return ScalingReason.GROWING, f"Growing to {_workers(count)}"
     if demand.homeless:
         claim = min(demand.homeless, key=lambda each: each.id)
         offer = f"a worker offers {size.cores} core{'s' * (size.cores != 1)} and {size.memory_mib}m"
@@ -130,7 +130,12 @@ def _explain(fleet: Fleet, demand: Demand, count: int, leaving: int, *, is_stuck
             need, remedy = "more cores or other resources", f"spark.{what}.cores"
         message = f"No worker is added for {claim.id}: its {what} needs {need}, and {offer}"
         return ScalingReason.EXECUTOR_DOES_NOT_FIT, f"{message}; lower {remedy}, or make the workers larger"
-    if demand.is_cut and count >= bounds.max_replicas:
+    if leaving:
+        return ScalingReason.DRAINING, f"Removing {_workers(leaving)} with no work"
+    if missing > 0:
+        return ScalingReason.GROWING, f"Growing to {_workers(count)}"
+    # An application that leaves a whole worker unused would not use another.
+    if demand.is_cut and count >= bounds.max_replicas and not fleet.has_unused_worker:
         message = f"Applications want more cores than {_workers(count)} can give"
         return ScalingReason.AT_MAXIMUM, f"{message}; raise maxReplicas, or limit them with spark.cores.max"
     if count > bounds.max_replicas:

@@ -1,8 +1,9 @@
 """What a decision becomes: a count on the Deployment, marks on the pods, and a part of the status."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from datetime import datetime
 
+from sparkwright_sidecar.api import labels
 from sparkwright_sidecar.api.base import Json, format_time
 from sparkwright_sidecar.api.cluster import AutoscalingStatus
 from sparkwright_sidecar.spark.cluster import naming
@@ -29,6 +30,19 @@ def pod_annotations(scaling: Scaling, now: datetime) -> Iterator[tuple[Json, Jso
             yield member.pod, {naming.DRAIN: format_time(now), _DELETION_COST: _LOWEST_COST}
         elif member.uid not in leaving and noted(member.pod, naming.DRAIN):
             yield member.pod, {naming.DRAIN: None, _DELETION_COST: own_cost}
+
+
+def unmarking(live: Mapping[str, Json], pods: list[Json]) -> Iterator[tuple[Json, Json]]:
+    """For while no count can be written: a marked worker would stop, and never be removed. It needs no valid spec."""
+    for pod in (pod for pod in pods if noted(pod, naming.DRAIN)):
+        own = pod["metadata"]["labels"]
+        name = naming.worker_workload(own[labels.CLUSTER_NAME], own.get(labels.WORKER_GROUP, ""))
+        if not (deployment := live.get(f"Deployment/{name}")):
+            continue
+        # If the count is lowered already, only the marks keep the ReplicaSet from taking a busy worker.
+        if (deployment.get("status") or {}).get("updatedReplicas", 0) <= deployment["spec"]["replicas"]:
+            own_cost = noted(deployment["spec"]["template"], _DELETION_COST) or None
+            yield pod, {naming.DRAIN: None, _DELETION_COST: own_cost}
 
 
 def foreign_scaling(scaling: Scaling) -> str | None:
