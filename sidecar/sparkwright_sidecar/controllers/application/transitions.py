@@ -149,8 +149,9 @@ def retry_time(app: TrackedApplication, status: ApplicationStatus, now: datetime
     else:
         retries, count, step = policy.after_refusal(app.spec), run.refusals, run.refusals
     rule = first_match(rules_of(app.spec, app.settings), status.last_attempt)
-    was_free = status.last_attempt.action == RETRY_FREE
-    if not retries.allow(max(count, 1), FAIL if rule and rule.action == FAIL else RETRY_FREE if was_free else RETRY):
+    if rule and rule.action == FAIL:
+        return None
+    if not retries.allow(max(count, 1), RETRY_FREE if status.last_attempt.action == RETRY_FREE else RETRY):
         return None
     # The stored time loses its fraction, and the wait must not come out short.
     return min(ended.replace(microsecond=0) + retries.wait(max(step, 1)) + timedelta(seconds=1), LAST_TIME)

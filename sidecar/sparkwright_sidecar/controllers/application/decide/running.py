@@ -14,7 +14,7 @@ from sparkwright_sidecar.api.base import parse_time
 from sparkwright_sidecar.api.conditions import Waiting, WaitReason
 from sparkwright_sidecar.controllers.application import actions, policy, rollback, transitions
 from sparkwright_sidecar.controllers.application.actions import Action, Decision
-from sparkwright_sidecar.controllers.application.decide.preflight import hold_edit
+from sparkwright_sidecar.controllers.application.decide.preflight import Hold, hold_edit
 from sparkwright_sidecar.controllers.application.decide.start import UNWATCHED_POD_CHECK
 from sparkwright_sidecar.controllers.application.driver import Driver, Ending
 from sparkwright_sidecar.controllers.application.executors import ENDED, may_be_starved, starvation
@@ -56,13 +56,8 @@ def follow(seen: Observed) -> Decision:
     is_overdue = deadline is not None and seen.now >= deadline
     hold = hold_edit(seen, status) if app.needs_preflight else None
     if hold and not is_overdue:
-        # A restart now would take the edit along.
-        waits_too = f"{change.message}, and that restart waits too" if (change := _config_change(seen)) else ""
-        decision = _keep_up(seen, driver, status, earliest(deadline, hold.until), waits_too or hold.note)
-        return replace(decision, action=hold.action)
-    interruption = (
-        None if hold else app.rerun_cause or _config_change(seen) or (_SUSPENDED if app.is_suspended else None)
-    )
+        return _spare(seen, driver, status, hold, deadline)
+    interruption = None if hold else _interruption(seen)
     if interruption or is_overdue:
         if driver.key.name not in seen.pods_read:
             # It may have finished since the cache saw it. To count it as stopped would run it again.
@@ -114,6 +109,10 @@ def _deadline(seen: Observed, status: ApplicationStatus, driver: Driver) -> tupl
     return min(deadlines, key=lambda each: each[0]) if deadlines else (None, ending)
 
 
+def _interruption(seen: Observed) -> Ending | None:
+    return seen.app.rerun_cause or _config_change(seen) or (_SUSPENDED if seen.app.is_suspended else None)
+
+
 def _config_change(seen: Observed) -> Ending | None:
     started_on = seen.app.run.config_hashes
     names = [name for name, digest in (seen.config_hashes or {}).items() if started_on.get(name, digest) != digest]
@@ -146,8 +145,8 @@ def _end(seen: Observed, status: ApplicationStatus, ending: Ending, driver: Driv
     if not app.rerun_cause:
         rollback.after_attempt(app, status)
     elif not rollback.leave_out_bad_edit(app, status):
+        rollback.tidy(app, status)  # While the status still says whether the old run has finished.
         # In one write, so that the old run's success never passes for the new spec's.
-        rollback.tidy(app, status)
         transitions.begin_next_run(app, status)
     return report(seen, "DriverEnded", status)
 
@@ -162,6 +161,14 @@ def _interrupt(seen: Observed, status: ApplicationStatus, cause: Ending) -> Deci
     if cause.reason == EndReason.CONFIG_CHANGED:
         status.run.rollback = seen.app.run.rollback
     return report(seen, "Interrupted", status)
+
+
+def _spare(
+    seen: Observed, driver: Driver, status: ApplicationStatus, hold: Hold, deadline: datetime | None
+) -> Decision:
+    """Also from a restart for its configuration, which would take the edit along."""
+    note = f"{change.message}, and that restart waits too" if (change := _config_change(seen)) else hold.note
+    return replace(_keep_up(seen, driver, status, earliest(deadline, hold.until), note), action=hold.action)
 
 
 def _keep_up(
