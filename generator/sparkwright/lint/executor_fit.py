@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from sparkwright.text import counted
 from sparkwright_sidecar.api.base import Json
 from sparkwright_sidecar.api.problems import InvalidSpec, Problem
 from sparkwright_sidecar.api.settings import Settings
@@ -29,4 +30,4 @@ def check_fit(server: Json, cluster: Json, settings: Settings) -> Iterator[Probl
 
 
 def _size(cores: int, memory_mib: int) -> str:
-    return f"{cores} core{'s' * (cores != 1)} and {memory_mib}m"
+    return f"{counted(cores, 'core')} and {memory_mib}m"

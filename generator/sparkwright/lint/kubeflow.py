@@ -9,6 +9,7 @@ from typing import Any
 from sparkwright_sidecar.api.base import Json
 from sparkwright_sidecar.api.differences import Difference
 from sparkwright_sidecar.api.kinds import APPLICATION, SCHEDULE, Kind
+from sparkwright_sidecar.api.retries import RETRYING_TYPES
 from sparkwright_sidecar.spark.application.job import K8S, ROLES, parse_version
 from sparkwright_sidecar.spark.application.raw_spec import mapping
 from sparkwright_sidecar.spark.schedule.grammar import split_zone
@@ -77,7 +78,7 @@ def _of_job(job: Json) -> Iterator[Difference]:
         yield Difference.CLAIM_MODE
     if job.get("batchScheduler") and not _at(job, "batchSchedulerOptions", "resources"):
         yield Difference.GANG_SIZE
-    if _at(job, "restartPolicy", "type") in ("OnFailure", "Always"):
+    if _at(job, "restartPolicy", "type") in RETRYING_TYPES:
         yield Difference.RETRY_WAIT
     if job.get("labels"):
         yield Difference.NEW_FIELDS

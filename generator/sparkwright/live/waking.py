@@ -16,10 +16,9 @@ from sparkwright_sidecar.api.base import format_time
 from sparkwright_sidecar.api.children import State
 from sparkwright_sidecar.api.conditions import READY
 from sparkwright_sidecar.api.connect import SERVER_POD_READY, Use
-from sparkwright_sidecar.api.kinds import CONNECT
+from sparkwright_sidecar.api.kinds import CONNECT, is_owned
 from sparkwright_sidecar.spark.connect.course import wake_token
 from sparkwright_sidecar.spark.connect.reading import GRPC, MOVABLE_PORTS, SERVICE_PORTS
-from sparkwright_sidecar.spark.longrunning.children import is_owned
 from sparkwright_sidecar.spark.longrunning.health import is_ready
 from sparkwright_sidecar.spark.longrunning.pods import is_free_port
 from sparkwright_sidecar.views.kinds import ConnectView

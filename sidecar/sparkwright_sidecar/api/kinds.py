@@ -52,3 +52,13 @@ def owner_reference(owner: Json, *, controller: bool = True) -> Json:
         "uid": metadata.get("uid", ""),
     }
     return {**reference, "controller": True, "blockOwnerDeletion": True} if controller else reference
+
+
+def controller_of(obj: Json) -> Json | None:
+    references: list[Json] = obj["metadata"].get("ownerReferences") or []
+    return next((each for each in references if each.get("controller")), None)
+
+
+def is_owned(obj: Json, parent: Json) -> bool:
+    controller = controller_of(obj)
+    return controller is not None and controller["uid"] == parent["metadata"]["uid"]

@@ -8,6 +8,7 @@ from sparkwright_sidecar.api.base import Model
 
 MOST_RULES = 20
 FREE_RETRIES = 5
+RETRYING_TYPES = ("OnFailure", "Always")
 
 # The words of `status.attempts[].cause`. A closed list, since a misspelt one would never match and no one would know.
 Cause = Literal[

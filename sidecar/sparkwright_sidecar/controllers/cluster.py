@@ -14,7 +14,7 @@ from sparkwright_sidecar.controllers.children.controller import ParentController
 from sparkwright_sidecar.controllers.children.observed import Declaration
 from sparkwright_sidecar.controllers.children.watch import ChildWatch, pod_outline
 from sparkwright_sidecar.controllers.controller import Context
-from sparkwright_sidecar.kube.resources import CONFIG_MAPS, INGRESSES, PODS, SERVICES, Key, Resource, key_of
+from sparkwright_sidecar.kube.resources import CLAIMS, CONFIG_MAPS, INGRESSES, PODS, SERVICES, Key, Resource, key_of
 from sparkwright_sidecar.spark.cluster import naming
 from sparkwright_sidecar.spark.cluster.autoscaling import writes
 from sparkwright_sidecar.spark.cluster.autoscaling.fleet import noted
@@ -36,7 +36,7 @@ class ClusterController(ParentController):
         CONFIG_MAPS,
         SERVICES,
         INGRESSES,
-        Resource("v1", "PersistentVolumeClaim"),
+        CLAIMS,
         Resource("apps/v1", "Deployment"),
         Resource("apps/v1", "StatefulSet"),
         Resource("networking.k8s.io/v1", "NetworkPolicy"),

@@ -8,7 +8,7 @@ from sparkwright_sidecar.api import labels
 from sparkwright_sidecar.api.base import Json, parse_time
 from sparkwright_sidecar.api.conditions import Waiting, WaitReason
 from sparkwright_sidecar.api.connect import ConnectStatus
-from sparkwright_sidecar.api.kinds import CONNECT
+from sparkwright_sidecar.api.kinds import CONNECT, is_owned
 from sparkwright_sidecar.api.labels import is_restored
 from sparkwright_sidecar.api.problems import InvalidSpec
 from sparkwright_sidecar.controllers.children.controller import ParentController
@@ -30,7 +30,6 @@ from sparkwright_sidecar.spark.connect.objects import connect_children, is_outda
 from sparkwright_sidecar.spark.connect.reading import Connect, has_ui, own_properties, read_connect
 from sparkwright_sidecar.spark.connect.status import by_phase, connect_status
 from sparkwright_sidecar.spark.history.event_log import EventLog, needs_server, server_name
-from sparkwright_sidecar.spark.longrunning.children import is_owned
 from sparkwright_sidecar.spark.longrunning.health import Obstacle, has_ended, is_ready
 from sparkwright_sidecar.views.kinds import ConnectView
 

@@ -14,6 +14,7 @@ from typing import Protocol, Self
 import aiohttp
 from yarl import URL
 
+from sparkwright_sidecar.api.kinds import is_owned
 from sparkwright_sidecar.kube.resources import Json
 
 MOST_BYTES = 2 * 2**20
@@ -45,16 +46,11 @@ class Endpoint:
         For a StatefulSet's pod, `owners` is the StatefulSet and then the object that declares it.
         """
         status = pod.get("status") or {}
-        if not owners or not all(_controls(owner, obj) for obj, owner in pairwise((pod, *owners))):
+        if not owners or not all(is_owned(obj, owner) for obj, owner in pairwise((pod, *owners))):
             return None
         if status.get("phase") != "Running" or not _is_pod_address(status.get("podIP", "")):
             return None
         return cls(pod["metadata"]["uid"], status["podIP"], port)
-
-
-def _controls(owner: Json, obj: Json) -> bool:
-    references = obj["metadata"].get("ownerReferences") or ()
-    return any(each.get("controller") and each["uid"] == owner["metadata"]["uid"] for each in references)
 
 
 def _is_pod_address(text: str) -> bool:

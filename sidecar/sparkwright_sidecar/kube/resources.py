@@ -59,6 +59,7 @@ def key_of(obj: Json) -> Key:
     return Key(metadata.get("namespace", ""), metadata["name"])
 
 
+CLAIMS = Resource("v1", "PersistentVolumeClaim")
 CONFIG_MAPS = Resource("v1", "ConfigMap")
 EVENTS = Resource("v1", "Event")
 NAMESPACES = Resource("v1", "Namespace")

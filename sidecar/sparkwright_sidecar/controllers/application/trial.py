@@ -13,12 +13,11 @@ from sparkwright_sidecar.controllers.application.submit import NO_POD_GROUP, bui
 from sparkwright_sidecar.controllers.setbacks import HeldUp, wait_reason
 from sparkwright_sidecar.kube.client import Api
 from sparkwright_sidecar.kube.errors import AlreadyExists, ApiError
-from sparkwright_sidecar.kube.resources import CONFIG_MAPS, PODS, Key, Resource, key_of
+from sparkwright_sidecar.kube.resources import CLAIMS, CONFIG_MAPS, PODS, Key, key_of
 from sparkwright_sidecar.spark.application.memory_growth import with_raises
 from sparkwright_sidecar.spark.application.trial import Trial, build_trial, without_resources
 from sparkwright_sidecar.spark.history.event_log import EventLog
 
-_CLAIMS = Resource("v1", "PersistentVolumeClaim")
 _REFUSALS = (WaitReason.REQUEST_REFUSED, WaitReason.QUOTA)
 
 
@@ -46,7 +45,7 @@ async def start_trial(observer: Observer, event_log: EventLog | None) -> str | N
 
 
 async def _find_missing(api: Api, namespace: str, trial: Trial) -> str | None:
-    for resource, names in ((CONFIG_MAPS, trial.config_maps), (_CLAIMS, trial.claims)):
+    for resource, names in ((CONFIG_MAPS, trial.config_maps), (CLAIMS, trial.claims)):
         for name in names:
             found = await api.get(resource, Key(namespace, name))
             if found is None or "deletionTimestamp" in found["metadata"]:

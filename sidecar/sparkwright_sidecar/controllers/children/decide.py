@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from sparkwright_sidecar.api.base import Json
 from sparkwright_sidecar.api.conditions import WaitReason
+from sparkwright_sidecar.api.kinds import controller_of, is_owned
 from sparkwright_sidecar.api.labels import is_restored
 from sparkwright_sidecar.controllers.children import actions
 from sparkwright_sidecar.controllers.children.actions import Action, Decision
@@ -64,7 +65,7 @@ def _block(seen: Observed, child: TrackedChild) -> Obstacle | None:
     if child.step is Step.REPORT_NAME_TAKEN:
         message = f"{child.key} exists and is not this {seen.view.kind.name}'s; delete it, or use another name"
         return Obstacle(WaitReason.NAME_TAKEN, message)
-    is_predecessors = child.live is not None and not children.is_owned(child.live, seen.view.obj)
+    is_predecessors = child.live is not None and not is_owned(child.live, seen.view.obj)
     return _going(child) if child.step is Step.AWAIT_DELETION and is_predecessors else child.refusal
 
 
@@ -74,7 +75,7 @@ def _going(child: TrackedChild) -> Obstacle:
 
 def _undeclared(seen: Observed) -> Iterator[Json]:
     for key, obj in sorted(seen.labelled.items()):
-        is_ours = children.is_owned(obj, seen.view.obj) or _is_restored_child(obj)
+        is_ours = is_owned(obj, seen.view.obj) or _is_restored_child(obj)
         if is_ours and not _is_declared(seen, key) and _is_there(seen, obj):
             yield obj
 
@@ -96,7 +97,7 @@ def _is_there(seen: Observed, obj: Json) -> bool:
 def _is_restored_child(obj: Json) -> bool:
     """Made by us, and stripped of its owner by a restore. Not a claim: a person may have restored that for its data."""
     is_ours = children.DECLARED_KEYS["labels"] in (obj["metadata"].get("annotations") or ())
-    is_orphan = is_restored(obj) and children.controller_of(obj) is None
+    is_orphan = is_restored(obj) and controller_of(obj) is None
     return is_ours and is_orphan and obj["kind"] != "PersistentVolumeClaim"
 
 
@@ -105,7 +106,7 @@ def _report(
 ) -> Decision:
     view, obstacle = seen.view, obstacle or seen.declaration.obstacle
     live = {**seen.labelled, **{key: child.live for key, child in seen.children.items()}}
-    owned = {key: obj for key, obj in live.items() if obj and children.is_owned(obj, view.obj)}
+    owned = {key: obj for key, obj in live.items() if obj and is_owned(obj, view.obj)}
     hashes = view.status.children | {key: child.hashes for key, child in seen.children.items() if child.hashes}
     if is_applied:
         owned = {key: obj for key, obj in owned.items() if _is_declared(seen, key)}

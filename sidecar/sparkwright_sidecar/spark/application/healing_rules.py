@@ -4,6 +4,7 @@ import json
 
 from sparkwright_sidecar.api.application_status import Attempt, FailureCause
 from sparkwright_sidecar.api.base import Json
+from sparkwright_sidecar.api.retries import RETRYING_TYPES
 from sparkwright_sidecar.spark.application.conf import Conf
 from sparkwright_sidecar.spark.application.job import ROLES, ParsedJob
 from sparkwright_sidecar.spark.application.resources import memory_of
@@ -45,7 +46,7 @@ def check_healing(job: ParsedJob, conf: Conf) -> None:
 
 def _retries_for_memory(job: ParsedJob) -> bool:
     policy = job.spec.restart_policy
-    if policy is None or policy.type not in ("OnFailure", "Always"):
+    if policy is None or policy.type not in RETRYING_TYPES:
         return True  # That has a warning of its own.
     rules = rules_of({"restartPolicy": policy.to_json()}, job.settings)
     matches = (first_match(rules, Attempt(cause=cause, exit_code=code)) for cause, code in _OUT_OF_MEMORY)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from sparkwright_sidecar.api.application import MemoryGrowth
 from sparkwright_sidecar.api.application_status import RaisedMemory
+from sparkwright_sidecar.api.retries import RETRYING_TYPES
 from sparkwright_sidecar.spark.application.job import ROLES, Role
 from sparkwright_sidecar.spark.application.resources import Memory, memory_of, overhead_of
 from sparkwright_sidecar.spark.application.submission import JobPlan, plan_again
@@ -69,7 +70,7 @@ def grow(plan: JobPlan, recorded: Mapping[str, RaisedMemory], role: Role, *, of_
 
 def _growth_of(plan: JobPlan) -> MemoryGrowth | None:
     policy = plan.spec.restart_policy
-    return policy.memory_growth if policy and policy.type in ("OnFailure", "Always") else None
+    return policy.memory_growth if policy and policy.type in RETRYING_TYPES else None
 
 
 def _limit_of(growth: MemoryGrowth) -> int:

@@ -6,7 +6,7 @@ from contextlib import suppress
 from sparkwright_sidecar.api.application_status import Attempt, EndReason
 from sparkwright_sidecar.api.base import Json
 from sparkwright_sidecar.api.problems import FieldPath, InvalidSpec, Problem, parse
-from sparkwright_sidecar.api.retries import RetryRule
+from sparkwright_sidecar.api.retries import RETRYING_TYPES, RetryRule
 from sparkwright_sidecar.api.settings import Settings
 
 RETRY, RETRY_FREE, FAIL = "Retry", "RetryFree", "Fail"
@@ -17,7 +17,7 @@ _WITHOUT_EXIT = {EndReason.REFUSED, EndReason.LOST, EndReason.PENDING_DEADLINE, 
 def rules_of(spec: Json, settings: Settings) -> list[RetryRule]:
     """The job's own, then the defaults. From the raw spec: they hold while another part of it is invalid."""
     policy = spec.get("restartPolicy") or {}
-    if policy.get("type") not in ("OnFailure", "Always"):
+    if policy.get("type") not in RETRYING_TYPES:
         return []  # No default may make a job run twice that asks to run once.
     own = []
     for rule in policy.get("rules") or ():

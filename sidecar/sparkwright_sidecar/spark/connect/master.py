@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from sparkwright_sidecar.api import labels
 from sparkwright_sidecar.api.base import Json
 from sparkwright_sidecar.api.core import SecretKeyRef
+from sparkwright_sidecar.api.kinds import controller_of
 from sparkwright_sidecar.spark.cluster import naming
-from sparkwright_sidecar.spark.longrunning.children import controller_of
 from sparkwright_sidecar.spark.longrunning.health import is_ready
 from sparkwright_sidecar.spark.longrunning.launch import RUN_DIR
 

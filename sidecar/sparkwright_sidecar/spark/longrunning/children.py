@@ -14,7 +14,7 @@ from typing import Any
 from sparkwright_sidecar.api import labels
 from sparkwright_sidecar.api.base import Json, without_managed_fields
 from sparkwright_sidecar.api.children import ChildHashes
-from sparkwright_sidecar.api.kinds import owner_reference
+from sparkwright_sidecar.api.kinds import controller_of, owner_reference
 from sparkwright_sidecar.api.problems import FieldPath
 from sparkwright_sidecar.spark.longrunning.health import has_ended
 from sparkwright_sidecar.spark.templates import merge
@@ -68,16 +68,6 @@ def child_metadata(parent: Json, name: str, own_labels: dict[str, str], annotati
         **({"annotations": annotations} if annotations else {}),
         "ownerReferences": [owner_reference(parent)],
     }
-
-
-def controller_of(obj: Json) -> Json | None:
-    references: list[Json] = obj["metadata"].get("ownerReferences") or []
-    return next((each for each in references if each.get("controller")), None)
-
-
-def is_owned(obj: Json, parent: Json) -> bool:
-    controller = controller_of(obj)
-    return controller is not None and controller["uid"] == parent["metadata"]["uid"]
 
 
 def next_step(declared: Json, live: Json | None, hashes: ChildHashes | None, parent_label: str) -> Step:

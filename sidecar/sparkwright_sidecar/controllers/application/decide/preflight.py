@@ -34,9 +34,9 @@ class Hold(NamedTuple):
 
 def hold_edit(seen: Observed, status: ApplicationStatus) -> Hold | None:
     """None once the trial has passed. A failure is put in `status`."""
-    status.preflight = failed = _failed_before(seen)
-    if failed and failed.retry_time and seen.now < failed.retry_time:
-        return Hold(until=failed.retry_time)
+    status.preflight = _failed_before(seen)
+    if due := _next_trial(seen):
+        return Hold(until=due)
     if missing := missing_history_server(seen, seen.app.plan):
         return _fail(seen, status, missing.message)
     if seen.trial_fault:
@@ -58,10 +58,16 @@ def end_trial(seen: Observed) -> actions.EndTrial | None:
 
 
 def _current_pods(seen: Observed) -> list[TrialPod]:
-    app, failed = seen.app, _failed_before(seen)
-    if not (seen.trial_pods and app.needs_preflight) or (failed and failed.retry_time and seen.now < failed.retry_time):
+    app = seen.app
+    if not (seen.trial_pods and app.needs_preflight) or _next_trial(seen):
         return []
     return [pod for pod in seen.trial_pods if pod.spec_hash == app.spec_hash and not pod.deleting]
+
+
+def _next_trial(seen: Observed) -> datetime | None:
+    """None unless the wait after a failed one is still on."""
+    failed = _failed_before(seen)
+    return failed.retry_time if failed and failed.retry_time and seen.now < failed.retry_time else None
 
 
 def _failed_before(seen: Observed) -> Preflight | None:

@@ -8,13 +8,13 @@ from datetime import datetime
 from sparkwright_sidecar.api import labels
 from sparkwright_sidecar.api.base import Json
 from sparkwright_sidecar.api.cluster import Autoscaling, AutoscalingStatus, ClusterStatus
+from sparkwright_sidecar.api.kinds import controller_of
 from sparkwright_sidecar.api.status import usable_time
 from sparkwright_sidecar.spark.cluster import naming
 from sparkwright_sidecar.spark.cluster.autoscaling.pages import ALIVE, DECOMMISSIONED, MasterState, Worker, address
 from sparkwright_sidecar.spark.cluster.conf import SHUFFLE_SERVICE, daemon_conf
 from sparkwright_sidecar.spark.cluster.reading import Cluster, Group
 from sparkwright_sidecar.spark.longrunning import health
-from sparkwright_sidecar.spark.longrunning.children import controller_of
 
 
 @dataclass(frozen=True)
