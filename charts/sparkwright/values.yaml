@@ -128,6 +128,64 @@ userRoles:
   # adds the first two to Kubernetes' view, edit and admin.
   create: false
 
+# The web console, which acts with each user's own token. It shares `image`, `imagePullSecrets`, the security
+# contexts, `hostUsers` and `revisionHistoryLimit` with the operator.
+console:
+  # Render it as a Deployment, Service and ServiceAccount of its own.
+  enabled: false
+  # Console pods.
+  replicas: 1
+  # Hosts that it answers to beside its Service's and its Ingress's, such as a Gateway's.
+  allowedHosts: []
+  # Its Service.
+  service:
+    # Its type. The console speaks plain HTTP, so end TLS in front of it.
+    type: ClusterIP
+    # Its port.
+    port: 80
+    # The pod's port: 8080 for the console, or a login proxy's.
+    targetPort: 8080
+    # Its annotations.
+    annotations: {}
+  # Its Ingress.
+  ingress:
+    # Render an Ingress. Needs `host`.
+    enabled: false
+    # A host for the console alone: no Spark UI may be served from it.
+    host: ""
+    # Its ingressClassName.
+    className: ""
+    # Its annotations.
+    annotations: {}
+    # Its TLS entries. Without TLS, users' tokens cross the network in clear.
+    tls: []
+  # Resources of the console. It keeps up to 40,000 objects for its users, at about 15 KB each.
+  resources:
+    requests:
+      cpu: 50m
+      memory: 192Mi
+    limits:
+      cpu: "1"
+      memory: 1Gi
+  # Labels of its pods.
+  podLabels: {}
+  # Annotations of its pods.
+  podAnnotations: {}
+  # Node selector of its pods.
+  nodeSelector: {}
+  # Tolerations of its pods.
+  tolerations: []
+  # Affinity of its pods.
+  affinity: {}
+  # Spread of its pods. One with no `labelSelector` selects them.
+  topologySpreadConstraints: []
+  # PriorityClass of its pods.
+  priorityClassName: ""
+  # Containers beside it, such as a login proxy.
+  extraContainers: []
+  # Volumes for those containers.
+  volumes: []
+
 # Objects that each controller reconciles at once. Of several namespaces, one gets at most half.
 workers: 32
 

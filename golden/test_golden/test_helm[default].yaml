@@ -51,6 +51,37 @@ rbac:
   annotations: {}
 userRoles:
   create: false
+console:
+  enabled: false
+  replicas: 1
+  allowedHosts: []
+  service:
+    type: ClusterIP
+    port: 80
+    targetPort: 8080
+    annotations: {}
+  ingress:
+    enabled: false
+    host: ""
+    className: ""
+    annotations: {}
+    tls: []
+  resources:
+    requests:
+      cpu: 50m
+      memory: 192Mi
+    limits:
+      cpu: "1"
+      memory: 1Gi
+  podLabels: {}
+  podAnnotations: {}
+  nodeSelector: {}
+  tolerations: []
+  affinity: {}
+  topologySpreadConstraints: []
+  priorityClassName: ""
+  extraContainers: []
+  volumes: []
 workers: 32
 kubeApi:
   qps: 200.0

@@ -8,7 +8,7 @@ from click.testing import CliRunner
 
 from sparkwright.cli.main import main
 from sparkwright.documents import parse_documents
-from sparkwright.render.manifests import identity
+from sparkwright.render.manifests import identity, operator_deployment
 from sparkwright.sandbox.toolchain import tool
 
 CHECKOUT = Path(__file__).parents[2]
@@ -54,7 +54,7 @@ def only(objects, kind):
 
 
 def pod_spec(objects):
-    return only(objects, "Deployment")["spec"]["template"]["spec"]
+    return operator_deployment(objects.values())["spec"]["template"]["spec"]
 
 
 def reconciler(objects):

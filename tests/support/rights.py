@@ -1,14 +1,13 @@
 """Holds the rendered rights to what the sidecar asks for."""
 
+from sparkwright.render.manifests import operator_deployment
 from tests.support.waiting import eventually
 
 
 def rendered_rights(operator):
     """(resource, verb) for each right of the operator's own ServiceAccount."""
     objects = operator.objects
-    account = next(obj for obj in objects if obj["kind"] == "Deployment")["spec"]["template"]["spec"][
-        "serviceAccountName"
-    ]
+    account = operator_deployment(objects)["spec"]["template"]["spec"]["serviceAccountName"]
     bound = {
         obj["roleRef"]["name"]
         for obj in objects

@@ -96,6 +96,34 @@
   "userRoles": {
     "create": false
   },
+  "console": {
+    "enabled": false,
+    "replicas": 1,
+    "allowedHosts": [],
+    "service": {
+      "type": "ClusterIP",
+      "port": 80,
+      "targetPort": 8080,
+      "annotations": {}
+    },
+    "ingress": {
+      "enabled": false,
+      "host": "",
+      "className": "",
+      "annotations": {},
+      "tls": []
+    },
+    "resources": {},
+    "podLabels": {},
+    "podAnnotations": {},
+    "nodeSelector": {},
+    "tolerations": [],
+    "affinity": {},
+    "topologySpreadConstraints": [],
+    "priorityClassName": "",
+    "extraContainers": [],
+    "volumes": []
+  },
   "workers": 32,
   "kubeApi": {
     "qps": 200,

@@ -64,3 +64,25 @@
 {{- if gt (float64 (len (replace "$" "\\u0024" (toJson $ctx.values.namespaceSettings)))) (float64 $ctx.largestNamespaceSettings) }}
 {{ fail (print "namespaceSettings: is more than " (toJson $ctx.largestNamespaceSettings) " bytes; move what the namespaces share to jobDefaults, or divide them between two releases") }}
 {{- end }}
+{{- if $ctx.values.console.enabled }}
+{{- if and $ctx.values.console.ingress.enabled (not $ctx.values.console.ingress.host) }}
+{{ fail "console.ingress.enabled: needs a host; set console.ingress.host" }}
+{{- end }}
+{{- range $namespace := concat (list "") (sortAlpha (keys $ctx.values.namespaceSettings)) }}
+{{- $shared := dict "ui.ingress.urlFormat" $ctx.values.ui.ingress.urlFormat "historyUrlFormat" $ctx.values.historyUrlFormat }}
+{{- $formats := $shared }}
+{{- if $namespace }}
+{{- $formats = dict (print "namespaceSettings." $namespace ".historyUrlFormat") (default (dict) (get (index $ctx.values.namespaceSettings $namespace) "historyUrlFormat")) }}
+{{- end }}
+{{- range $key := sortAlpha (keys $formats) }}
+{{- if index $formats $key }}
+{{- $pattern := mustRegexReplaceAllLiteral "[{}$]" (mustRegexReplaceAllLiteral "\\{\\{\\$[a-z]+\\}\\}" (replace "{{$appnamespace}}" "[^.]+" (replace "." "[.]" (mustRegexReplaceAllLiteral "[^-a-z0-9.{}$]" (mustRegexReplaceAllLiteral "(?s)[/:?#].*" (mustRegexReplaceAllLiteral "^([^/]*://)?([^/?#]*@)?|\\s" (lower (index $formats $key)) "") "") "_"))) ".+") "_" }}
+{{- range $host := concat $ctx.consoleIngressHosts $ctx.values.console.allowedHosts }}
+{{- if mustRegexMatch (print "^(?:" (or $pattern ".+") ")$") $host }}
+{{ fail (print "console: " $key " can put a Spark UI on " $host ", where a job's scripts would act as whoever views " "them; give the console a host that the format cannot give") }}
+{{- end }}
+{{- end }}
+{{- end }}
+{{- end }}
+{{- end }}
+{{- end }}

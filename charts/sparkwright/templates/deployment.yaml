@@ -1,7 +1,5 @@
 {{- $ctx := include "sparkwright.context" $ | fromJson }}
 {{- if $ctx.values.enabled }}
-{{- $image := $ctx.values.image }}
-{{- $tag := or $image.tag (ternary "" $ctx.version (not (empty $image.digest))) }}
 ---
 apiVersion: apps/v1
 kind: Deployment
@@ -51,8 +49,8 @@ spec:
 {{- end }}
       containers:
         - name: reconciler
-          image: {{ toJson (join "@" (compact (list (join ":" (compact (list $image.repository $tag))) $image.digest))) }}
-          imagePullPolicy: {{ toJson $image.pullPolicy }}
+          image: {{ toJson $ctx.imageName }}
+          imagePullPolicy: {{ toJson $ctx.values.image.pullPolicy }}
           args:
 {{- if $ctx.jobNamespaces }}
             - {{ toJson (print "--namespaces=" (join "," $ctx.jobNamespaces)) }}

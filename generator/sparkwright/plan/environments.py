@@ -13,9 +13,11 @@ from sparkwright.lint.operator import Operator
 from sparkwright.lint.releases import embedded_values
 from sparkwright.lint.values_files import bases_of
 from sparkwright.live.installs import Install, installs_in
+from sparkwright.live.objects import part
 from sparkwright.plan.masking import without_secrets
 from sparkwright.plan.rights import RBAC_KINDS, rights_of
 from sparkwright.plan.side import Environment
+from sparkwright.render.manifests import is_console
 from sparkwright.text import some
 from sparkwright.values.loading import read_values_files, values_from
 from sparkwright_sidecar.api.base import Json
@@ -33,11 +35,23 @@ def environments_in(collector: Collector, files: Sequence[str], top: Path, notes
         raise InputError(without_secrets(str(error))) from None
 
 
-def environment_of(install: Install, rbac: Sequence[Json], source: str) -> Environment:
+def environment_of(install: Install, others: Sequence[Json], source: str) -> Environment:
     assert install.options is not None
     namespaces = frozenset(install.listed) if install.listed and not install.selector else None
     operator = Operator(install.options.settings, namespaces, frozenset(kind.controller for kind in install.kinds))
-    return Environment(source, operator, found=[install.deployment, *rbac])
+    return Environment(source, operator, found=[install.deployment, *others])
+
+
+def consoles_beside(operator: Json, of_release: Sequence[Json]) -> list[Json]:
+    """Releases of one name may lie in several namespaces."""
+    return [
+        obj
+        for obj in of_release
+        if obj["kind"] == "Deployment"
+        and is_console(obj)
+        and obj["metadata"].get("namespace") == operator["metadata"].get("namespace")
+        and part(obj, "spec", "template")
+    ]
 
 
 def _of_values(collector: Collector, files: Sequence[str], top: Path, notes: list[str]) -> list[Environment]:
@@ -88,7 +102,8 @@ def _of_deployment(deployment: Document, beside: Sequence[Document], folder: str
     try:
         rights_of([deployment.data, *rbac])
         installs = [install for install in installs_in(deployment.data) if install.is_ours]
-        return [environment_of(install, rbac, install.title if folder == "." else folder) for install in installs]
+        others = [*rbac, *consoles_beside(deployment.data, [each.data for each in beside])]
+        return [environment_of(install, others, install.title if folder == "." else folder) for install in installs]
     except (AttributeError, KeyError, TypeError):
         raise InputError(
             f"{deployment.where}: this operator or one of its roles lacks a field; render it again"

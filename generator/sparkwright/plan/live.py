@@ -11,7 +11,7 @@ from sparkwright.live.installs import Install, find_installs
 from sparkwright.live.lookup import list_kinds
 from sparkwright.live.objects import name_of, part
 from sparkwright.plan.application import watched_config
-from sparkwright.plan.environments import RELEASE_LABEL, environment_of
+from sparkwright.plan.environments import RELEASE_LABEL, consoles_beside, environment_of
 from sparkwright.plan.last_applied import History
 from sparkwright.plan.pruning import pruned
 from sparkwright.plan.rights import RBAC_KINDS
@@ -85,7 +85,9 @@ def _environments(client: Client, files: Side, notes: list[str]) -> tuple[list[E
     if rbac is None:
         notes.append("You may not list the cluster's roles and bindings, so the operator's rights are not compared")
         rbac = [obj for obj in wanted.objects if obj["kind"] in RBAC_KINDS]
-    old[index] = replace(old[index], found=[install.deployment, *rbac])
+    deployments = client.list("Deployment", install.namespace, labels=f"{RELEASE_LABEL}={release}")
+    consoles = consoles_beside(install.deployment, deployments)
+    old[index] = replace(old[index], found=[install.deployment, *rbac, *consoles])
     return old, [*old[:index], wanted, *old[index + 1 :]]
 
 

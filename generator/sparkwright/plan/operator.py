@@ -12,6 +12,7 @@ from sparkwright.plan.result import Change, OperatorChange
 from sparkwright.plan.rights import changed_rights
 from sparkwright.plan.schedule import DEFAULT_ZONE
 from sparkwright.plan.side import Entry, Environment, Side
+from sparkwright.render.manifests import is_console, operator_deployment
 from sparkwright_sidecar.api.base import Json
 from sparkwright_sidecar.spark.longrunning.children import RESTARTED_AT
 from sparkwright_sidecar.spark.respelling import respelt, without_empty_fields
@@ -65,6 +66,10 @@ def _change(before: Environment, after: Environment) -> OperatorChange | None:
     change = OperatorChange(after.source)
     old, new = _deployed(before), _deployed(after)
     change.restarts = old | {"replicas": 0} != new | {"replicas": 0} or before.chart_version != after.chart_version
+    old["console"], new["console"] = _console(before), _console(after)
+    change.notes += _console_notes(old["console"], new["console"], before.chart_version != after.chart_version)
+    if old["console"]["enabled"] != new["console"]["enabled"]:
+        old["console"], new["console"] = ({"enabled": each["console"]["enabled"]} for each in (old, new))
     if before.values and after.values:
         old = before.values.to_json() | {"chartVersion": before.chart_version}
         new = after.values.to_json() | {"chartVersion": after.chart_version}
@@ -96,13 +101,30 @@ def _default_rules(environment: Environment) -> list[Any]:
 
 def _deployed(environment: Environment) -> Json:
     """Its replicas, pod and settings, alike whether they were rendered or read from a cluster."""
-    deployment = next(obj for obj in environment.objects if obj["kind"] == "Deployment")["spec"]
-    pod = without_empty_fields(_without_defaults(respelt(deployment["template"])))
-    for container in pod["spec"]["containers"]:
+    workload = _workload(operator_deployment(environment.objects))
+    for container in workload["pod"]["spec"]["containers"]:
         if container["name"] == CONTAINER:
             flags = dict(argument.partition("=")[::2] for argument in container["args"])
             container["args"] = {flag: value for flag, value in flags.items() if not flag.endswith("settings")}
-    return {"replicas": deployment.get("replicas"), "pod": pod, **environment.operator.settings.to_json()}
+    return workload | environment.operator.settings.to_json()
+
+
+def _console(environment: Environment) -> Json:
+    found = [obj for obj in environment.objects if obj["kind"] == "Deployment" and is_console(obj)]
+    return {"enabled": True, **_workload(found[0])} if found else {"enabled": False}
+
+
+def _console_notes(old: Json, new: Json, is_new_version: bool) -> list[str]:
+    if not new["enabled"]:
+        return ["The console is removed"] if old["enabled"] else []
+    if not old["enabled"]:
+        return ["The console starts, in a Deployment of its own and with no rights"]
+    return ["The console restarts"] if old["pod"] != new["pod"] or is_new_version else []
+
+
+def _workload(deployment: Json) -> Json:
+    spec = deployment["spec"]
+    return {"replicas": spec.get("replicas"), "pod": without_empty_fields(_without_defaults(respelt(spec["template"])))}
 
 
 def _without_defaults(value: Any) -> Any:

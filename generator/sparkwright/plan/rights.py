@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import product
 from typing import NamedTuple
 
+from sparkwright.render.manifests import operator_deployment
 from sparkwright.text import some
 from sparkwright_sidecar.api.base import Json
 
@@ -37,7 +38,7 @@ def rights_of(objects: Sequence[Json]) -> set[Right]:
 
 def _rights(objects: Sequence[Json]) -> Iterator[Right]:
     by_identity = {(obj["kind"], _namespace(obj), obj["metadata"]["name"]): obj for obj in objects}
-    deployment = next(obj for obj in objects if obj["kind"] == "Deployment")
+    deployment = operator_deployment(objects)
     operator = _namespace(deployment), deployment["spec"]["template"]["spec"].get("serviceAccountName")
     unbound = {key: obj for key, obj in by_identity.items() if key[0] in ("Role", "ClusterRole")}
     for binding in (obj for obj in by_identity.values() if obj["kind"].endswith("Binding")):

@@ -3,7 +3,7 @@
 from sparkwright.documents.writing import dump_yaml
 from sparkwright.errors import InputError
 from sparkwright.render.kustomize import KUSTOMIZATION, patch_target
-from sparkwright.render.manifests import identity, manifest_files, render_outlines
+from sparkwright.render.manifests import identity, manifest_files, operator_deployment, render_outlines
 from sparkwright.values.model import Health, Metrics, ServiceAccount, Values
 from sparkwright_sidecar.api.base import Json
 from sparkwright_sidecar.spark.names import is_dns_subdomain
@@ -40,8 +40,9 @@ def component_files(values: Values, name: str, namespace: str, host: str) -> dic
         raise InputError(f"--attach-to: {host!r} is not the name of a Deployment")
     _refuse_hosts_own(values)
     objects = render_outlines(_for_guest(values), name, namespace)
-    pod = next(obj for obj in objects if obj["kind"] == "Deployment")["spec"]["template"]["spec"]
-    files = manifest_files(obj for obj in objects if obj["kind"] != "Deployment")
+    deployment = operator_deployment(objects)
+    pod = deployment["spec"]["template"]["spec"]
+    files = manifest_files(obj for obj in objects if obj is not deployment)
     resources = list(files)
 
     # A strategic merge would put our container first, and so make it the one that `kubectl logs` shows.

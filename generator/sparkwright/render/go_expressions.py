@@ -24,6 +24,10 @@ _FILTERS = {
     "split": "splitList {1} {0}",
     "replace": "replace {1} {2} {0}",
     "contains": "contains {1} {0}",
+    "lower": "lower {0}",
+    "head": "trunc {1} {0}",
+    "matches": 'mustRegexMatch (print "^(?:" {1} ")$") {0}',
+    "substitute": "mustRegexReplaceAllLiteral {1} {0} {2}",
 }
 # Helm holds a number as a float or an integer, by where it came from, and Go compares only like with like.
 _COMPARISONS = {

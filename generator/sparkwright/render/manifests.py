@@ -61,6 +61,15 @@ def identity(obj: Json) -> tuple[str, str, str]:
     return obj["kind"], obj["metadata"].get("namespace", ""), obj["metadata"]["name"]
 
 
+def is_console(obj: Json) -> bool:
+    return (obj["metadata"].get("labels") or {}).get("app.kubernetes.io/component") == "console"
+
+
+def operator_deployment(objects: Iterable[Json]) -> Json:
+    """Among the objects of one install."""
+    return next(obj for obj in objects if obj["kind"] == "Deployment" and not is_console(obj))
+
+
 def file_name(obj: Json) -> str:
     # No name holds an underscore, so no two objects share a file.
     return "_".join(filter(None, identity(obj))).lower() + ".yaml"

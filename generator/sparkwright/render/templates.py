@@ -1,5 +1,6 @@
 """The templates, and how they run natively. `go_templates` gives each construct the same meaning under Helm."""
 
+import re
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
@@ -10,6 +11,8 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from sparkwright.errors import InputError
 from sparkwright.values.arguments import LARGEST_ARGUMENT, LARGEST_NAMESPACE_SETTINGS, SETTING_KEYS
 from sparkwright.values.helm_json import to_json
+from sparkwright.values.model import Console
+from sparkwright.values.shape import with_defaults
 from sparkwright_sidecar import __version__
 from sparkwright_sidecar.api.base import Json
 from sparkwright_sidecar.api.kinds import KINDS
@@ -34,6 +37,7 @@ def constants() -> Json:
         "reservedMetricLabels": RESERVED,
         "largestArgument": LARGEST_ARGUMENT,
         "largestNamespaceSettings": LARGEST_NAMESPACE_SETTINGS,
+        "consoleDefaults": with_defaults(Console, {}),
     }
 
 
@@ -65,6 +69,11 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "split": lambda text, separator: text.split(separator),
     "replace": lambda text, old, new: text.replace(old, new),
     "contains": lambda text, part: part in text,
+    "lower": str.lower,
+    "head": lambda text, length: text[:length],
+    # Patterns keep to what Python and Go read alike.
+    "matches": lambda text, pattern: re.fullmatch(pattern, text) is not None,
+    "substitute": lambda text, pattern, new: re.sub(pattern, lambda _: new, text),
 }
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from sparkwright.live.client import Client, kind_of
 from sparkwright.live.installs import Install, installs_in, reach_of
+from sparkwright.render.manifests import is_console
 from sparkwright.sandbox.control_plane import control_plane, write_kubeconfig
 from sparkwright.sandbox.install import install, install_crds
 from sparkwright.sandbox.sidecar import Sidecar, reconciler_deployment
@@ -36,6 +37,8 @@ def sandbox(objects: list[Json], namespace: str, say: Callable[[str], None]) -> 
         served = [obj for obj in objects if plane.client.serves(kind_of(obj))]
         for kind in sorted({obj["kind"] for obj in objects if obj not in served}):
             say(f"Leaving out the {kind}: its CRD belongs to another project")
+        if any(map(is_console, objects)):
+            say("The console's pod does not run here; `sparkwright console` serves the same pages")
         deployment = reconciler_deployment(install(plane.client, served, namespace))
         operator = next(installs_in(deployment))
         sidecar = Sidecar(plane.client, deployment, files.directory, authority=files.certificate)

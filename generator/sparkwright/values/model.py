@@ -7,6 +7,7 @@ from pydantic import Field
 
 from sparkwright.values import types
 from sparkwright.values.arguments import size_problems
+from sparkwright.values.console import console_conflicts
 from sparkwright.values.shape import with_defaults
 from sparkwright_sidecar.api.base import Json, Model
 from sparkwright_sidecar.api.metric_labels import FAILURE_SECONDS, MAX_SERIES, clashes
@@ -184,6 +185,48 @@ class PodDisruptionBudget(Model):
     max_unavailable: types.Positive = Field(1, description="Replicas that may be evicted at once.")
 
 
+class ConsoleService(Model):
+    type: Literal["ClusterIP", "NodePort", "LoadBalancer"] = Field(
+        "ClusterIP", description="Its type. The console speaks plain HTTP, so end TLS in front of it."
+    )
+    port: types.Port = Field(80, description="Its port.")
+    target_port: types.Port = Field(8080, description="The pod's port: 8080 for the console, or a login proxy's.")
+    annotations: types.Annotations = Field({}, description="Its annotations.")
+
+
+class ConsoleIngress(Model):
+    enabled: bool = Field(False, description="Render an Ingress. Needs `host`.")
+    host: types.IngressHost = Field("", description="A host for the console alone: no Spark UI may be served from it.")
+    class_name: types.OptionalName = Field("", description="Its ingressClassName.")
+    annotations: types.Annotations = Field({}, description="Its annotations.")
+    tls: list[Json] = Field([], description="Its TLS entries. Without TLS, users' tokens cross the network in clear.")
+
+
+class Console(Model):
+    enabled: bool = Field(False, description="Render it as a Deployment, Service and ServiceAccount of its own.")
+    replicas: types.Count = Field(1, description="Console pods.")
+    allowed_hosts: list[types.Host] = Field(
+        [], description="Hosts that it answers to beside its Service's and its Ingress's, such as a Gateway's."
+    )
+    service: ConsoleService = _section(ConsoleService, "Its Service.")
+    ingress: ConsoleIngress = _section(ConsoleIngress, "Its Ingress.")
+    resources: Json = Field(
+        {"requests": {"cpu": "50m", "memory": "192Mi"}, "limits": {"cpu": "1", "memory": "1Gi"}},
+        description="Resources of the console. It keeps up to 40,000 objects for its users, at about 15 KB each.",
+    )
+    pod_labels: types.OwnLabels = Field({}, description="Labels of its pods.")
+    pod_annotations: types.Annotations = Field({}, description="Annotations of its pods.")
+    node_selector: types.Labels = Field({}, description="Node selector of its pods.")
+    tolerations: list[Toleration] = Field([], description="Tolerations of its pods.")
+    affinity: Json = Field({}, description="Affinity of its pods.")
+    topology_spread_constraints: list[Json] = Field(
+        [], description="Spread of its pods. One with no `labelSelector` selects them."
+    )
+    priority_class_name: types.OptionalName = Field("", description="PriorityClass of its pods.")
+    extra_containers: list[Json] = Field([], description="Containers beside it, such as a login proxy.")
+    volumes: list[Json] = Field([], description="Volumes for those containers.")
+
+
 class Install(Model):
     spark_job_namespaces: types.Namespaces = Field(
         ["default"],
@@ -209,6 +252,11 @@ class Install(Model):
     service_account: ServiceAccount = _section(ServiceAccount, "The operator's own ServiceAccount.")
     rbac: Rbac = _section(Rbac, "The operator's own RBAC.")
     user_roles: UserRoles = _section(UserRoles, "Roles for the people who run jobs.")
+    console: Console = _section(
+        Console,
+        "The web console, which acts with each user's own token. It shares `image`, `imagePullSecrets`, the security "
+        "contexts, `hostUsers` and `revisionHistoryLimit` with the operator.",
+    )
 
     workers: types.Positive = Field(
         32, description="Objects that each controller reconciles at once. Of several namespaces, one gets at most half."
@@ -314,7 +362,9 @@ class Values(Subchart, Settings, Install):
             yield Problem(("batchSchedulers", "default"), "is not an allowed scheduler; allow it in batchSchedulers")
         yield from self._unserved_history_servers()
         yield from self._unused_namespace_settings()
-        yield from size_problems(self.to_json())
+        as_json = self.to_json()
+        yield from console_conflicts(as_json)
+        yield from size_problems(as_json)
 
     def _unserved_history_servers(self) -> Iterator[Problem]:
         names: dict[FieldPath, str | None] = {(): self.job_defaults.history_server}

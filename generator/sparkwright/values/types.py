@@ -69,6 +69,12 @@ Selector = Annotated[str, _or_empty(f"{_REQUIREMENT}(?:,{_REQUIREMENT})*", "a la
 Name = Annotated[str, Field(max_length=200), Matches(SUBDOMAIN, _NAME_RULE)]
 OptionalName = Annotated[str, Field(max_length=200), _or_empty(SUBDOMAIN, _NAME_RULE)]
 ShortName = Annotated[str, _or_empty(LABEL, "at most 63 lower-case letters, digits and '-'")]
+_HOST_RULE = "a host name in lower case, such as console.example.com, with no scheme, port, path or wildcard"
+Host = Annotated[str, Field(max_length=253), Matches(SUBDOMAIN, _HOST_RULE)]
+# An Ingress takes no IP address, and no top-level domain begins with a digit.
+IngressHost = Annotated[
+    str, Field(max_length=253), _or_empty(rf"(?:{LABEL}\.)*[a-z](?:[-a-z0-9]*[a-z0-9])?", _HOST_RULE)
+]
 Repository = Annotated[
     str,
     Matches(

@@ -4,8 +4,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from sparkwright.values.arguments import LARGEST_FOR_CLIENT_SIDE_APPLY, size_of
+from sparkwright.values.console import console_warnings
 from sparkwright.values.kubernetes_parts import kubernetes_problems
-from sparkwright.values.model import Values
+from sparkwright.values.model import Console, Values
+from sparkwright.values.shape import with_defaults
 from sparkwright_sidecar.api.base import Json
 from sparkwright_sidecar.api.kinds import APPLICATION
 from sparkwright_sidecar.api.problems import Problem
@@ -32,6 +34,7 @@ _PLAIN_JOB = {
 
 def warnings_of(values: Values) -> Iterator[Problem]:
     yield from (replace(problem, severity="warning") for problem in kubernetes_problems(values.to_json()))
+    yield from console_warnings(values.to_json()["console"], with_defaults(Console, {}))
     if "schedule" in values.controllers and "application" not in values.controllers:
         # templates/chart/NOTES.txt says this for Helm.
         message = (

@@ -1,5 +1,7 @@
 """A change of the operator's values."""
 
+import pytest
+
 from tests.support.long_running import spark_cluster
 from tests.support.objects import application, merged
 from tests.support.schedules import scheduled
@@ -133,3 +135,26 @@ def test_each_environment_has_its_own_jobs(here):
         ("reschedule", "new/jobs/prod/nightly.yaml:1"),
         ("create", "new/jobs/prod/load.yaml:1"),
     ]
+
+
+ON = {"enabled": True}
+CONSOLE_EDITS = {
+    "on": ({}, ON, ["The console starts, in a Deployment of its own and with no rights"]),
+    "off": (ON, {}, ["The console is removed"]),
+    "another host": (ON, ON | {"allowedHosts": ["a.example.com"]}, ["The console restarts"]),
+    "more replicas": (ON, ON | {"replicas": 2}, []),
+}
+
+
+@pytest.mark.parametrize("is_rendered", [False, True], ids=["values", "rendered"])
+@pytest.mark.parametrize(("before", "after", "notes"), CONSOLE_EDITS.values(), ids=CONSOLE_EDITS)
+def test_the_console_comes_and_goes_without_the_operator(here, before, after, notes, is_rendered):
+    for side, console in (("old", before), ("new", after)):
+        here.write(f"{side}/values.yaml", VALUES | {"console": console, "crds": {"install": False}})
+        if is_rendered:
+            # By this name the console's Deployment comes first.
+            rendered = here.run("render", "-f", f"{side}/values.yaml", "--name", "team.a").stdout
+            (here.root / side / "values.yaml").write_text(rendered)
+    (operator,) = here.plan()["operators"]
+    assert (operator["restarts"], operator["notes"], operator["rightsGained"]) == (False, notes, [])
+    assert [each["field"].partition(".")[0] for each in operator["differences"]] == ["console"]

@@ -113,6 +113,15 @@ SPANNING_RULES = {
         "sparkJobNamespaces": [],
         "namespaceSettings": {f"n{number}": {"jobDefaults": {"image": "a" * 100_000}} for number in range(6)},
     },
+    "the console's Ingress without a host": {"console": {"enabled": True, "ingress": {"enabled": True}}},
+    "the console's Ingress on a Spark UI's host": {
+        "console": {"enabled": True, "ingress": {"enabled": True, "host": "a"}},
+        "ui": {"ingress": {"urlFormat": "a/b"}},
+    },
+    "the console on a history server's host": {
+        "console": {"enabled": True, "allowedHosts": ["a"]},
+        "historyUrlFormat": "https://a",
+    },
     "a character that Helm mangles": {"podAnnotations": {"a": "b\x85"}},
 }
 

@@ -178,6 +178,8 @@ def test_every_key_has_an_effect(path):
     base = {"replicas": 2, "batchSchedulers": {"yunikorn": True}, **switched_on}
     if path in [("metrics", "enabled"), ("podMonitor", "enabled")]:
         base = {}
+    if path[0] == "console":
+        base["console"] = {"enabled": True, "ingress": {"enabled": True, "host": "console.example.com"}}
     if path[-1] == "historyServer":
         base["controllers"] = ["application", "history"]
     valid = [values for value in other_values(path) if not problems_of(values := assign(base, path, value))]
