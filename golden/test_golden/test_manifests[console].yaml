@@ -1291,7 +1291,7 @@ spec:
         - -m
         - sparkwright.console
         args:
-        - --bind-address=0.0.0.0
+        - --bind-address=*
         - --port=8080
         - --certificate-authority=/etc/cluster-ca/ca.crt
         - --operator-namespace=spark-operator

@@ -84,7 +84,7 @@ spec:
           imagePullPolicy: {{ toJson $ctx.values.image.pullPolicy }}
           command: [/opt/venv/bin/python, -m, sparkwright.console]
           args:
-            - --bind-address=0.0.0.0
+            - --bind-address=*
             - --port=8080
             - --certificate-authority=/etc/cluster-ca/ca.crt
             - {{ toJson (print "--operator-namespace=" $ctx.release.namespace) }}

@@ -18,6 +18,7 @@ from tests.support.waiting import eventually
 def test_a_second_apply_changes_nothing(mode, bare, tmp_path):
     namespace = bare.new_namespace()
     values = f"sparkJobNamespaces={namespace},replicas=2,grafanaDashboard.enabled=true"
+    values += ",console.enabled=true,console.ingress.enabled=true,console.ingress.host=console.example.com"
     render("--set", values, "--namespace", namespace, "-o", tmp_path)
 
     run_tool("kubectl", "apply", *mode, "-f", tmp_path, kubeconfig=bare.kubeconfig)

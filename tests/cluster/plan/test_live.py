@@ -13,7 +13,7 @@ from tests.support.objects import application, merged
 from tests.support.schedules import scheduled
 from tests.support.users import User, user_role
 
-VALUES = {"configChanges": {"configMaps": True}, "userRoles": {"create": True}}
+VALUES = {"configChanges": {"configMaps": True}, "userRoles": {"create": True}, "console": {"enabled": True}}
 TRACKING = {
     "argocd-controller": lambda sync: {"annotations": {"argocd.argoproj.io/tracking-id": f"{sync}:group/Kind:ns/name"}},
     "kustomize-controller": lambda sync: {"labels": {"kustomize.toolkit.fluxcd.io/name": sync}},
@@ -218,6 +218,12 @@ def test_the_installed_values_are_no_change_and_others_are(
     assert any(line.startswith(f"the operator, in {other_namespace}:") for line in operator["rightsLost"])
     assert operator["rightsGained"] == []
     assert (name, "reschedule") in effects(result)
+
+
+def test_the_console_goes_without_a_restart_of_the_operator(plan, values):
+    (operator,) = plan(values=values | {"console": {}})["operators"]
+    assert (operator["restarts"], operator["notes"]) == (False, ["The console is removed"])
+    assert operator["differences"] == [{"field": "console.enabled", "before": True, "after": False}]
 
 
 def test_a_viewer_of_one_namespace_gets_a_plan_and_is_told_its_limits(
