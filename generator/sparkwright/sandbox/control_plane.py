@@ -12,7 +12,8 @@ from sparkwright.sandbox.process import LOOPBACK, Process, free_port, scratch_di
 from sparkwright.sandbox.toolchain import tool
 
 # Socket files in the private directory, since etcd asks for no credentials. It insists on names of the form host:port.
-_ETCD_CLIENTS = "unix://etcd:1"
+ETCD_SOCKET = "etcd:1"
+_ETCD_CLIENTS = f"unix://{ETCD_SOCKET}"
 _ETCD_PEERS = "unix://etcd:2"
 
 _CONTROLLERS = (
@@ -66,7 +67,7 @@ class ControlPlane:
             f"--listen-peer-urls={_ETCD_PEERS}",
             f"--initial-advertise-peer-urls={_ETCD_PEERS}",
             f"--initial-cluster=default={_ETCD_PEERS}",
-        ).wait_until((self.files.directory / _ETCD_CLIENTS.removeprefix("unix://")).exists)
+        ).wait_until((self.files.directory / ETCD_SOCKET).exists)
 
     def start_api_server(self) -> None:
         """After a stop, it comes back at the same address with the same data."""
