@@ -15,13 +15,13 @@ DEMO_MANIFESTS := examples/jobs/pi-python.yaml examples/schedules/pi.yaml exampl
 # Tests start hundreds of Python processes, and each would compile the source anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-NO_NODE := --ignore tests/e2e --ignore tests/interop --ignore tests/release
+NO_NODE := --ignore tests/e2e --ignore tests/browser --ignore tests/interop --ignore tests/release
 NO_CLUSTER := $(NO_NODE) --ignore tests/cluster
 
 BIN := $(VENV)/bin
 INSTALLED := $(VENV)/.installed
 
-.PHONY: help install demo quick test slow e2e release-check interop interop-neighbours interop-oldest lint format generate bench image e2e-images pin
+.PHONY: help install demo quick test slow browser e2e release-check interop interop-neighbours interop-oldest lint format generate bench image e2e-images pin
 
 help: ## List the targets
 	@sed -n 's/^\([a-z0-9-]*\):.*## \(.*\)/\1	\2/p' Makefile | expand -t 20
@@ -46,6 +46,9 @@ test: $(INSTALLED) ## Run those, and the tests that need Helm, Spark or an API s
 
 slow: $(INSTALLED) ## Run the long tests: faults at every write, outages, upgrades, whole repositories
 	$(BIN)/pytest $(NO_NODE) -m slow --numprocesses $(WORKERS) --dist loadfile $(ARGS)
+
+browser: $(INSTALLED) ## Drive the console in headless Chromium; as root on Debian, installs it
+	$(BIN)/pytest tests/browser --numprocesses auto --maxprocesses $(WORKERS) --dist loadfile $(ARGS)
 
 e2e: $(INSTALLED) ## Run real Spark pods; needs root, or E2E_KUBECONFIG
 	$(BIN)/pytest tests/e2e $(ARGS)

@@ -26,11 +26,12 @@ class User:
         self.account = Account(namespace or "default", unique_name("user"))
         self.name = "system:serviceaccount:{}:{}".format(*self.account)
         stored = client.create({"apiVersion": "v1", "kind": "ServiceAccount", "metadata": self.account._asdict()})
+        self.token = client.request("POST", client.path_of(stored, "token"), {"spec": {}})["status"]["token"]
         file = write_kubeconfig(
             directory / self.account.name,
             server=client.server,
             authority=cluster.files.certificate,
-            token=client.request("POST", client.path_of(stored, "token"), {"spec": {}})["status"]["token"],
+            token=self.token,
             namespace=self.account.namespace,
         )
         self.cli = CommandLine(file)
@@ -44,6 +45,6 @@ class User:
             "roleRef": {"apiGroup": RBAC, "kind": role["kind"], "name": role["metadata"]["name"]},
             "subjects": [{"kind": "ServiceAccount", **self.account._asdict()}],
         }
-        self._client.create(binding)
+        self.binding = self._client.create(binding)
         first = permissions_of_rules(role["rules"])[:1]
         eventually(lambda: not missing_permissions(self._client, self.account, namespace or "", first))

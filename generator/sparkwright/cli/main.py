@@ -30,6 +30,7 @@ COMMANDS = {
     "backfill": "sparkwright.cli.backfill:command",
     "suspend": "sparkwright.cli.suspend:suspend",
     "resume": "sparkwright.cli.suspend:resume",
+    "console": "sparkwright.cli.console:command",
     "ui": "sparkwright.cli.ui:command",
     "connect": "sparkwright.cli.connect:command",
     "doctor": "sparkwright.cli.doctor:command",

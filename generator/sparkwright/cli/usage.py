@@ -1,6 +1,5 @@
 """`sparkwright usage`."""
 
-from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
 
@@ -10,11 +9,10 @@ from sparkwright.cli.cluster_options import Place, all_namespaces_option, in_clu
 from sparkwright.cli.output import show, show_data, write
 from sparkwright.cli.since import since_option
 from sparkwright.errors import InputError
-from sparkwright.live.history import History, read_history
-from sparkwright.live.usage import BY_NAMESPACE, BY_SCHEDULE, Hours, labels_of, usage_by
+from sparkwright.live.history import read_history
+from sparkwright.live.usage import BY_NAMESPACE, Hours, unknown_label, usage_by
 from sparkwright.live.usage_report import UsageReport
 from sparkwright_sidecar.api.kinds import APPLICATION, SCHEDULE
-from sparkwright_sidecar.api.problems import suggest
 from sparkwright_sidecar.spark.names import is_label_key
 
 _HIGHEST_PRICE = 10**12
@@ -65,7 +63,7 @@ def command(place: Place, since: datetime, by: str, output: str | None, **given:
         since,
         now,
         prices=None if all(price is None for price in prices) else Hours(*(price or 0 for price in prices)),
-        remarks=[*history.unread, *_unknown_label(history, by)],
+        remarks=[*history.unread, *unknown_label(history, by)],
     )
     if output == "csv":
         write(report.to_csv())
@@ -74,9 +72,3 @@ def command(place: Place, since: datetime, by: str, output: str | None, **given:
         show_data(report.to_json(), output)
     else:
         show(report.lines())
-
-
-def _unknown_label(history: History, by: str) -> Iterator[str]:
-    known = {BY_NAMESPACE, BY_SCHEDULE}.union(*map(labels_of, history.objects))
-    if by not in known:
-        yield f"No job or schedule has the label {by}{suggest(by, known) or '.'}"

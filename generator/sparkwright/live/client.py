@@ -64,12 +64,13 @@ class Client:
     `labels` and `fields`.
     """
 
-    def __init__(self, configuration: Any, namespace: str) -> None:
+    def __init__(self, configuration: Any, namespace: str, *, token: str = "") -> None:
+        """A bearer `token` takes the place of the configuration's."""
         self.server: str = configuration.host.rstrip("/")
         self.namespace = namespace
         # Seconds to wait for a reply.
         self.patience: float = _READ_SECONDS
-        self._configuration = configuration
+        self._configuration, self._token = configuration, token
         configuration.connection_pool_maxsize = _CONNECTIONS
         self._pool = RESTClientObject(configuration).pool_manager
         if not configuration.verify_ssl:
@@ -206,6 +207,8 @@ class Client:
         return response
 
     def _credentials(self) -> dict[str, str]:
+        if self._token:
+            return {"authorization": f"Bearer {self._token}"}
         # Asked for on every request, because this is where a credential plug-in renews its token.
         return {auth["key"]: auth["value"] for auth in self._configuration.auth_settings().values()}
 

@@ -1,6 +1,7 @@
 """What `status NAME` shows."""
 
 from collections import Counter
+from collections.abc import Mapping
 from datetime import datetime, timedelta
 from itertools import islice
 
@@ -34,36 +35,46 @@ def details(obj: AnyView, related: Related, now: datetime) -> list[Line]:
     facts["Summary"] = shorten(summary(obj, now), MESSAGE_LIMIT)
     facts["Cause"] = main_cause(obj)
     facts["Late"] = late.message if (late := lateness(obj)) else ""
+    body = _pods(related.pods, now)
     match obj:
         case ApplicationView():
-            facts |= _application_facts(obj.status, now) | _history_facts(obj)
             body = [*attempt_sections(obj.status, related.pods), *_executors(obj.status, related.pods, now)]
         case ScheduleView():
-            facts["Time zone"] = (obj.status.timing and obj.status.timing.time_zone) or obj.spec.get("timeZone")
-            facts["Concurrency"] = obj.spec.get("concurrencyPolicy") or "Allow"
-            facts["Last result"] = coloured(last_result(obj))
-            facts["Last success"] = when(obj.status.last_successful_time, now)
             body = [*record_sections(Record(obj, related.runs or ()), now), *_next_runs(obj, now)]
         case ClusterView():
-            facts |= {"Master": obj.status.master_url, "UI": obj.status.ui_address}
-            body = [*_worker_groups(obj), *_autoscaling(obj, now), *_pods(related.pods, now)]
-        case ConnectView():
-            facts |= {"URL": obj.status.server.url, **_server_facts(obj, now)}
-            facts["History"] = f"history/{name}" if (name := obj.spec.get("historyServer")) else ""
-            body = _pods(related.pods, now)
-        case HistoryView():
-            facts |= {"URL": obj.status.url, **_store_facts(obj)}
-            body = _pods(related.pods, now)
+            body = [*_worker_groups(obj), *_autoscaling(obj, now), *body]
     hidden = [name for name, read in vars(related).items() if read is None]
     return [
-        *fact_lines(title(obj), facts),
+        *fact_lines(title(obj), {**facts, **own_facts(obj, now)}),
         *_timeline(obj, related.events or [], now),
         *body,
         *(["", f"Not shown, as you may not list them: {', '.join(hidden)}."] if hidden else []),
     ]
 
 
-def _upcoming_runs(schedule: ScheduleView) -> list[datetime]:
+def own_facts(obj: AnyView, now: datetime) -> Mapping[str, str | None]:
+    """Those that only its kind has."""
+    match obj:
+        case ApplicationView():
+            return _application_facts(obj.status, now) | _history_facts(obj)
+        case ScheduleView():
+            return {
+                "Time zone": (obj.status.timing and obj.status.timing.time_zone) or obj.spec.get("timeZone"),
+                "Concurrency": obj.spec.get("concurrencyPolicy") or "Allow",
+                "Last result": coloured(last_result(obj)),
+                "Last success": when(obj.status.last_successful_time, now),
+            }
+        case ClusterView():
+            return {"Master": obj.status.master_url, "UI": obj.status.ui_address}
+        case ConnectView():
+            history = f"history/{name}" if (name := obj.spec.get("historyServer")) else ""
+            return {"URL": obj.status.server.url, **_server_facts(obj, now), "History": history}
+        case HistoryView():
+            return {"URL": obj.status.url, **_store_facts(obj)}
+    return {}
+
+
+def upcoming_runs(schedule: ScheduleView) -> list[datetime]:
     """From what the operator recorded, since only it knows its default zone and when an interval began."""
     first, timing = schedule.status.next_run, schedule.status.timing
     if not first or schedule.is_suspended:
@@ -155,7 +166,7 @@ def _pod_row(pod: Json, now: datetime) -> list[str]:
 
 
 def _next_runs(schedule: ScheduleView, now: datetime) -> list[Line]:
-    rows = [[f"{moment:%a} {moment.isoformat()}", between(now, moment)] for moment in _upcoming_runs(schedule)]
+    rows = [[f"{moment:%a} {moment.isoformat()}", between(now, moment)] for moment in upcoming_runs(schedule)]
     return table("Next runs", ["TIME", "IN"], rows)
 
 

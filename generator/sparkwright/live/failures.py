@@ -12,14 +12,19 @@ _LONGEST = 1500
 
 
 def describe_failure(error: ApiError | Unreachable, client: Client) -> str:
+    if isinstance(error, Unreachable):
+        return harmless(shorten(str(error), _LONGEST))
+    if error.status == 401:
+        return harmless(f"the cluster at {client.server} does not accept your credentials; sign in again")
+    return describe_refusal(error)
+
+
+def describe_refusal(error: ApiError) -> str:
     message = shorten(str(error), _LONGEST)
-    if isinstance(error, ApiError):
-        if error.status == 401:
-            message = f"the cluster at {client.server} does not accept your credentials; sign in again"
-        elif error.status == 403 and "cannot " in message:
-            message = f"missing permission: {message.partition('is forbidden: ')[2] or message}"
-        elif error.reason == "UnknownKind":
-            message += "; is its CRD installed, and is this the right context?"
+    if error.status == 403 and "cannot " in message:
+        message = f"missing permission: {message.partition('is forbidden: ')[2] or message}"
+    elif error.reason == "UnknownKind":
+        message += "; is its CRD installed, and is this the right context?"
     return harmless(message)
 
 

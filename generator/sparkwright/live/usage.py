@@ -11,6 +11,7 @@ from sparkwright.live.record import Record, last_seen
 from sparkwright_sidecar.api import labels
 from sparkwright_sidecar.api.application_status import ApplicationStatus
 from sparkwright_sidecar.api.backfill import BackfillStatus
+from sparkwright_sidecar.api.problems import suggest
 from sparkwright_sidecar.api.schedule import Trigger
 from sparkwright_sidecar.api.usage import Usage
 from sparkwright_sidecar.spark.schedule.runs import Occasion, run_name
@@ -104,6 +105,12 @@ def labels_of(obj: AnyView) -> Mapping[str, str]:
         own = labels.without_tracking(obj.labels) | {labels.SCHEDULED_APP_NAME: obj.name}
         return part(obj.spec, "template", "labels") | own
     return part(obj.spec, "labels") | obj.labels
+
+
+def unknown_label(history: History, by: str) -> Iterator[str]:
+    known = {BY_NAMESPACE, BY_SCHEDULE}.union(*map(labels_of, history.objects))
+    if by not in known:
+        yield f"No job or schedule has the label {by}{suggest(by, known) or '.'}"
 
 
 def _key(obj: AnyView, by: str) -> Key:

@@ -1,0 +1,96 @@
+"""What a page has to work with: the user's client, their mirror, and the time."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from flask import Response, abort, g, request
+from werkzeug.exceptions import BadRequest, Forbidden, NotFound
+
+from sparkwright.console.login import Login, User
+from sparkwright.live.history import History
+from sparkwright.live.objects import WORDS
+from sparkwright.live.permissions import Permission
+from sparkwright_sidecar.api.kinds import APPLICATION, Kind
+from sparkwright_sidecar.spark.names import is_dns_label, is_dns_subdomain
+from sparkwright_sidecar.views.base import AnyView
+from sparkwright_sidecar.views.kinds import view_of
+
+_LOADING_SECONDS = 5
+# Ages, and what no watch reports, such as pods and Events.
+_STALE_SECONDS = 5
+
+
+@dataclass(frozen=True)
+class Site:
+    login: Login
+    hosts: Sequence[str] = ()
+    operator_namespace: str = ""
+    """Empty where it is not known."""
+    banner: str = ""
+
+
+class Loading(Exception):
+    """The user's first list is still on its way."""
+
+
+class Visit:
+    def __init__(self, site: Site, user: User) -> None:
+        self.site, self.user, self.mirror = site, user.name, user.mirror
+        self.reach, self.client = user.mirror.reach, user.mirror.reach.client
+        self.now = datetime.now(UTC)
+        self.namespace = request.args.get("namespace", "").strip() or None
+        """The one that the lists are narrowed to."""
+        self.version = ""
+        """Set on a page that updates itself."""
+
+    def may(self, permission: Permission, namespace: str) -> bool:
+        return self.reach.may(permission, namespace)
+
+    def history(self) -> History:
+        """For a page of many objects, which this makes live. They are the mirror's: see `Mirror.history`."""
+        if self.namespace:
+            self._enter(self.namespace)
+        sources = self.reach.survey().sources
+        if not sources and not self.client.serves(APPLICATION.name):
+            raise NotFound("This cluster serves no SparkApplication. Is the operator installed?")
+        if not any(not self.namespace or each.namespace in (None, self.namespace) for each in sources):
+            where = self.namespace or self.reach.only
+            if where:
+                raise Forbidden(f"You may not list Spark objects in namespace {where}.")
+            raise Forbidden("No namespace was found in which you may list Spark objects. If you have one, name it.")
+        if not self.mirror.refresh(_LOADING_SECONDS):
+            raise Loading
+        self.update_on(self.mirror.version)
+        return self.mirror.history(self.namespace)
+
+    def find(self, kind: Kind, namespace: str, name: str) -> AnyView | None:
+        """Whole, and as it is in the API server now."""
+        self._enter(namespace)
+        found = is_dns_subdomain(name) and self.client.find(kind.name, name, namespace)
+        return view_of(found) if found else None
+
+    def get(self, kind: Kind, namespace: str, name: str) -> AnyView:
+        if not (found := self.find(kind, namespace, name)):
+            raise NotFound(f"There is no {WORDS[kind]}/{name} in namespace {namespace}. It may have been deleted.")
+        return found
+
+    def update_on(self, *versions: object) -> None:
+        """Makes the page live. If the browser has it as of these `versions`, the request ends here, with 304."""
+        period = int(self.now.timestamp()) // _STALE_SECONDS
+        self.version = hashlib.sha256(repr((self.user, period, versions)).encode()).hexdigest()[:32]
+        if self.version in request.if_none_match:
+            abort(Response(status=304))
+
+    def _enter(self, namespace: str) -> None:
+        if not is_dns_label(namespace):
+            raise BadRequest("That is no namespace's name: one has up to 63 small letters, digits and hyphens.")
+        if self.reach.only not in (None, namespace):
+            raise Forbidden(f"This console shows namespace {self.reach.only}. Start it with `-A` to see all.")
+        self.reach.try_namespace(namespace)
+
+
+def current_visit() -> Visit:
+    visit: Visit = g.visit
+    return visit

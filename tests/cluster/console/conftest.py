@@ -1,0 +1,3 @@
+"""The console without a browser. The fixtures are in tests/support/console.py."""
+
+from tests.support.console import console, namespace, node, operator, other_namespace, shared, user_with  # noqa: F401
