@@ -1,4 +1,4 @@
-# The reconciler. Any base with Python 3.11 or later and its venv module will do.
+# The reconciler and the console. Any base with Python 3.11 or later and its venv module will do.
 ARG BASE_IMAGE=python:3.11-slim
 FROM ${BASE_IMAGE}
 
@@ -12,6 +12,8 @@ RUN python3 -m venv /opt/venv \
 
 COPY LICENSE /opt/sparkwright/
 COPY sidecar/sparkwright_sidecar /opt/sparkwright/sparkwright_sidecar
+COPY generator/sparkwright /opt/sparkwright/sparkwright
+COPY templates /opt/sparkwright/sparkwright/templates
 # Compiled now, because the root file system is read-only at run time.
 RUN /opt/venv/bin/python -m compileall -q /opt/sparkwright && chmod -R a+rX /opt/sparkwright
 

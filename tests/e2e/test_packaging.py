@@ -56,6 +56,11 @@ def test_a_clean_install_renders_what_the_checkout_renders(repository, tmp_path,
         assert any("kind: Deployment" in text for text in installed.values())
         assert installed == files_in(tmp_path / "checkout" / form)
 
+    (package,) = (tmp_path / "venv").glob("lib/*/site-packages/sparkwright")
+    for folder in ("console/templates", "console/static"):
+        assert files_in(package / folder) == files_in(repository / "generator/sparkwright" / folder) != {}
+    assert "--allowed-host" in run(programs / "python", "-m", "sparkwright.console", "--help", **clean)
+
     # Listing the commands imports each of them, which shows up a dependency that is not declared.
     assert "sandbox" in run(programs / "sparkwright", "--help", **clean)
     assert "--namespaces" in run(programs / "sparkwright-sidecar", "--help", **clean)

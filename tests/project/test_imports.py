@@ -107,11 +107,26 @@ def test_nothing_imports_the_command_line():
     assert importers == {f"{GENERATOR}.__main__"}
 
 
-def test_the_image_installs_exactly_what_the_sidecar_imports():
-    libraries = {name.partition(".")[0] for _, name in imports_of(SIDECAR)} - sys.stdlib_module_names - {SIDECAR}
+def reached_from(package):
+    """The names that it imports, and that those modules of ours and their packages import in turn."""
+    by_module = defaultdict(set)
+    for module, name in all_imports():
+        by_module[module.removesuffix(".__init__")].add(name)
+    reached, waiting = set(), [name for _, name in imports_of(package)]
+    while waiting:
+        if (name := waiting.pop()) and name not in reached:
+            reached.add(name)
+            waiting += [*by_module[name], name.rpartition(".")[0]]
+    return reached
+
+
+def test_the_image_installs_exactly_what_the_sidecar_and_the_console_import():
+    names = reached_from(SIDECAR) | reached_from(f"{GENERATOR}.console")
+    libraries = {name.partition(".")[0] for name in names} - sys.stdlib_module_names - {SIDECAR, GENERATOR}
     providers = packages_distributions()
     imported = {canonicalize_name(providers[library][0]) for library in libraries}
     listed = {line for line in (CHECKOUT / "sidecar/requirements.txt").read_text().splitlines() if line[0] != "#"}
     come_with_others = {"pydantic-core", "yarl", "multidict", "annotated-types", "typing-extensions"}
+    come_with_others |= {"markupsafe", "urllib3", "werkzeug"}
     # zoneinfo reads tzdata without an import.
     assert listed == (imported - come_with_others) | {"tzdata"}
