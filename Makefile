@@ -21,7 +21,7 @@ NO_CLUSTER := $(NO_NODE) --ignore tests/cluster
 BIN := $(VENV)/bin
 INSTALLED := $(VENV)/.installed
 
-.PHONY: help install demo quick test slow browser e2e release-check interop interop-neighbours interop-oldest lint format generate bench image e2e-images pin
+.PHONY: help install demo demo-console quick test slow browser e2e release-check interop interop-neighbours interop-oldest lint format generate bench image e2e-images pin
 
 help: ## List the targets
 	@sed -n 's/^\([a-z0-9-]*\):.*## \(.*\)/\1	\2/p' Makefile | expand -t 20
@@ -37,6 +37,9 @@ $(INSTALLED): pyproject.toml constraints.txt
 demo: $(INSTALLED) ## Render a chart, then show the operator at work in the sandbox
 	$(BIN)/sparkwright render -f $(DEMO_VALUES) --format helm -o $(DEMO_CHART)
 	$(BIN)/sparkwright sandbox -f $(DEMO_VALUES) $(DEMO_MANIFESTS)
+
+demo-console: $(INSTALLED) ## Show the console in the sandbox, with a simulated day of jobs; takes ARGS
+	@$(BIN)/python -m sparkwright.demo $(ARGS)
 
 quick: $(INSTALLED) ## Run the tests that need no other program, in about a minute
 	$(BIN)/pytest --quiet --quick $(NO_CLUSTER) --numprocesses auto --maxprocesses $(WORKERS) --dist loadfile $(ARGS)
