@@ -42,4 +42,4 @@ jobs:
             ~/.cache/sparkwright/tools
             ~/.cache/sparkwright/pyspark
           key: programs-${{ runner.arch }}-${{ hashFiles('generator/sparkwright/sandbox/toolchain.py', 'tests/support/spark.py') }}
-      - run: make --keep-going test slow
+      - run: make --keep-going test slow browser

@@ -1,5 +1,12 @@
 """People who hold one role and nothing else."""
 
+import base64
+import json
+import time
+
+from cryptography.hazmat.primitives import hashes, serialization
+from cryptography.hazmat.primitives.asymmetric import padding
+
 from sparkwright.live.permissions import Account, missing_permissions, permissions_of_rules
 from sparkwright.sandbox.control_plane import write_kubeconfig
 from tests.support.command_line import CommandLine
@@ -7,6 +14,12 @@ from tests.support.objects import unique_name
 from tests.support.waiting import eventually
 
 RBAC = "rbac.authorization.k8s.io"
+# For how many seconds the API server still takes a token that has expired.
+_LEEWAY = 60
+
+
+def _encoded(data):
+    return base64.urlsafe_b64encode(data).decode().rstrip("=")
 
 
 def user_role(operator, name, namespace=None):
@@ -23,6 +36,7 @@ class User:
 
     def __init__(self, cluster, directory, role, namespace=None):
         self._client = client = cluster.client
+        self._signing_key = cluster.files.key
         self.account = Account(namespace or "default", unique_name("user"))
         self.name = "system:serviceaccount:{}:{}".format(*self.account)
         stored = client.create({"apiVersion": "v1", "kind": "ServiceAccount", "metadata": self.account._asdict()})
@@ -36,6 +50,15 @@ class User:
         )
         self.cli = CommandLine(file)
         self.bind(role, namespace)
+
+    def token_for(self, seconds):
+        """Signed as the API server signs, which issues none for less than ten minutes."""
+        header, claims, _ = self.token.split(".")
+        claims = json.loads(base64.urlsafe_b64decode(f"{claims}=="))
+        claims |= {"exp": int(time.time()) + seconds - _LEEWAY, "iat": 0, "nbf": 0}
+        signed = f"{header}.{_encoded(json.dumps(claims).encode())}"
+        key = serialization.load_pem_private_key(self._signing_key.read_bytes(), None)
+        return f"{signed}.{_encoded(key.sign(signed.encode(), padding.PKCS1v15(), hashes.SHA256()))}"
 
     def bind(self, role, namespace):
         binding = {

@@ -4,6 +4,7 @@ import hashlib
 import re
 import secrets
 import threading
+import time
 from collections.abc import Sequence
 from typing import Any, NamedTuple, Protocol
 
@@ -93,6 +94,7 @@ class BearerLogin:
             if key not in self._mirrors:
                 likely = [*_SERVICE_ACCOUNT.findall(name), *self._namespaces]
                 self._mirrors[key] = Mirror(Reach(client, likely=likely), _IDLE_SECONDS)
+            self._mirrors[key].last_used = time.monotonic()
             self._make_room(key)
             return User(name, self._mirrors[key])
 

@@ -44,13 +44,13 @@ class Reach:
         """The namespaces that only the user could tell us of, the latest first."""
         self._answers: dict[Hashable, tuple[float, Any]] = {}
 
-    def recall(self, key: Hashable, read: Callable[[], T], seconds: float = RECALL_SECONDS) -> T:
+    def recall(self, key: Hashable, read: Callable[[], T], seconds: float | None = None) -> T:
         """What `read` gave for this user within the last `seconds`, or else gives now."""
         now = time.monotonic()
         expires, answer = self._answers.get(key, (now, None))
         if expires <= now:
             answer = read()
-            self._answers[key] = time.monotonic() + seconds, answer
+            self._answers[key] = time.monotonic() + (seconds or RECALL_SECONDS), answer
         result: T = answer
         return result
 

@@ -1,0 +1,133 @@
+"""Many users of one console."""
+
+import pytest
+import requests
+
+from sparkwright.console import login, reach
+from sparkwright.console.app import create_app
+from sparkwright.console.visit import Site
+from sparkwright.live.client import Client
+from tests.support.console import Reader
+from tests.support.long_running import spark_cluster
+from tests.support.users import RBAC, User
+from tests.support.waiting import eventually
+
+
+@pytest.fixture
+def servers(client, namespace, other_namespace, name):
+    """The names of one object in each namespace."""
+    names = f"{name}-ours", f"{name}-theirs"
+    for each, where in zip(names, (namespace, other_namespace), strict=True):
+        client.create(spark_cluster(each, where, suspend=True))
+    return names
+
+
+def role_with(client, name, *rules):
+    return client.create(
+        {"apiVersion": f"{RBAC}/v1", "kind": "ClusterRole", "metadata": {"name": name}, "rules": rules}
+    )
+
+
+def rule(group, resource, *verbs):
+    return {"apiGroups": [group], "resources": [resource], "verbs": verbs}
+
+
+@pytest.fixture
+def in_process(cluster, namespace):
+    """The pages of a console whose limits a test can lower."""
+    bearer = login.BearerLogin(Client.connect(cluster.kubeconfig)._configuration, [namespace])
+    pages = create_app(Site(bearer)).test_client()
+    yield bearer._mirrors, lambda token: pages.get("/servers", headers={"Authorization": f"Bearer {token}"})
+    for mirror in bearer._mirrors.values():
+        mirror.close()
+
+
+def test_no_user_sees_what_was_read_for_another(cluster, shared, tmp_path, user_with, other_namespace, servers):
+    ours, theirs = servers
+    admin = {"kind": "ClusterRole", "metadata": {"name": "cluster-admin"}, "rules": [rule("", "pods", "list")]}
+    everyone = Reader(shared, User(cluster, tmp_path, admin).token).text("/servers")
+    assert ours in everyone
+    assert theirs in everyone
+
+    reader = Reader(shared, user_with("viewer").token)
+
+    page = reader.text("/servers")
+    assert ours in page
+    assert other_namespace not in page
+    assert reader.get(f"/servers?namespace={other_namespace}").status_code == 403
+    assert reader.get(f"/servers/cluster/{other_namespace}/{theirs}").status_code == 403
+
+
+def test_a_login_proxy_may_pass_the_token_in_its_own_header(shared, user_with, servers):
+    headers = {"X-Forwarded-Access-Token": user_with("viewer").token, "Authorization": "Basic eDo="}
+
+    page = requests.get(f"{shared.origin}/servers", headers=headers).text
+
+    assert servers[0] in page
+    assert "Sign out" not in page
+
+
+def test_who_may_list_namespaces_is_shown_those_that_are_open(cluster, client, shared, tmp_path, name):
+    unlisted = cluster.new_namespace("unlisted")
+    client.create(spark_cluster(name, unlisted))
+    user = User(cluster, tmp_path, role_with(client, name, rule("", "namespaces", "list")))
+    user.bind(role_with(client, f"{name}-spark", rule("sparkoperator.k8s.io", "*", "list", "watch")), unlisted)
+
+    assert f"/{unlisted}/{name}" in Reader(shared, user.token).text("/servers")
+
+
+def test_what_may_not_be_listed_or_watched_is_said(cluster, client, shared, namespace, tmp_path, name, servers):
+    role = role_with(client, name, rule("sparkoperator.k8s.io", "sparkclusters", "list"))
+    reader = Reader(shared, User(cluster, tmp_path, role, namespace).token)
+    path = f"/servers?namespace={namespace}"
+
+    page = eventually(lambda: "sparkclusters may be out of date" in (text := reader.text(path)) and text)
+
+    assert servers[0] in page
+    assert f"You may not list sparkapplications, scheduledsparkapplications, sparkconnects in {namespace}" in page
+
+
+def test_a_right_that_is_taken_away_takes_its_objects_along(client, user_with, servers, in_process, monkeypatch):
+    monkeypatch.setattr(reach, "RECALL_SECONDS", 0)
+    (_, servers_of), user = in_process, user_with("viewer")
+    assert servers[0] in servers_of(user.token).text
+
+    client.delete(user.binding)
+
+    page = eventually(lambda: (response := servers_of(user.token)).status_code == 403 and response.text)
+    assert servers[0] not in page
+
+
+def test_past_the_limit_the_longest_unused_mirror_goes(user_with, servers, in_process, monkeypatch):
+    mirrors, servers_of = in_process
+    first, second = user_with("viewer"), user_with("viewer")
+    servers_of(first.token)
+    servers_of(second.token)
+    assert len(mirrors) == 2
+    monkeypatch.setattr(login, "MOST_OBJECTS", 1)
+
+    servers_of(second.token)
+
+    assert len(mirrors) == 1
+    assert servers[0] in servers_of(first.token).text
+
+
+def test_a_token_that_is_refused_leaves_nothing_behind(in_process):
+    mirrors, servers_of = in_process
+
+    assert servers_of("wrong").status_code == 401
+    assert mirrors == {}
+
+
+def test_a_page_is_not_sent_again_until_something_changes(client, console, namespace, name):
+    reader = Reader(console)
+
+    def unchanged_version():
+        version = reader.text("/servers").partition('data-version="')[2].partition('"')[0]
+        headers = {"If-None-Match": f'"{version}"'}
+        return reader.get("/servers", headers=headers).status_code == 304 and headers
+
+    headers = eventually(unchanged_version)
+    client.create(spark_cluster(name, namespace, suspend=True))
+
+    eventually(lambda: name in reader.get("/servers", headers=headers).text)
