@@ -11,7 +11,6 @@ from sparkwright.live.objects import WORDS, title
 from sparkwright.live.overview import coloured
 from sparkwright.live.record import Record
 from sparkwright.live.sections import CELL_LIMIT, INDENT
-from sparkwright.live.standing import ENDED_LATE
 from sparkwright.live.why.cause import Cause
 from sparkwright.live.why.incidents import Incident, Problem, find_incidents
 from sparkwright.text import BOLD, Line, Styled, Table, between, counted, shorten
@@ -49,6 +48,11 @@ class Digest:
         groups = sorted((Group(_commonest(each), each) for each in by_reason.values()), key=lambda group: group.rank)
         gaps = [gap for record in history.records.values() for gap in _gaps(record, since)]
         return cls(groups, since, now, gaps, history.unread)
+
+    def only(self, *, made_good: bool) -> list[Group]:
+        """The groups, with the incidents that have been made good or with the others."""
+        kept = ([each for each in group.incidents if bool(each.repair) == made_good] for group in self.groups)
+        return [Group(_commonest(incidents), incidents) for incidents in kept if incidents]
 
     def to_json(self) -> Json:
         groups = [
@@ -88,9 +92,6 @@ class Digest:
         )
 
     def _row(self, incident: Incident, with_namespace: bool) -> list[str]:
-        age = between(incident.time, self.until)
-        is_over = incident.problem is Problem.FAILED or incident.cause.reason == ENDED_LATE
-        time = f"{'ended' if incident.problem is Problem.LATE else 'failed'} {age} ago"
         remarks = (
             incident.repair,
             *incident.remarks,
@@ -101,7 +102,7 @@ class Digest:
             *([incident.namespace] if with_namespace else []),
             f"{WORDS[incident.kind]}/{incident.name}",
             coloured(incident.state),
-            time if is_over else f"{incident.problem} for {age}",
+            incident.how_long(self.until),
             ", ".join(str(each) for each in remarks if each),
             shorten(incident.message, CELL_LIMIT),
         ]

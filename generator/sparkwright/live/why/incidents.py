@@ -23,6 +23,7 @@ from sparkwright.live.why.facts import is_ignored
 from sparkwright.live.why.schedules import BACKFILL_REFUSED, ENDED_TOO_LATE
 from sparkwright.live.why.vocabulary import describe
 from sparkwright.live.why.waits import WAITS, executors_cause, wait_cause
+from sparkwright.text import between
 from sparkwright_sidecar.api import labels
 from sparkwright_sidecar.api.application_status import (
     CRASH_LOOPING,
@@ -43,7 +44,7 @@ from sparkwright_sidecar.views.base import AnyView
 from sparkwright_sidecar.views.causes import cause_of
 
 # An operator answers within a second.
-_TIME_TO_ANSWER = timedelta(minutes=1)
+TIME_TO_ANSWER = timedelta(minutes=1)
 _OVERDUE = Cause(
     LATE,
     "It has not ended within expectedWithinSeconds.",
@@ -84,6 +85,12 @@ class Incident:
     """What has made a failure good, in words."""
     remarks: tuple[str, ...] = ()
     log_url: str = ""
+
+    def how_long(self, now: datetime) -> str:
+        age = between(self.time, now)
+        if self.problem is Problem.FAILED or self.cause.reason == ENDED_LATE:
+            return f"{'ended' if self.problem is Problem.LATE else 'failed'} {age} ago"
+        return f"{self.problem} for {age}"
 
 
 def find_incidents(history: History, since: datetime, now: datetime) -> Iterator[Incident]:
@@ -162,8 +169,11 @@ def _stuck(obj: AnyView, now: datetime) -> Incident | None:
         retrying = "crash-looping" if stuck.type == CRASH_LOOPING else "waiting to retry"
         link = obj.last_failure.log_url if isinstance(obj, ApplicationView) else ""
         return replace(incident, remarks=(retrying,), log_url=link) if is_retrying(stuck) else incident
-    is_new = labels.HELD in obj.annotations or now - obj.creation_time < _TIME_TO_ANSWER
-    return _about(obj, Problem.STUCK, _UNANSWERED, None, "") if is_ignored(obj) and not is_new else None
+    return _about(obj, Problem.STUCK, _UNANSWERED, None, "") if is_unanswered(obj, now) else None
+
+
+def is_unanswered(obj: AnyView, now: datetime) -> bool:
+    return is_ignored(obj) and labels.HELD not in obj.annotations and now - obj.creation_time >= TIME_TO_ANSWER
 
 
 def _cause_when_stuck(obj: AnyView, stuck: Condition) -> Cause:
