@@ -26,6 +26,8 @@ from sparkwright_sidecar.views.kinds import ScheduleView
 
 Say = Callable[[str], None]
 
+USUAL_RUNS = 10
+
 
 def find_subject(client: Client, name: str, namespace: str, say: Say) -> Subject:
     """A schedule's run stands for the schedule, whose template gives it its size."""

@@ -18,18 +18,22 @@ _INDENT = "  "
 
 
 def lines(advice: Advice, now: datetime) -> list[Line]:
-    obj, sizes = advice.subject.obj, advice.current
     header = ["", "RUN", "ENDED", "RESULT", "HEAP", "PROCESS", "GC", "SPILL", "IDLE", "SKEW"]
-    rows = [_row(number, run, now) for number, run in enumerate(advice.runs, 1)]
+    rows = [run_row(number, run, now) for number, run in enumerate(advice.runs, 1)]
     gaps = [f"{_INDENT}{number}: {run.gap}" for number, run in enumerate(advice.runs, 1) if run.gap]
-    count = counted(sizes.executors, "executor") + (" or more" if sizes.is_dynamic else "")
-    raised = ", as memoryGrowth has raised it" if "executor" in advice.subject.raised else ""
     return [
-        [Styled(title(obj), BOLD), f" asks for {count} of {_pod(sizes, 'executor')}{raised}"],
+        [Styled(title(advice.subject.obj), BOLD), f" asks for {present_size(advice)}"],
         *section("Executors' peaks, against what each run asked for", [*Table(_INDENT).lines([header, *rows]), *gaps]),
-        *section("Driver's peaks", list(_driver(advice))),
+        *section("Driver's peaks", [_INDENT + peaks] if (peaks := driver_peaks(advice)) else []),
         *section("Advice", list(_advice(advice))),
     ]
+
+
+def present_size(advice: Advice) -> str:
+    sizes = advice.current
+    count = counted(sizes.executors, "executor") + (" or more" if sizes.is_dynamic else "")
+    raised = ", as memoryGrowth has raised it" if "executor" in advice.subject.raised else ""
+    return f"{count} of {_pod(sizes, 'executor')}{raised}"
 
 
 def remarks(advice: Advice) -> list[str]:
@@ -47,7 +51,7 @@ def _against(used: int, asked: int) -> str:
     return f"{used}/{asked}Mi {used / asked:.0%}" if used else f"?/{asked}Mi"
 
 
-def _row(number: int, run: Run, now: datetime) -> list[str]:
+def run_row(number: int, run: Run, now: datetime) -> list[str]:
     row = [str(number), run.title.removeprefix("app/"), between(run.end_time, now), cut(run.result, 40)]
     if not (figures := run.figures):
         return row
@@ -67,12 +71,13 @@ def _marked(text: str, is_trouble: bool) -> str:
     return Styled(text, YELLOW) if is_trouble else text
 
 
-def _driver(advice: Advice) -> Iterator[Line]:
-    if figures := advice.all_figures:
-        pod = advice.current.driver
-        heap = _against(max(each.driver.heap for each in figures), pod.heap)
-        process = _against(max(each.driver.process for each in figures), pod.total)
-        yield f"{_INDENT}Heap {heap}, process {process}. It is sampled too seldom to be lowered."
+def driver_peaks(advice: Advice) -> str:
+    if not (figures := advice.all_figures):
+        return ""
+    pod = advice.current.driver
+    heap = _against(max(each.driver.heap for each in figures), pod.heap)
+    process = _against(max(each.driver.process for each in figures), pod.total)
+    return f"Heap {heap}, process {process}. It is sampled too seldom to be lowered."
 
 
 def _advice(advice: Advice) -> Iterator[Line]:
@@ -82,19 +87,23 @@ def _advice(advice: Advice) -> Iterator[Line]:
     ]
     yield from Table(_INDENT).lines(rows)
     sentences = [] if advice.changes else ["No change."]
-    if saving := advice.saving:
-        amounts = (saving.gib_hours, "GiB-hours"), (saving.core_hours, "core-hours")
-        # Dynamic allocation may still ask for the executors that the minimum no longer holds.
-        is_bound = advice.current.is_dynamic and saving.core_hours > 0
-        saves = "saves at most" if is_bound else "saves"
-        parts = [f"{saves if hours > 0 else 'adds'} {_amount(abs(hours))} {unit}" for hours, unit in amounts if hours]
-        sentences += [f"A run that takes as long as before {' and '.join(parts)}."] if parts else []
-    sentences += remarks(advice)
+    sentences += [*filter(None, [saving_in_words(advice)]), *remarks(advice)]
     if advice.changes:
         sentences.append(effect(advice.subject.obj))
     if mark := advice.edits.get(("metadata", "annotations", ADVISED)):
         sentences.append(f"-o patch and --write also set the annotation {ADVISED}: {mark}, which keeps this size.")
     yield from (_INDENT + sentence for sentence in sentences)
+
+
+def saving_in_words(advice: Advice) -> str:
+    if not (saving := advice.saving):
+        return ""
+    amounts = (saving.gib_hours, "GiB-hours"), (saving.core_hours, "core-hours")
+    # Dynamic allocation may still ask for the executors that the minimum no longer holds.
+    is_bound = advice.current.is_dynamic and saving.core_hours > 0
+    saves = "saves at most" if is_bound else "saves"
+    parts = [f"{saves if hours > 0 else 'adds'} {_amount(abs(hours))} {unit}" for hours, unit in amounts if hours]
+    return f"A run that takes as long as before {' and '.join(parts)}." if parts else ""
 
 
 def _amount(hours: float) -> str:

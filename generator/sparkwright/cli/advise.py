@@ -6,7 +6,7 @@ import click
 
 from sparkwright.advise import report
 from sparkwright.advise.manifest import Manifest
-from sparkwright.advise.reading import find_subject, read_advice
+from sparkwright.advise.reading import USUAL_RUNS, find_subject, read_advice
 from sparkwright.advise.rules import GOOD_RUNS
 from sparkwright.cli.cluster_options import Place, in_cluster
 from sparkwright.cli.completion import complete_targets
@@ -21,9 +21,9 @@ from sparkwright_sidecar.api.kinds import APPLICATION, SCHEDULE
 @click.option(
     "--runs",
     type=click.IntRange(GOOD_RUNS, 100),
-    default=10,
+    default=USUAL_RUNS,
     metavar="N",
-    help="How many of the newest runs to read. Default: 10.",
+    help=f"How many of the newest runs to read. Default: {USUAL_RUNS}.",
 )
 @click.option(
     "-o",

@@ -22,16 +22,23 @@ class LogOptions(NamedTuple):
     tail: int | None = None
     # Where a job's result is what counts, a log that cannot be read is no reason to stop waiting.
     required: bool = True
+    # Seconds that `read_log` waits for a node that says nothing.
+    patience: float | None = None
 
 
 class Position:
     """The server resumes at a whole second, so lines come again. Their time stamps tell which."""
 
-    def __init__(self) -> None:
-        self._stamp = ""
-        self._with_stamp = 0
+    def __init__(self, stamp: str = "", with_stamp: int = 0) -> None:
+        self._stamp = stamp
+        self._with_stamp = with_stamp
         self._repeats = 0
         self._is_catching_up = False
+
+    @property
+    def mark(self) -> tuple[str, int]:
+        """The arguments of one that goes on from here."""
+        return self._stamp, self._with_stamp
 
     def resume(self) -> Query:
         """What to add to the next request."""
@@ -57,8 +64,10 @@ def log_link(obj: AnyView) -> str:
 
 def read_log(client: Client, pod: Json, options: LogOptions) -> Iterator[LogLine]:
     query = {"container": _container(pod, options), "tailLines": options.tail}
-    for line in client.logs(name_of(pod), namespace_of(pod), query=query):
-        yield LogLine(line.rstrip("\r\n"))
+    for line in client.lines(
+        client.path("Pod", name_of(pod), namespace_of(pod), "log"), query, silence=options.patience
+    ):
+        yield LogLine(line.decode(errors="replace").rstrip("\r\n"))
 
 
 def follow_log(client: Client, pod: Json, options: LogOptions) -> Iterator[LogLine | Note | None]:

@@ -80,8 +80,12 @@ def record_sections(record: Record, now: datetime) -> list[Line]:
 
 
 def pruned_details(run: PrunedRun, now: datetime) -> list[Line]:
+    return fact_lines(run.title, pruned_facts(run, now))
+
+
+def pruned_facts(run: PrunedRun, now: datetime) -> dict[str, str]:
     entry = run.entry
-    facts = {
+    return {
         "Namespace": run.schedule.namespace,
         "State": coloured(entry.state),
         "Summary": _pruned_summary(Record(run.schedule), entry, now),
@@ -96,7 +100,6 @@ def pruned_details(run: PrunedRun, now: datetime) -> list[Line]:
         "Log": entry.log_url,
         "History": past_uis(run)[0].link,
     }
-    return fact_lines(run.title, facts)
 
 
 def _raised_memory(raised: Mapping[str, RaisedMemory]) -> list[Line]:

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
-from sparkwright.live.client import Client
+from sparkwright.live.client import Client, Unreachable
 from sparkwright.live.failures import if_possible
 from sparkwright.live.installs import Install, find_installs, is_working, reach_of
 from sparkwright.live.kueue import find_workload
@@ -62,7 +62,8 @@ def is_ignored(obj: AnyView) -> bool:
     return not obj.is_answered or (isinstance(obj, ApplicationView) and obj.has_rerun_request)
 
 
-def gather(client: Client, obj: AnyView) -> Facts:
+def gather(client: Client, obj: AnyView, log_patience: float | None = None) -> Facts:
+    """With `log_patience`, it does without the log of a node that is silent for so many seconds."""
     facts = Facts(obj)
     if is_ignored(obj):
         facts.coverage = if_possible(lambda: _coverage(client, obj))
@@ -73,7 +74,7 @@ def gather(client: Client, obj: AnyView) -> Facts:
         facts.quotas = _quotas(client, obj)
     if isinstance(obj, ScheduleView):
         run = if_possible(lambda: client.find(APPLICATION.name, obj.status.last_run_name, obj.namespace))
-        facts.last_run = gather(client, ApplicationView(run)) if run else None
+        facts.last_run = gather(client, ApplicationView(run), log_patience) if run else None
         facts.runs = if_possible(lambda: runs_of(client, obj)) or []
         return facts
     facts.pods = if_possible(lambda: pods_of(client, obj)) or []
@@ -81,7 +82,7 @@ def gather(client: Client, obj: AnyView) -> Facts:
     if any(not pod["spec"].get("nodeName") for pod in facts.pods):
         facts.nodes = if_possible(lambda: client.list("Node")) or []
     if isinstance(obj, ApplicationView):
-        _gather_of_application(client, obj, facts)
+        _gather_of_application(client, obj, facts, log_patience)
     elif isinstance(obj, ConnectView) and (name := obj.spec.get("clusterName")):
         cluster = if_possible(lambda: client.find(CLUSTER.name, name, obj.namespace))
         facts.cluster = ClusterView(cluster) if cluster else None
@@ -102,7 +103,7 @@ def _quotas(client: Client, obj: AnyView) -> list[Json]:
     return if_possible(lambda: client.list("ResourceQuota", obj.namespace)) or []
 
 
-def _gather_of_application(client: Client, app: ApplicationView, facts: Facts) -> None:
+def _gather_of_application(client: Client, app: ApplicationView, facts: Facts, log_patience: float | None) -> None:
     driver, namespace = facts.main_pod, app.namespace
     # The pods of executors that failed may still be there.
     has_executors = app.status.live_executors and any(role_of(pod) == EXECUTOR for pod in facts.pods)
@@ -120,10 +121,19 @@ def _gather_of_application(client: Client, app: ApplicationView, facts: Facts) -
     # The answer may be pasted anywhere, and the stored cause will do.
     is_secret = has_failed and app.spec.get("sparkConfSecretRefs") and app.last_failure.cause
     if not (facts.log or is_secret):
-        lines = if_possible(lambda: [line.text for line in read_log(client, driver, LogOptions(tail=_LOG_LINES))])
-        facts.log = "\n".join(line for line in lines or () if not _CHATTER.search(line))
+        facts.log = if_possible(lambda: _telling_lines(client, driver, log_patience)) or ""
     account = Account(namespace, driver["spec"].get("serviceAccountName", "default"))
     facts.driver_lacks = if_possible(lambda: missing_permissions(client, account, namespace, DRIVER_PERMISSIONS)) or []
+
+
+def _telling_lines(client: Client, driver: Json, patience: float | None) -> str:
+    lines = read_log(client, driver, LogOptions(tail=_LOG_LINES, patience=patience))
+    try:
+        return "\n".join(line.text for line in lines if not _CHATTER.search(line.text))
+    except Unreachable:
+        if patience is None:
+            raise
+        return ""
 
 
 def _coverage(client: Client, obj: AnyView) -> Coverage:

@@ -1,0 +1,172 @@
+"""A job's log, read in short requests, each from where the one before ended and from one driver to the next."""
+
+import time
+from collections import deque
+from collections.abc import Iterator
+from enum import StrEnum
+from typing import NamedTuple
+
+from sparkwright.errors import InputError
+from sparkwright.live.client import ApiError, Client, Unreachable
+from sparkwright.live.failures import describe_refusal
+from sparkwright.live.feed import LogLine, Note
+from sparkwright.live.logs import Position
+from sparkwright.live.objects import name_of, namespace_of, part
+from sparkwright.live.pods import container_state, find_executor, main_pod, pod_state, spark_container
+from sparkwright_sidecar.api.application_status import Attempt, State
+from sparkwright_sidecar.api.base import Json
+from sparkwright_sidecar.views.application import ApplicationView
+
+# The runtime splits a line into entries of 16 KiB, and `tailLines` counts those, so a poll stays below this.
+_MOST_READ_BYTES = 64 * 2**20
+# A node that trickles is given this many times the patience with one that is silent.
+_TRICKLE = 3
+
+
+class Limits(NamedTuple):
+    lines: int
+    characters: int
+    width: int
+    """Of one line."""
+    patience: float
+    """Seconds."""
+
+
+class Cursor(NamedTuple):
+    """How far a reader has come. Drivers share a name, and executors a number, so the submission tells which."""
+
+    submission: str | None = None
+    stamp: str = ""
+    with_stamp: int = 0
+    is_done: bool = False
+
+
+class LogState(StrEnum):
+    NOT_STARTED = "not-started"
+    FOLLOWING = "following"
+    ENDED = "ended"
+    GONE = "gone"
+    FORBIDDEN = "forbidden"
+    UNREACHABLE = "unreachable"
+
+
+class Excerpt(NamedTuple):
+    state: LogState
+    cursor: Cursor
+    items: tuple[LogLine | Note, ...] = ()
+    detail: str = ""
+
+
+class _Dropped(Exception):
+    """The pod is there, but its node no longer has the log."""
+
+
+def read_on(client: Client, app: ApplicationView, executor: str, cursor: Cursor, limits: Limits) -> Excerpt:
+    """What follows `cursor` in the log of that executor, or else of the driver."""
+    try:
+        pod = _find_pod(client, app, executor)
+        if pod and _has_log(pod):
+            return _of_pod(client, app, executor, pod, cursor, limits)
+    except _Dropped:
+        pod = None
+    except ApiError as error:
+        if error.status == 401:
+            raise
+        state = LogState.FORBIDDEN if error.status == 403 else LogState.UNREACHABLE
+        return Excerpt(state, cursor, detail=describe_refusal(error))
+    except Unreachable:
+        return Excerpt(LogState.UNREACHABLE, cursor)
+    items: tuple[LogLine | Note, ...] = ()
+    missed = app.status.attempts[-1:] if cursor.submission is None else _missed(app, cursor)
+    if missed and not executor:
+        items, cursor = tuple(_kept(missed, cursor)), Cursor(missed[-1].submission_id, is_done=True)
+    has_run = executor or app.status.spark_application_id or app.status.last_attempt.start_time
+    if pod or app.state == State.SUBMITTED or not has_run:
+        return Excerpt(LogState.NOT_STARTED, cursor, items, pod_state(pod) if pod else "")
+    return Excerpt(LogState.GONE, cursor, items)
+
+
+def _find_pod(client: Client, app: ApplicationView, executor: str) -> Json | None:
+    try:
+        return find_executor(client, app, executor) if executor else main_pod(client, app)
+    except InputError:
+        return None
+
+
+def _state_of(pod: Json) -> Json:
+    return container_state(pod, spark_container(pod)["name"])
+
+
+def _has_log(pod: Json) -> bool:
+    return not _state_of(pod).keys().isdisjoint(("running", "terminated"))
+
+
+def _of_pod(client: Client, app: ApplicationView, executor: str, pod: Json, cursor: Cursor, limits: Limits) -> Excerpt:
+    status = app.status
+    before: list[LogLine | Note] = []
+    if cursor.submission not in (None, status.submission_id):
+        missed = [each for each in _missed(app, cursor) if each.submission_id != status.submission_id]
+        who = f"executor {executor} of the next driver" if executor else "the next driver"
+        which = f"run {status.run.number}, " * app.has_run_record + f"attempt {status.submission_attempts}"
+        before = [*_kept([] if executor else missed, cursor), Note(f"Following {who} ({which}).")]
+        cursor = Cursor()
+    if cursor.is_done:
+        return Excerpt(LogState.ENDED, cursor)
+    # Looked at before reading, so that the last read comes after the last line.
+    has_ended = "terminated" in _state_of(pod) or part(pod, "status").get("phase") in ("Succeeded", "Failed")
+    position = Position(cursor.stamp, cursor.with_stamp)
+    try:
+        items = _new_lines(client, pod, position, limits, has_ended=has_ended)
+    except ApiError as error:
+        if has_ended and error.status in (400, 404):
+            raise _Dropped from error
+        raise
+    state = LogState.ENDED if has_ended else LogState.FOLLOWING
+    return Excerpt(state, Cursor(status.submission_id, *position.mark, has_ended), (*before, *items))
+
+
+def _new_lines(
+    client: Client, pod: Json, position: Position, limits: Limits, *, has_ended: bool
+) -> list[LogLine | Note]:
+    # With `tailLines` the kubelet does not read its whole file to find `sinceTime`.
+    query = {"container": spark_container(pod)["name"], "timestamps": "true", **position.resume()}
+    query |= {"tailLines": limits.lines + 1, "limitBytes": _MOST_READ_BYTES}
+    path = client.path("Pod", name_of(pod), namespace_of(pod), "log")
+    deadline = time.monotonic() + _TRICKLE * limits.patience
+    kept: deque[LogLine] = deque()
+    size, has_gap = 0, False
+    for line in client.lines(path, query, silence=limits.patience):
+        if time.monotonic() > deadline:
+            raise Unreachable("the node sends its log too slowly")
+        stamp, _, text = line.decode(errors="replace").partition(" ")
+        if not stamp[:4].isdecimal():
+            # The kubelet's own complaint, in place of a log that it no longer has.
+            raise _Dropped if has_ended else Unreachable(stamp)
+        # A line with no end is still being written.
+        if (has_ended or text.endswith("\n")) and position.is_new(stamp):
+            kept.append(LogLine(_cut(text.rstrip("\r\n"), limits.width)))
+            size += len(kept[-1].text)
+            while len(kept) > limits.lines or size > limits.characters:
+                size, has_gap = size - len(kept.popleft().text), True
+    return [*([Note("Earlier lines are left out here.")] if has_gap else []), *kept]
+
+
+def _cut(text: str, width: int) -> str:
+    return text if len(text) <= width else f"{text[:width]} [and {len(text) - width:,} more characters]"
+
+
+def _missed(app: ApplicationView, cursor: Cursor) -> list[Attempt]:
+    """The ended attempts whose last lines the reader has not had."""
+    for index, attempt in enumerate(app.status.attempts):
+        if attempt.submission_id == cursor.submission:
+            return app.status.attempts[index + cursor.is_done :]
+    return []
+
+
+def _kept(attempts: list[Attempt], cursor: Cursor) -> Iterator[LogLine | Note]:
+    for attempt in attempts:
+        if attempt.log_tail:
+            yield Note("The driver that failed is gone. These last lines of its log were kept:")
+            yield from map(LogLine, attempt.log_tail.split("\n"))
+        elif attempt.submission_id == cursor.submission:
+            yield Note("This driver is gone, and its last lines may be missing.")
