@@ -10,6 +10,7 @@ from sparkwright.live.client import ApiError, Unreachable
 from sparkwright.live.failures import describe_failure
 from sparkwright.live.feed import Change, changes
 from sparkwright.live.history import History
+from sparkwright.live.record import Record
 from sparkwright_sidecar.api.base import Json
 from sparkwright_sidecar.api.kinds import APPLICATION
 from sparkwright_sidecar.views.base import AnyView
@@ -28,6 +29,7 @@ class Mirror:
         self.last_used = time.monotonic()
         self._idle_seconds = idle_seconds
         self._watches: dict[Source, _Watch] = {}
+        self._records: dict[tuple[str, str], Record] = {}
         self._lock = threading.Lock()
 
     @property
@@ -69,7 +71,16 @@ class Mirror:
         # `copy` is one step for the interpreter, so a watch cannot change the dict in the middle of it.
         views = [view for watch in watches for view in watch.views.copy().values()]
         unread = [*self.reach.survey().unread, *(watch.trouble for watch in watches if watch.trouble)]
-        return History([view for view in views if namespace in (None, view.namespace)], unread)
+        history = History([view for view in views if namespace in (None, view.namespace)], unread)
+        self._reuse(history.records, namespace)
+        return history
+
+    def _reuse(self, records: dict[tuple[str, str], Record], namespace: str | None) -> None:
+        """A record is costly to work out, and holds until its schedule or one of its runs changes."""
+        for key, record in records.items():
+            if (known := self._records.get(key)) and (known.schedule, known.runs) == (record.schedule, record.runs):
+                records[key] = known
+        self._records = {key: each for key, each in self._records.items() if namespace not in (None, key[0])} | records
 
     def close(self) -> None:
         for watch in self._watches.values():
@@ -111,18 +122,26 @@ class _Watch:
 
     def _follow(self) -> None:
         client, (kind, namespace) = self._mirror.reach.client, self._source
-        objects, since = client.snapshot(kind.name, namespace)
-        self.views = {view.uid: view for view in map(_slim_view, objects)}
+        since = self._read()
         self.namespaces, self.trouble = frozenset(view.namespace for view in self.views.values()), ""
         self._changed()
         self.is_read.set()
-        # An item comes at least once a minute. The list is handed over, or it would keep what has since been replaced.
-        items, objects = changes(client, kind.name, namespace, iter(objects), since), []
-        for item in items:
+        # An item comes at least once a minute. It is given no list, which would keep what has since been replaced.
+        for item in changes(client, kind.name, namespace, (view.obj for view in self.views.values()), since):
             if self._is_stopped or self._mirror.is_idle:
                 return
             if isinstance(item, Change):
                 self._apply(item)
+
+    def _read(self) -> str:
+        """A page at a time, since whole objects take several times the memory. Returns where to watch from."""
+        views: dict[str, AnyView] = {}
+        since = ""
+        for objects, version in self._mirror.reach.client.pages(self._source.kind.name, self._source.namespace):
+            views |= {view.uid: view for view in map(_slim_view, objects)}
+            since = version
+        self.views = views
+        return since
 
     def _apply(self, change: Change) -> None:
         view = _slim_view(change.obj)

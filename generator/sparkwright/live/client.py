@@ -99,15 +99,21 @@ class Client:
 
     def snapshot(self, kind: str, namespace: str | None = None, **selectors: str) -> tuple[builtins.list[Json], str]:
         """The objects, and the resourceVersion from which to watch for what happens next."""
+        pages = builtins.list(self.pages(kind, namespace, **selectors))
+        return [item for items, _ in pages for item in items], pages[-1][1]
+
+    def pages(
+        self, kind: str, namespace: str | None = None, **selectors: str
+    ) -> Iterator[tuple[builtins.list[Json], str]]:
+        """A `snapshot` in parts, for who keeps little of each."""
         path, query = self._collection(kind, namespace), _selecting(**selectors) | {"limit": 500}
-        items: builtins.list[Json] = []
         while True:
             page = self.request("GET", path, query=query)
             # The items of a built-in list do not say what they are.
             identity = {"apiVersion": page["apiVersion"], "kind": page["kind"].removesuffix("List")}
-            items += [identity | item for item in page["items"]]
+            yield [identity | item for item in page["items"]], page["metadata"]["resourceVersion"]
             if not page["metadata"].get("continue"):
-                return items, page["metadata"]["resourceVersion"]
+                return
             query["continue"] = page["metadata"]["continue"]
 
     def watch(

@@ -6,7 +6,7 @@ from sparkwright.live.pods import IMAGE_PULL, IMAGE_REASONS
 from sparkwright.live.record import cause_of_entry, last_ended, last_result, last_seen
 from sparkwright_sidecar.api import children
 from sparkwright_sidecar.api.application_status import CRASH_LOOPING, EXECUTORS_WAITING, State
-from sparkwright_sidecar.api.conditions import LATE, WaitReason
+from sparkwright_sidecar.api.conditions import LATE, STALLED, WaitReason
 from sparkwright_sidecar.api.connect import IDLE
 from sparkwright_sidecar.api.schedule import RunState, ScheduleState
 from sparkwright_sidecar.api.status import Condition
@@ -21,6 +21,8 @@ STATES = sorted(
     {state.lower() for state in (*State, *ScheduleState, *children.State, IDLE)} | {"new", "waiting", "late", "stuck"}
 )
 """What `status --state` takes."""
+
+_OBSTACLES = frozenset({"Waiting", STALLED, CRASH_LOOPING, EXECUTORS_WAITING})
 
 
 def state_word(obj: AnyView) -> str:
@@ -49,6 +51,9 @@ def lateness(obj: AnyView) -> Condition | None:
 
 def obstacle(obj: AnyView) -> Condition | None:
     """The condition by which it is stuck."""
+    # Most have none, and a list asks about thousands.
+    if _OBSTACLES.isdisjoint([each.type for each in obj.status.conditions]):
+        return None
     if not isinstance(obj, ApplicationView):
         return obj.failed_request or obj.stalled or obj.waiting
     # A job that has failed is Stalled too, and under Always one that has completed waits for its next attempt.

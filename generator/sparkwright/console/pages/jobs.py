@@ -15,6 +15,7 @@ from sparkwright.console.visit import current_visit
 from sparkwright.live.standing import STATES
 from sparkwright.text import shorten
 from sparkwright_sidecar.api.application_status import State
+from sparkwright_sidecar.api.kinds import APPLICATION
 from sparkwright_sidecar.api.schedule import RunState
 
 pages = Blueprint("jobs", __name__)
@@ -60,12 +61,14 @@ class Filter:
             and self.cause in ("", run.cause)
             and self.schedule in ("", run.schedule)
             and (not self._words or self._finds(run))
-            and (not self._selector or all(run.job and each.admits(run.job.labels) for each in self._selector))
+            and (not self._selector or self._selects(run))
         )
 
+    def _selects(self, run: Run) -> bool:
+        return run.labels is not None and all(each.admits(run.labels) for each in self._selector)
+
     def _finds(self, run: Run) -> bool:
-        spark_id = run.job.status.spark_application_id if run.job else ""
-        text = f"{run.namespace}/{run.name} {run.schedule} {run.cause} {run.message} {spark_id}".lower()
+        text = f"{run.namespace}/{run.name} {run.schedule} {run.cause} {run.message} {run.spark_id}".lower()
         return all(word in text for word in self._words)
 
 
@@ -82,6 +85,7 @@ def show() -> str:
         "jobs.html",
         wanted=wanted,
         page=Page(found),
+        jobs={(obj.namespace, obj.name): obj for obj in history.objects if obj.kind is APPLICATION},
         has_jobs=bool(runs),
         counts=Counter(state for run in in_any_state for state in run.states),
         total=len(in_any_state),
@@ -108,5 +112,5 @@ def _one_of(key: str, choices: Collection[str]) -> str:
 
 
 def _about_labels(wanted: Filter, runs: Sequence[Run]) -> list[str]:
-    is_partial = wanted.labels and not all(run.job for run in runs)
+    is_partial = wanted.labels and any(run.is_pruned for run in runs)
     return ["Pruned runs are left out, since their labels are not known."] if is_partial else []

@@ -15,9 +15,9 @@ from sparkwright.live.failures import if_possible
 from sparkwright.live.history import History
 from sparkwright.live.installs import Install, find_installs, leader_of, reach_of
 from sparkwright.live.standing import obstacle
-from sparkwright.live.why.incidents import TIME_TO_ANSWER, is_unanswered
+from sparkwright.live.why.digest import Digest
+from sparkwright.live.why.incidents import TIME_TO_ANSWER, UNANSWERED
 from sparkwright.text import counted
-from sparkwright_sidecar.views.base import AnyView
 from sparkwright_sidecar.views.kinds import ScheduleView
 
 _SEARCH_SECONDS = 120
@@ -80,14 +80,14 @@ class _Lookout:
             self._is_looking.release()
 
 
-def health_of(visit: Visit, history: History) -> Health:
+def health_of(visit: Visit, history: History, digest: Digest) -> Health:
     look = partial(_look, visit.reach, visit.site.operator_namespace)
     found, excuse = visit.reach.recall("operator", lambda: _Lookout(look), math.inf).latest()
     namespace = visit.namespace or visit.reach.only
     operators = [each for each in found if not namespace or each.namespaces is None or namespace in each.namespaces]
     if found and not operators:
         excuse = f"No operator that was found watches namespace {namespace}."
-    return Health(operators, excuse, list(_signs(history, visit.now)))
+    return Health(operators, excuse, list(_signs(history, digest, visit.now)))
 
 
 def _look(reach: Reach, namespace: str) -> Sighting:
@@ -122,15 +122,15 @@ def _examine(client: Client, install: Install) -> Operator:
     return found("Leading", "good" if ready >= wanted else "warn", leader) if leader else found("No leader", "bad")
 
 
-def _signs(history: History, now: datetime) -> Iterator[str]:
-    if count := sum(is_unanswered(obj, now) for obj in history.objects):
+def _signs(history: History, digest: Digest, now: datetime) -> Iterator[str]:
+    if count := sum(len(incidents) for cause, incidents in digest.groups if cause.reason == UNANSWERED.reason):
         yield f"No operator has acted on {counted(count, 'object')}."
-    if count := sum(_has_missed_a_tick(obj, now) for obj in history.objects):
+    if count := sum(_has_missed_a_tick(record.schedule, now) for record in history.records.values()):
         yield f"No operator has started the run that is due of {counted(count, 'schedule')}."
 
 
-def _has_missed_a_tick(obj: AnyView, now: datetime) -> bool:
+def _has_missed_a_tick(obj: ScheduleView, now: datetime) -> bool:
     """An operator that holds up a run says why."""
-    if not isinstance(obj, ScheduleView) or obj.is_suspended or obj.status.reason or obstacle(obj):
+    if obj.is_suspended or obj.status.reason or obstacle(obj):
         return False
     return obj.status.next_run is not None and now - obj.status.next_run > TIME_TO_ANSWER

@@ -47,8 +47,8 @@ def show() -> str:
         made_good=digest.only(made_good=True),
         tiles=[_tile(state, recent, incidents) for state in _TONES],
         chart=DayChart(runs, since, visit.now),
-        health=health_of(visit, history),
-        last_start=max((run.start for run in runs if run.job and run.job.status.submission_attempts), default=None),
+        health=health_of(visit, history, digest),
+        last_start=max((run.start for run in runs if run.spark_id), default=None),
     )
 
 

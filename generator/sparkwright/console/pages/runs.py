@@ -1,12 +1,13 @@
 """The jobs that are there and the runs that only a schedule remembers, in one form and each once. No I/O."""
 
-from collections.abc import Set
+from collections.abc import Mapping, Set
 from datetime import datetime
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 from sparkwright.live.history import History, schedule_name_of
 from sparkwright.live.record import Record, cause_of_entry, last_seen
-from sparkwright.live.standing import ENDED_LATE, idle_since, main_cause, state_word, states_of
+from sparkwright.live.standing import ENDED_LATE, idle_since, main_cause, obstacle, state_word, states_of
 from sparkwright.text import between
 from sparkwright_sidecar.api.application_status import LIVE_STATES
 from sparkwright_sidecar.api.schedule import RecentRun, RunState
@@ -26,27 +27,42 @@ class Run(NamedTuple):
     """Of its last attempt."""
     end: datetime | None
     idle_since: datetime | None
-    job: ApplicationView | None
+    spark_id: str
+    labels: Mapping[str, str] | None
     """None if it has been pruned."""
+
+    @property
+    def is_pruned(self) -> bool:
+        return self.labels is None
 
     def is_within(self, since: datetime | None) -> bool:
         return not (since and self.idle_since and self.idle_since < since)
 
     def until(self, now: datetime) -> datetime:
         """Its start, unless it runs or has ended."""
-        return self.end or (now if self.job and self.state in LIVE_STATES else self.start)
+        return self.end or (now if not self.is_pruned and self.state in LIVE_STATES else self.start)
 
     def duration(self, now: datetime) -> str:
         return between(self.start, self.until(now)) if self.end or self.until(now) > self.start else ""
 
 
+# A mirror replaces a view or a record that changes, and shares none with another user's. No run may refer to its key.
+_OF_JOBS: WeakKeyDictionary[ApplicationView, Run] = WeakKeyDictionary()
+_OF_RECORDS: WeakKeyDictionary[Record, list[Run]] = WeakKeyDictionary()
+
+
 def runs_in(history: History) -> list[Run]:
-    present = [_of_job(obj) for obj in history.objects if isinstance(obj, ApplicationView)]
-    return present + [_of_entry(record, entry) for record in history.records.values() for _, entry in record.pruned()]
+    jobs = (obj for obj in history.objects if isinstance(obj, ApplicationView))
+    runs = [_OF_JOBS.get(job) or _OF_JOBS.setdefault(job, _of_job(job)) for job in jobs]
+    for record in history.records.values():
+        if record not in _OF_RECORDS:
+            _OF_RECORDS[record] = [_of_entry(record, entry) for _, entry in record.pruned()]
+        runs += _OF_RECORDS[record]
+    return runs
 
 
 def _of_job(job: ApplicationView) -> Run:
-    status = job.status
+    status, stuck = job.status, obstacle(job)
     return Run(
         job.namespace,
         job.name,
@@ -54,11 +70,12 @@ def _of_job(job: ApplicationView) -> Run:
         state_word(job),
         states_of(job),
         main_cause(job),
-        status.application_state.error_message,
+        f"{status.last_attempt.exception} {(stuck and stuck.message) or status.application_state.error_message}",
         status.last_submission_attempt_time or job.creation_time,
         (status.termination_time or job.creation_time) if job.has_finished else None,
         idle_since(job),
-        job,
+        status.spark_application_id,
+        job.labels,
     )
 
 
@@ -75,5 +92,6 @@ def _of_entry(record: Record, entry: RecentRun) -> Run:
         entry.start_time or entry.tick,
         None if entry.state == RunState.ACTIVE else last_seen(entry),
         last_seen(entry),
+        entry.spark_application_id,
         None,
     )

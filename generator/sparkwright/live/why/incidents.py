@@ -51,7 +51,7 @@ _OVERDUE = Cause(
     (),
     "ask `why` about it by name. Nothing is stopped for being late; if it needs this long, expect it later.",
 )
-_UNANSWERED = Cause(
+UNANSWERED = Cause(
     "Unanswered",
     "No operator has acted on it, or on its last change.",
     (),
@@ -169,11 +169,8 @@ def _stuck(obj: AnyView, now: datetime) -> Incident | None:
         retrying = "crash-looping" if stuck.type == CRASH_LOOPING else "waiting to retry"
         link = obj.last_failure.log_url if isinstance(obj, ApplicationView) else ""
         return replace(incident, remarks=(retrying,), log_url=link) if is_retrying(stuck) else incident
-    return _about(obj, Problem.STUCK, _UNANSWERED, None, "") if is_unanswered(obj, now) else None
-
-
-def is_unanswered(obj: AnyView, now: datetime) -> bool:
-    return is_ignored(obj) and labels.HELD not in obj.annotations and now - obj.creation_time >= TIME_TO_ANSWER
+    is_new = labels.HELD in obj.annotations or now - obj.creation_time < TIME_TO_ANSWER
+    return _about(obj, Problem.STUCK, UNANSWERED, None, "") if is_ignored(obj) and not is_new else None
 
 
 def _cause_when_stuck(obj: AnyView, stuck: Condition) -> Cause:
