@@ -81,8 +81,6 @@ def rerun(place: Place, waiting: Waiting, name: str, keep_spec: bool) -> None:
     app, notes = requests.rerun(place.client, found, keep_spec=keep_spec)
     waiting.announce(f"{title(app)}: run {latest_run(app).number} requested")
     show(notes, err=True)
-    if app.is_suspended and not app.queue:
-        say(f"It is suspended, so the run starts after {command_for('resume', app)}.")
     finish(place, app, waiting)
 
 

@@ -5,13 +5,12 @@ import click
 from sparkwright.cli.cluster_options import Place, in_cluster, output_option, show_object
 from sparkwright.cli.completion import complete_targets
 from sparkwright.cli.output import say, show
-from sparkwright.live.kueue import is_suspended_by_user, workload_to_steer
+from sparkwright.live.kueue import workload_to_steer
 from sparkwright.live.lookup import find_target
 from sparkwright.live.objects import title
-from sparkwright.live.requests import set_suspended
+from sparkwright.live.requests import set_suspended, suspension_in_words
 from sparkwright_sidecar.api.kinds import APPLICATION, CLUSTER, CONNECT, SCHEDULE
 from sparkwright_sidecar.api.labels import is_git_managed
-from sparkwright_sidecar.views.application import ApplicationView
 
 _KINDS = (APPLICATION, SCHEDULE, CLUSTER, CONNECT)
 
@@ -44,13 +43,7 @@ def _set(place: Place, name: str, output: str | None, *, suspended: bool) -> Non
     before = find_target(place.client, name, place.namespace, _KINDS)
     workload = workload_to_steer(place.client, before)
     after = set_suspended(place.client, before, suspended, workload)
-    if suspended == is_suspended_by_user(before, workload):
-        outcome = "is already suspended" if suspended else "is not suspended"
-    elif workload and isinstance(before, ApplicationView):
-        outcome = f"suspended, and out of the queue {before.queue}" if suspended else "resumed, and queued again"
-    else:
-        outcome = "suspended" if suspended else "resumed"
-        if is_git_managed(before.metadata):
-            say("Argo CD, Flux or Helm manages it, and a sync may undo this. To make it last, set spec.suspend there.")
-    show([f"{title(after)} {outcome}"], err=bool(output))
+    if not workload and suspended != before.is_suspended and is_git_managed(before.metadata):
+        say("Argo CD, Flux or Helm manages it, and a sync may undo this. To make it last, set spec.suspend there.")
+    show([f"{title(after)} {suspension_in_words(before, suspended, workload)}"], err=bool(output))
     show_object(after, output)

@@ -6,13 +6,13 @@ from werkzeug.wrappers import Response
 
 from sparkwright.console import failures, guards, markup
 from sparkwright.console.login import COOKIE, BearerLogin, token_of_proxy
-from sparkwright.console.pages import actions, advice, job, jobs, log, overview, schedules, servers, usage
+from sparkwright.console.pages import actions, backfill, advice, job, jobs, log, overview, schedules, servers, usage
 from sparkwright.console.reach import MOST_NAMESPACES
 from sparkwright.console.visit import Site, Visit
 from sparkwright_sidecar import __version__
 from sparkwright_sidecar.spark.names import is_dns_label
 
-_PAGES = (overview, jobs, job, log, advice, schedules, servers, usage, actions)
+_PAGES = (overview, jobs, job, log, advice, schedules, servers, usage, actions, backfill)
 # None of these reads the cluster for an unknown user.
 _OPEN_TO_ALL = ("static", "healthz", "sign_in", "sign_out")
 _NAMESPACES_COOKIE = "sparkwright-namespaces"

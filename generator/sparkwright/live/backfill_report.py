@@ -93,6 +93,15 @@ def failure_lines(schedule: ScheduleView, entry: BackfillStatus) -> list[Line]:
     return ["Failed:", *rows, *more, *_repair(schedule, entry)]
 
 
+def command_to_cancel(schedule: ScheduleView, entry: BackfillStatus) -> str:
+    """Empty for one tick, which `--cancel` cannot name."""
+    if not (dates := _DATES.match(entry.request)):
+        return ""
+    only = entry.request.partition(", only ")[2]
+    span = f"--from {dates[1]} --to {dates[2]}" + (f" --only {only}" if only in ("missing", "failed") else "")
+    return f"sparkwright backfill {schedule.name} -n {schedule.namespace} {span} --cancel"
+
+
 def _repair(schedule: ScheduleView, entry: BackfillStatus) -> list[str]:
     """`--only failed` is offered only if the record reaches back that far."""
     target, dates = f"{schedule.name} -n {schedule.namespace}", _DATES.match(entry.request)

@@ -10,7 +10,7 @@ from sparkwright.live.client import Client
 from sparkwright.live.feed import Tell
 from sparkwright.live.following import SILENCE_SECONDS, Deadline, schedule_states
 from sparkwright.live.objects import command_for, title
-from sparkwright.live.requests import despite_conflicts, require_valid
+from sparkwright.live.requests import Check, accept, despite_conflicts, require_valid
 from sparkwright.live.ticks import timetable_of
 from sparkwright_sidecar.api import labels
 from sparkwright_sidecar.api.backfill import MOST_DECLARED, MOST_UNFINISHED, Backfill, BackfillState, BackfillStatus
@@ -68,12 +68,13 @@ def same_as(schedule: ScheduleView, backfill: Backfill) -> str | None:
     return next((name for name in same if name not in cancelled), None)
 
 
-def ask(client: Client, schedule: ScheduleView, backfill: Backfill, tell: Tell) -> Asked:
+def ask(client: Client, schedule: ScheduleView, backfill: Backfill, tell: Tell, check: Check = accept) -> Asked:
     """Returns once the operator has taken it. A request that none takes is withdrawn, or it would start by surprise."""
     named = backfill.model_copy(update={"name": f"{rules.name_of(backfill)}-{secrets.token_hex(3)}"})
 
     def attempt() -> Asked:
         live = _fresh(client, schedule)
+        check(live)
         if name := same_as(live, backfill):
             return Asked(_with_pace(client, live, name, backfill), name, is_new=False)
         _require_room(live)

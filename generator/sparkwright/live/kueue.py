@@ -3,14 +3,16 @@
 from sparkwright.errors import InputError
 from sparkwright.live.client import Client
 from sparkwright.live.failures import if_possible
-from sparkwright.live.objects import command_for, part, title
+from sparkwright.live.objects import command_for, name_of, part, title
+from sparkwright.live.permissions import Permission
 from sparkwright_sidecar.api import labels
 from sparkwright_sidecar.api.base import Json
 from sparkwright_sidecar.api.conditions import true_condition
 from sparkwright_sidecar.views.application import ApplicationView
 from sparkwright_sidecar.views.base import AnyView
 
-_WORKLOAD = "kueue.x-k8s.io/v1beta2/Workload"
+_GROUP = "kueue.x-k8s.io"
+_WORKLOAD = f"{_GROUP}/v1beta2/Workload"
 
 
 def find_workload(client: Client, app: ApplicationView) -> Json | None:
@@ -29,6 +31,10 @@ def workload_to_steer(client: Client, app: AnyView) -> Json | None:
     if is_kueues and not app.is_over:
         raise InputError(f"Kueue has yet to queue {title(app)}; try again, or see {command_for('why', app)}")
     return None
+
+
+def permission_to_steer(workload: Json) -> Permission:
+    return Permission("patch", "workloads", _GROUP, name_of(workload))
 
 
 def has_ended(workload: Json) -> bool:

@@ -22,6 +22,13 @@ from sparkwright_sidecar.views.kinds import ScheduleView, view_of
 STRICT = {"fieldValidation": "Strict"}
 _TRIES = 10
 
+Check = Callable[[AnyView], None]
+"""Gets the very version of the object that a write is conditional on, and raises to prevent the write."""
+
+
+def accept(obj: AnyView) -> None:
+    """The Check that prevents nothing."""
+
 
 def submit(client: Client, manifest: Json, companions: list[Json], *, replace: bool) -> ApplicationView:
     """Create the application, or start a new run of the one of that name. Nothing is written if any part is refused."""
@@ -33,16 +40,15 @@ def submit(client: Client, manifest: Json, companions: list[Json], *, replace: b
     return _put(client, manifest, replace, {})
 
 
-def rerun(client: Client, app: AnyView, *, keep_spec: bool) -> tuple[ApplicationView, tuple[str, ...]]:
-    """Also returns what there is to say of a schedule's run. Its spec and token change in one write: one run."""
+def rerun(
+    client: Client, app: AnyView, *, keep_spec: bool, check: Check = accept
+) -> tuple[ApplicationView, tuple[str, ...]]:
+    """Also returns what there is to say of it. A schedule's run has its spec and token change in one write: one run."""
 
     def attempt() -> tuple[ApplicationView, tuple[str, ...]]:
         live = ApplicationView(client.get(APPLICATION.name, app.name, app.namespace))
-        _require_rerunnable(live)
-        if live.excess:
-            raise InputError(f"{title(live)} is too large to run: {live.excess}")
-        if not live.has_run_record:
-            raise InputError(f"{title(live)} has not had its first run yet; see {command_for('why', live)}")
+        check(live)
+        require_fit_to_rerun(live)
         spec, notes = renewal(client, live, keep_spec=keep_spec)
         kueue.let_queue_again(client, live)
         fields = {
@@ -52,9 +58,22 @@ def rerun(client: Client, app: AnyView, *, keep_spec: bool) -> tuple[Application
         }
         # A merge patch would keep the fields that the template has lost.
         patch = [{"op": "add", "path": path, "value": value} for path, value in fields.items() if value]
-        return ApplicationView(client.patch(live.obj, patch, patch_type="json")), notes
+        return ApplicationView(client.patch(live.obj, patch, patch_type="json")), (*notes, *wait_for_resume(live))
 
     return despite_conflicts(attempt)
+
+
+def require_fit_to_rerun(app: ApplicationView) -> None:
+    _require_rerunnable(app)
+    if app.excess:
+        raise InputError(f"{title(app)} is too large to run: {app.excess}")
+    if not app.has_run_record:
+        raise InputError(f"{title(app)} has not had its first run yet; see {command_for('why', app)}")
+
+
+def wait_for_resume(app: ApplicationView) -> list[str]:
+    is_held = app.is_suspended and not app.queue
+    return [f"It is suspended, so the run starts after {command_for('resume', app)}."] if is_held else []
 
 
 def require_valid(schedule: AnyView) -> None:
@@ -62,12 +81,16 @@ def require_valid(schedule: AnyView) -> None:
         raise InputError(f"{title(schedule)} is invalid, so it starts no run: {invalid.message}")
 
 
-def run_now(client: Client, schedule: AnyView) -> ScheduleView:
+def run_now(client: Client, schedule: AnyView, *, if_unchanged: bool = False) -> ScheduleView:
     require_valid(schedule)
-    return ScheduleView(client.patch(schedule.obj, {"metadata": {"annotations": {labels.RUN_NOW: _token()}}}))
+    return ScheduleView(
+        _merge(client, schedule.obj, {"metadata": {"annotations": {labels.RUN_NOW: _token()}}}, if_unchanged)
+    )
 
 
-def set_suspended(client: Client, obj: AnyView, suspended: bool, workload: Json | None) -> AnyView:
+def set_suspended(
+    client: Client, obj: AnyView, suspended: bool, workload: Json | None, *, if_unchanged: bool = False
+) -> AnyView:
     """Through its `workload` if Kueue has the job, since Kueue would undo a change of `spec.suspend` at once."""
     if suspended == kueue.is_suspended_by_user(obj, workload):
         return obj
@@ -75,10 +98,25 @@ def set_suspended(client: Client, obj: AnyView, suspended: bool, workload: Json 
         raise InputError(f"{title(obj)} is {obj.state}, so there is nothing to suspend")
     if workload:
         # Kueue stops the job of a deactivated Workload, frees its quota, and leaves it out of the queue.
-        client.patch(workload, {"spec": {"active": not suspended}})
+        _merge(client, workload, {"spec": {"active": not suspended}}, if_unchanged)
         return obj
     # Removed rather than set to false, which leaves the object as a manifest without the field made it.
-    return view_of(client.patch(obj.obj, {"spec": {"suspend": suspended or None}}))
+    return view_of(_merge(client, obj.obj, {"spec": {"suspend": suspended or None}}, if_unchanged))
+
+
+def suspension_in_words(before: AnyView, suspended: bool, workload: Json | None) -> str:
+    """What `set_suspended` has done."""
+    if suspended == kueue.is_suspended_by_user(before, workload):
+        return "is already suspended" if suspended else "is not suspended"
+    if workload and isinstance(before, ApplicationView):
+        return f"suspended, and out of the queue {before.queue}" if suspended else "resumed, and queued again"
+    return "suspended" if suspended else "resumed"
+
+
+def _merge(client: Client, obj: Json, patch: Json, if_unchanged: bool) -> Json:
+    if if_unchanged:
+        patch = patch | {"metadata": part(patch, "metadata") | {"resourceVersion": obj["metadata"]["resourceVersion"]}}
+    return client.patch(obj, patch)
 
 
 def _put(client: Client, manifest: Json, replace: bool, query: dict[str, str]) -> ApplicationView:
