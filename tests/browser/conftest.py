@@ -8,6 +8,7 @@ def test_a_job_shows_its_state(browser, console, jobs):
 import pytest
 
 from tests.cluster.conftest import client, cluster, jobs, kubelet, private_cluster, releases  # noqa: F401
+from tests.cluster.schedule.conftest import schedules  # noqa: F401
 from tests.support.browser import chromium_programs, open_browser
 from tests.support.console import console, namespace, node, operator, other_namespace, shared, user_with  # noqa: F401
 from tests.support.run_wide import run_wide

@@ -6,7 +6,7 @@ from werkzeug.wrappers import Response
 
 from sparkwright.console import failures, guards, markup
 from sparkwright.console.login import COOKIE, BearerLogin, token_of_proxy
-from sparkwright.console.pages import actions, backfill, advice, job, jobs, log, overview, schedules, servers, usage
+from sparkwright.console.pages import actions, advice, backfill, job, jobs, log, overview, schedules, servers, usage
 from sparkwright.console.reach import MOST_NAMESPACES
 from sparkwright.console.visit import Site, Visit
 from sparkwright_sidecar import __version__

@@ -95,11 +95,11 @@ def tick_grid(record: Record, now: datetime, through: datetime | None = None) ->
             runs[entry.tick].append(entry)
     layout = _layout_for([*islice(timetable.upcoming(now), _SAMPLE)] if timetable else sorted(runs))
     backfilled = [each.accounts_from for each in status.backfills]
-    start = timetable and max(timetable.since, record.whole_after() or timetable.since)
+    start = max(timetable.since, record.whole_after() or timetable.since) if timetable else None
     oldest = min(filter(None, [*runs, *backfilled, start]), default=now)
 
     def row_of(tick: datetime) -> str:
-        return f"{tick.astimezone(zone):{layout.row}}"
+        return f"{tick.astimezone(zone):%Y {layout.row}}"
 
     groups: list[list[datetime]] = []
     for _, group in groupby(_backwards(timetable, sorted(runs), end, row_of), row_of):
@@ -110,7 +110,7 @@ def tick_grid(record: Record, now: datetime, through: datetime | None = None) ->
     cells = [[cell_of(tick)._replace(tick=tick.astimezone(zone)) for tick in group] for group in groups]
     columns, placed = _line_up(cells, layout)
     rows = [
-        Row(row_of(each[0].tick), each[0].tick.date(), each[-1].tick.date(), places)
+        Row(f"{each[0].tick:{layout.row}}", each[0].tick.date(), each[-1].tick.date(), places)
         for each, places in zip(cells, placed, strict=True)
     ]
     earlier = groups[-1][0] - SECOND if groups and groups[-1][0] > oldest else None
@@ -127,11 +127,7 @@ def _backwards(
 ) -> Iterator[datetime]:
     """From the end of the row of `end`. The record may have ticks of an earlier timetable."""
     if timetable:
-        # A row's label comes again a year later, so a tick that far off is in another row.
-        rest = takewhile(
-            lambda tick: row_of(tick) == row_of(end) and tick.year <= end.year + 1, timetable.upcoming(end)
-        )
-        end = max(rest, default=end)
+        end = max(takewhile(lambda tick: row_of(tick) == row_of(end), timetable.upcoming(end)), default=end)
     recorded, beginning = [tick for tick in recorded if tick <= end], datetime(1971, 1, 1, tzinfo=UTC)
     while candidates := [*recorded[-1:], *(timetable.latest(1, after=beginning, through=end) if timetable else ())]:
         yield (tick := max(candidates))
