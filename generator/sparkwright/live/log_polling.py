@@ -1,6 +1,7 @@
 """A job's log, read in short requests, each from where the one before ended and from one driver to the next."""
 
 import time
+import zlib
 from collections import deque
 from collections.abc import Iterator
 from enum import StrEnum
@@ -38,6 +39,8 @@ class Cursor(NamedTuple):
     submission: str | None = None
     stamp: str = ""
     with_stamp: int = 0
+    last_line: int = 0
+    """Its checksum, by which it is found among the lines that a status keeps, which have no time stamps."""
     is_done: bool = False
 
 
@@ -122,7 +125,8 @@ def _of_pod(client: Client, app: ApplicationView, executor: str, pod: Json, curs
             raise _Dropped from error
         raise
     state = LogState.ENDED if has_ended else LogState.FOLLOWING
-    return Excerpt(state, Cursor(status.submission_id, *position.mark, has_ended), (*before, *items))
+    last_line = _checksum(items[-1].text) if items else cursor.last_line
+    return Excerpt(state, Cursor(status.submission_id, *position.mark, last_line, has_ended), (*before, *items))
 
 
 def _new_lines(
@@ -165,8 +169,16 @@ def _missed(app: ApplicationView, cursor: Cursor) -> list[Attempt]:
 
 def _kept(attempts: list[Attempt], cursor: Cursor) -> Iterator[LogLine | Note]:
     for attempt in attempts:
-        if attempt.log_tail:
-            yield Note("The driver that failed is gone. These last lines of its log were kept:")
-            yield from map(LogLine, attempt.log_tail.split("\n"))
-        elif attempt.submission_id == cursor.submission:
+        was_followed = attempt.submission_id == cursor.submission
+        lines = attempt.log_tail.split("\n") if attempt.log_tail else []
+        if was_followed and not lines:
             yield Note("This driver is gone, and its last lines may be missing.")
+        elif was_followed and cursor.last_line and cursor.last_line in (sums := list(map(_checksum, lines))):
+            yield from map(LogLine, lines[sums.index(cursor.last_line) + 1 :])
+        elif lines:
+            yield Note("The driver that failed is gone. These last lines of its log were kept:")
+            yield from map(LogLine, lines)
+
+
+def _checksum(line: str) -> int:
+    return zlib.crc32(line.encode())

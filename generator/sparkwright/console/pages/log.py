@@ -22,7 +22,7 @@ NODE_SECONDS = 2
 _POLLED = Limits(lines=2000, characters=500_000, width=4000, patience=5)
 _PLAIN = Limits(lines=20_000, characters=8_000_000, width=64_000, patience=15)
 _EXECUTOR = re.compile(r"[0-9]{0,10}")
-_CURSOR = re.compile(r"([0-9T:.Z+-]{0,40})_([0-9]{1,9})_([01])_(.{0,200})")
+_CURSOR = re.compile(r"([0-9T:.Z+-]{0,40})_([0-9]{1,9})_([0-9]{1,10})_([01])_(.{0,200})")
 _PROBLEMS = {
     LogState.NOT_STARTED: (200, "There is no log yet."),
     LogState.GONE: (200, "The pod is gone, and its log with it."),
@@ -90,7 +90,7 @@ def _read(app: ApplicationView | None, namespace: str, name: str, cursor: Cursor
 def _spell(cursor: Cursor) -> str:
     if cursor.submission is None:
         return ""
-    return f"{cursor.stamp}_{cursor.with_stamp}_{cursor.is_done:d}_{cursor.submission}"
+    return f"{cursor.stamp}_{cursor.with_stamp}_{cursor.last_line}_{cursor.is_done:d}_{cursor.submission}"
 
 
 def _parse(spelt: str) -> Cursor:
@@ -98,4 +98,4 @@ def _parse(spelt: str) -> Cursor:
         return Cursor()
     if not (found := _CURSOR.fullmatch(spelt)):
         raise BadRequest("`after` is no place in a log. Open the job's page again.")
-    return Cursor(found[4], found[1], int(found[2]), found[3] == "1")
+    return Cursor(found[5], found[1], int(found[2]), int(found[3]), found[4] == "1")
