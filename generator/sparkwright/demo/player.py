@@ -10,7 +10,7 @@ from random import Random
 from string import Template
 
 from sparkwright.demo.scenario import COMPLETED, LOGS, Ending, Take
-from sparkwright.live.client import ApiError, Client
+from sparkwright.live.client import ApiError, Client, Unreachable
 from sparkwright.live.objects import name_of, namespace_of
 from sparkwright.live.pods import EXECUTOR, role_of
 from sparkwright.sandbox.kubelet import Kubelet
@@ -64,7 +64,7 @@ class Player:
 
         def work() -> None:
             while not done.wait(_PAUSE_SECONDS):
-                with suppress(ApiError):
+                with suppress(ApiError, Unreachable):
                     self.step()
 
         thread = threading.Thread(target=work, daemon=True)
