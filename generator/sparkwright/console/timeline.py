@@ -69,6 +69,15 @@ def attempts_of(app: ApplicationView) -> list[Attempt]:
     return [*status.attempts, current]
 
 
+def names_of(app: ApplicationView, attempts: list[Attempt]) -> list[str]:
+    """Only the last few are listed, and only the present run's are counted, so earlier runs' have no number."""
+    status = app.status
+    earlier = [f"Run {each.run}" for each in attempts if each.run != status.run.number]
+    listed = len(attempts) - len(earlier)
+    last = max(status.submission_attempts, listed)
+    return [*earlier, *(f"Attempt {number + 1}" for number in range(last - listed, last))]
+
+
 def executors_of(app: ApplicationView, pods: list[Json]) -> list[Executor]:
     """Those with a pod, then those that failed, then the rest."""
     present = {name_of(pod): _executor(pod) for pod in pods if role_of(pod) == EXECUTOR}
@@ -88,8 +97,8 @@ def _executor(pod: Json) -> Executor:
 def chart_of(app: ApplicationView, attempts: list[Attempt], executors: list[Executor], now: datetime) -> Chart | None:
     """Of the last run, since days may lie between two. What is over and has no time for its end gets no bar."""
     bars = [
-        _bar(f"Attempt {number}", each.reason, created, each.start_time, ended)
-        for number, each in enumerate(attempts, 1)
+        _bar(name, each.reason, created, each.start_time, ended)
+        for name, each in zip(names_of(app, attempts), attempts, strict=True)
         if each.run == attempts[-1].run
         and (created := each.submission_time or each.start_time)
         and (ended := each.end_time or (now if each.reason in LIVE_STATES else None))

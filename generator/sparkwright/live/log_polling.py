@@ -1,5 +1,6 @@
 """A job's log, read in short requests, each from where the one before ended and from one driver to the next."""
 
+import re
 import time
 import zlib
 from collections import deque
@@ -22,6 +23,7 @@ from sparkwright_sidecar.views.application import ApplicationView
 _MOST_READ_BYTES = 64 * 2**20
 # A node that trickles is given this many times the patience with one that is silent.
 _TRICKLE = 3
+_STAMP = re.compile(r"[0-9]{4}-[0-9T:.Z+-]{15,35}")
 
 
 class Limits(NamedTuple):
@@ -138,21 +140,31 @@ def _new_lines(
     path = client.path("Pod", name_of(pod), namespace_of(pod), "log")
     deadline = time.monotonic() + _TRICKLE * limits.patience
     kept: deque[LogLine] = deque()
-    size, has_gap = 0, False
-    for line in client.lines(path, query, silence=limits.patience):
+    size, is_cut = 0, False
+    # The last line that was read comes again, unless the file was rotated or the tail does not reach back to it.
+    is_joined = not position.mark[0]
+    for raw in client.lines(path, query, silence=limits.patience):
         if time.monotonic() > deadline:
             raise Unreachable("the node sends its log too slowly")
-        stamp, _, text = line.decode(errors="replace").partition(" ")
-        if not stamp[:4].isdecimal():
+        stamp, _, text = raw.decode(errors="replace").partition(" ")
+        is_whole = raw.endswith(b"\n")
+        if not _STAMP.fullmatch(stamp):
+            if is_whole:
+                continue  # The rest of a long line that began before `sinceTime`.
             # The kubelet's own complaint, in place of a log that it no longer has.
             raise _Dropped if has_ended else Unreachable(stamp)
-        # A line with no end is still being written.
-        if (has_ended or text.endswith("\n")) and position.is_new(stamp):
-            kept.append(LogLine(_cut(text.rstrip("\r\n"), limits.width)))
-            size += len(kept[-1].text)
-            while len(kept) > limits.lines or size > limits.characters:
-                size, has_gap = size - len(kept.popleft().text), True
-    return [*([Note("Earlier lines are left out here.")] if has_gap else []), *kept]
+        if not (is_whole or has_ended):
+            break  # It is still being written.
+        if not position.is_new(stamp):
+            is_joined = True
+            continue
+        kept.append(LogLine(_cut(text.rstrip("\r\n"), limits.width)))
+        size += len(kept[-1].text)
+        while len(kept) > limits.lines or size > limits.characters:
+            size, is_cut = size - len(kept.popleft().text), True
+    if is_cut:
+        return [Note("Earlier lines are left out here."), *kept]
+    return [*([Note("Lines may be missing here.")] if kept and not is_joined else []), *kept]
 
 
 def _cut(text: str, width: int) -> str:

@@ -60,6 +60,16 @@ def test_a_flood_and_a_huge_line_are_cut_and_that_is_said(console, jobs, node, d
     assert plain.text.startswith("0\n1\n")
 
 
+def test_a_rotation_is_said(console, jobs, node, driver):
+    log = Follower(console, jobs)
+    node.write(driver, "old")
+    assert log.read() == ["old"]
+    node.open(driver)
+    node.write(driver, "new")
+    assert log.read() == ["Lines may be missing here.", "new"]
+    assert log.read() == []
+
+
 def test_a_driver_that_went_between_two_reads_leaves_its_kept_lines(console, jobs, node, driver):
     log = Follower(console, jobs)
     node.write(driver, "first")

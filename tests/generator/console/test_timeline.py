@@ -10,9 +10,10 @@ def bars(obj):
 
 def test_the_chart_has_the_last_run_with_its_live_attempt():
     past = attempt(90, 89), attempt(3, 2, "OOMKilled", run=2)
-    assert bars(job("a", "SUBMITTED", *past, submissionID="live", lastSubmissionAttemptTime=ago(1))) == [
-        ("Attempt 2", "Error", before(3), before(3), before(2)),
-        ("Attempt 3", "SUBMITTED", before(1), None, NOW),
+    live = {"submissionID": "live", "submissionAttempts": 31, "lastSubmissionAttemptTime": ago(1)}
+    assert bars(job("a", "SUBMITTED", *past, **live)) == [
+        ("Attempt 30", "Error", before(3), before(3), before(2)),
+        ("Attempt 31", "SUBMITTED", before(1), None, NOW),
     ]
 
 

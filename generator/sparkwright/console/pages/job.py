@@ -59,6 +59,7 @@ def show(namespace: str, name: str) -> str:
         log_url=log_link(app),
         notices=notices,
         attempts=attempts,
+        attempt_names=timeline.names_of(app, attempts),
         executors=executors,
         may_list_pods=related.pods is not None,
         chart=timeline.chart_of(app, attempts, executors, visit.now),
