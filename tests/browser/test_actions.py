@@ -29,7 +29,7 @@ def test_a_running_job_is_rerun_once_though_its_form_is_sent_twice(editor, jobs)
     editor.open(f"/jobs/{jobs.namespace}/{jobs.name}")
     assert actions(editor) == ["Rerun", "Suspend"]
     editor.click("Rerun")
-    question = editor.shows(f"{driver['metadata']['name']} is stopped", "#question")
+    question = editor.shows(f"This stops its driver {driver['metadata']['name']}", "#question")
     assert f"sparkwright rerun app/{jobs.name} -n {jobs.namespace}" in question
     resend = "return fetch(arguments[0], {method: 'POST', body: new URLSearchParams(arguments[1])}).then(r => r.text())"
     form = editor.driver.current_url, {"seen": editor.find("[name=seen]").get_attribute("value")}

@@ -1,3 +1,5 @@
+from zoneinfo import ZoneInfo
+
 from tests.support.browser import PHONE
 
 
@@ -25,8 +27,12 @@ def test_the_grid_follows_ticks_links_to_pruned_runs_and_runs_a_missed_one(brows
     browser.emulate(size=PHONE)
     browser.driver.get(page)
     assert browser.run("return document.documentElement.scrollWidth <= innerWidth")
-    browser.click(browser.find(".ticks tbody th a").text, ".ticks")
-    browser.find(".ticks .picked")
-    assert browser.find("[name=from]").get_attribute("value") == browser.find("[name=to]").get_attribute("value") != ""
+    browser.click("pick them on the grid", "#picking")
+    for mark, prompt in (("failed", "first day"), ("completed", "last day")):
+        browser.shows(prompt, "#picking")
+        browser.find(f".ticks a:has(.{mark})").click()
+    browser.shows("Type the dates", "#picking")
+    dates = [browser.find(f"[name={field}]").get_attribute("value") for field in ("from", "to")]
+    assert dates == [str(tick.astimezone(ZoneInfo("Asia/Tokyo")).date()) for tick in (missed, last)]
     browser.open(f"/schedules?q={name}&only=trouble").find(".strip .failed")
     browser.open(f"/schedules?q={name}&only=suspended").shows("No schedule matches")

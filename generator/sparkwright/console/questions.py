@@ -17,7 +17,7 @@ from sparkwright_sidecar.api import labels
 from sparkwright_sidecar.api.application_status import LIVE_STATES
 from sparkwright_sidecar.api.base import Json
 from sparkwright_sidecar.api.connect import Use
-from sparkwright_sidecar.api.schedule import ONE_AT_A_TIME
+from sparkwright_sidecar.api.schedule import ONE_AT_A_TIME, Trigger
 from sparkwright_sidecar.views.application import ApplicationView
 from sparkwright_sidecar.views.base import AnyView
 from sparkwright_sidecar.views.kinds import ClusterView, ConnectView, ScheduleView
@@ -158,11 +158,16 @@ def _progress(app: ApplicationView) -> list[object]:
 def _driver_lost(app: ApplicationView) -> list[str]:
     if app.state not in LIVE_STATES:
         return []
-    return [f"Its driver `{app.status.driver_info.pod_name}` is stopped, with its executors. Their progress is lost."]
+    return [f"This stops its driver `{app.status.driver_info.pod_name}` and its executors. Their progress is lost."]
 
 
 def _replaced(schedule: ScheduleView) -> list[str]:
-    return schedule.status.active_run_names if schedule.spec.get("concurrencyPolicy") == "Replace" else []
+    """The live runs that a new one would delete. It waits for a backfill's run, and for a rerun."""
+    status = schedule.status
+    if schedule.spec.get("concurrencyPolicy") != "Replace":
+        return []
+    spared = {*status.active_repairs, *(run.name for run in status.recent_runs if run.trigger == Trigger.BACKFILL)}
+    return [name for name in status.active_run_names if name not in spared]
 
 
 def _runs_lost(schedule: ScheduleView, by: str) -> list[str]:

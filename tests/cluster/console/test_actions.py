@@ -162,3 +162,16 @@ def test_bad_parameters_get_a_clear_refusal(reader, schedules, name):
         assert (response.status_code, words in response.text) == (400, True), path
     assert reader.post(f"/actions/schedule/{schedules.namespace}/{name}/run-now").status_code == 400
     assert reader.get(f"/actions/schedule/{schedules.namespace}/{name}/rerun").status_code == 404
+
+
+def test_run_now_waits_for_a_backfill_even_under_replace(reader, cluster, schedules, name):
+    backfills = [{"from": "2025-03-01", "to": "2025-03-01"}]
+    schedule = schedules.seen(name, EARLY_MARCH, concurrencyPolicy="Replace", backfills=backfills)
+    (live,) = cluster.wait_for(schedule, lambda each: each["status"]["activeRunNames"])["status"]["activeRunNames"]
+    path = f"/actions/schedule/{schedules.namespace}/{name}/run-now"
+    assert f"It waits for {live}" in reader.text(path)
+
+    reader.post(path, form_of(reader, path))
+
+    assert live in schedules.event(schedule, "PreviousRunActive")["message"]
+    assert "action-run-now" not in reader.text(f"/schedules/{schedules.namespace}/{name}")

@@ -83,6 +83,7 @@ def show(namespace: str, name: str) -> str:
         no_backfill=why_no_backfill(visit, schedule),
         typed=typed_fields(request.args),
         picked=picked,
+        is_picking="pick" in request.args,
         report=backfill_report,
         events=related.events,
     )
