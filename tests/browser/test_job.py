@@ -165,7 +165,7 @@ def test_a_viewer_who_may_not_read_logs_has_the_rest(browser, shared, cluster, j
     browser.open(f"{page}/advice").shows("port-forward, which you may not open")
 
 
-def test_a_secret_reaches_no_page(browser, console, jobs, page):
+def test_a_secret_reaches_neither_page_nor_advice(browser, console, jobs, page):
     jobs.create(arguments=["--password", "hunter2hunter2"], sparkConf={"spark.driver.memory": "token=hunter3hunter3"})
     assert "hunter3" in jobs.state("FAILED")["status"]["applicationState"]["errorMessage"]
     jobs.event("SparkApplicationFailed")
