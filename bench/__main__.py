@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from bench.measures import burst, cpu, latency, namespaces, scale, schedules, sizes, tenants, tools, writes
+from bench.measures import burst, console, cpu, latency, namespaces, scale, schedules, sizes, tenants, tools, writes
 from bench.progress import say
 from bench.results import Results
 from bench.run import run_measure
@@ -13,7 +13,7 @@ from tests.support.commands import CHECKOUT
 
 MEASURES = {
     module.__name__.rpartition(".")[2]: module
-    for module in (tools, writes, latency, cpu, burst, schedules, tenants, namespaces, sizes, scale)
+    for module in (tools, writes, latency, cpu, burst, schedules, tenants, namespaces, sizes, scale, console)
 }
 
 
