@@ -85,7 +85,7 @@ generate: $(INSTALLED) ## Rebuild the chart, CRDs, schemas, Kubernetes' types, r
 bench: $(INSTALLED) ## Run the benchmarks
 	$(BIN)/python -m bench $(ARGS)
 
-image: ## Build the reconciler's image; takes BUILDER, IMAGE and BASE_IMAGE
+image: ## Build the image; takes BUILDER, IMAGE and BASE_IMAGE
 	$(BUILDER) build --file Containerfile $(if $(BASE_IMAGE),--build-arg BASE_IMAGE=$(BASE_IMAGE)) --tag $(IMAGE) .
 
 e2e-images: ## Build the images that `make e2e` needs on a cluster of your own

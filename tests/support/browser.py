@@ -120,7 +120,7 @@ class Browser:
 
     def controls(self, within="main"):
         """The links, buttons and summaries, by their text."""
-        script = "return [...document.querySelectorAll(arguments[0])].map(e => [e.innerText.trim(), e])"
+        script = "return [...document.querySelectorAll(arguments[0])].map(e => [(e.innerText ?? '').trim(), e])"
         return dict(reversed(self.run(script, f":is({within}) :is(a, button, summary)")))
 
     def click(self, label, within="main"):

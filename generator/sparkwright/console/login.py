@@ -19,7 +19,7 @@ from sparkwright.live.client import Client
 from sparkwright.live.permissions import user_name
 
 COOKIE = "sparkwright-token"
-MOST_OBJECTS = 40_000
+MOST_OBJECTS = 30_000
 MOST_USERS = 200
 
 _IDLE_SECONDS = 300

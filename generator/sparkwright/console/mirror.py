@@ -6,14 +6,18 @@ import threading
 import time
 
 from sparkwright.console.reach import RECALL_SECONDS, Reach, Source
+from sparkwright.console.redaction import redacted
 from sparkwright.live.client import ApiError, Unreachable
 from sparkwright.live.failures import describe_failure
 from sparkwright.live.feed import Change, changes
 from sparkwright.live.history import History
 from sparkwright.live.record import Record
+from sparkwright.live.standing import main_cause
 from sparkwright_sidecar.api.base import Json
 from sparkwright_sidecar.api.kinds import APPLICATION
+from sparkwright_sidecar.views.application import ApplicationView
 from sparkwright_sidecar.views.base import AnyView
+from sparkwright_sidecar.views.causes import cause_of
 from sparkwright_sidecar.views.kinds import view_of
 
 _LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
@@ -111,7 +115,6 @@ class _Watch:
         pause = 0
         try:
             self._follow()
-            self.views = {}
         except (ApiError, Unreachable) as error:
             reason = describe_failure(error, self._mirror.reach.client)
             self.trouble, pause = f"The {self._source.kind.plural} may be out of date: {reason}", RECALL_SECONDS
@@ -161,9 +164,15 @@ def _slim_view(obj: Json) -> AnyView:
     obj["metadata"].pop("managedFields", None)
     obj["metadata"].get("annotations", {}).pop(_LAST_APPLIED, None)
     if obj["kind"] != APPLICATION.name:
-        return view_of(obj)
+        return view_of(redacted(obj))
+    view = ApplicationView(obj)
+    # To work out what a spec hides is costly, and a list shows no message of a job that has met no trouble.
+    if main_cause(view) or view.status.application_state.error_message or cause_of(view.last_failure):
+        view = ApplicationView(redacted(obj))
+    status = view.status
     fields = (obj.get("spec") or {}).items()
     obj["spec"] = {key: value for key, value in fields if key in _KEPT_OF_A_SPEC or not isinstance(value, dict | list)}
-    view = view_of(obj)
-    view.status = view.status_model.read(obj.pop("status", None))
-    return view
+    obj.pop("status", None)
+    slim = ApplicationView(obj)
+    slim.status = status
+    return slim

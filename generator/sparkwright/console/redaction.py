@@ -22,6 +22,11 @@ _PROBLEM = re.compile(r'\b(spec(\.[\w-]+|\[(?:\d+|"[^"\n]*")\]){1,30}): (.*?)(?=
 _QUOTED = re.compile(r""""(?:\\.|[^"\\])*"?|(?<!\w)'(?:\\.|[^'\\])*'?""")
 
 
+def redacted(obj: Json) -> Json:
+    """With what its spec hides taken out of its status."""
+    return obj | {"status": Redactor(obj.get("spec") or {}).messages(obj.get("status") or {})}
+
+
 class Redactor:
     def __init__(self, spec: Json) -> None:
         hidden = dict(_hidden(spec, masked(spec, ("spec",), is_secret=False), ("spec",)))

@@ -9,13 +9,22 @@ from flask import Response, abort, g, request
 from werkzeug.exceptions import BadRequest, Forbidden, NotFound
 
 from sparkwright.console.login import Login, User
+from sparkwright.console.redaction import Redactor, redacted
 from sparkwright.live.history import History
 from sparkwright.live.objects import WORDS
 from sparkwright.live.permissions import Permission
+from sparkwright.live.related import Related, read_related
+from sparkwright.live.why.cause import Cause
+from sparkwright.live.why.explain import explain
+from sparkwright.live.why.facts import gather
 from sparkwright_sidecar.api.kinds import APPLICATION, Kind
 from sparkwright_sidecar.spark.names import is_dns_label, is_dns_subdomain
+from sparkwright_sidecar.views.application import ApplicationView
 from sparkwright_sidecar.views.base import AnyView
 from sparkwright_sidecar.views.kinds import view_of
+
+NODE_SECONDS = 2
+"""How long a whole page waits for a node."""
 
 _LOADING_SECONDS = 5
 # Ages, and what no watch reports, such as pods and Events.
@@ -66,15 +75,23 @@ class Visit:
         return self.mirror.history(self.namespace)
 
     def find(self, kind: Kind, namespace: str, name: str) -> AnyView | None:
-        """Whole, and as it is in the API server now."""
+        """As it is in the API server now, with the whole of its spec."""
         self._enter(namespace)
         found = is_dns_subdomain(name) and self.client.find(kind.name, name, namespace)
-        return view_of(found) if found else None
+        return view_of(redacted(found)) if found else None
 
     def get(self, kind: Kind, namespace: str, name: str) -> AnyView:
         if not (found := self.find(kind, namespace, name)):
             raise NotFound(f"There is no {WORDS[kind]}/{name} in namespace {namespace}. It may have been deleted.")
         return found
+
+    def why(self, obj: AnyView) -> list[Cause]:
+        return list(map(Redactor(obj.spec).cause, explain(gather(self.client, obj, NODE_SECONDS))))
+
+    def related(self, obj: AnyView) -> Related:
+        related = read_related(self.client, obj)
+        runs = related.runs and [ApplicationView(redacted(run.obj)) for run in related.runs]
+        return Related(Redactor(obj.spec).messages(related.events), related.pods, runs)
 
     def update_on(self, *versions: object) -> None:
         """Makes the page live. If the browser has it as of these `versions`, the request ends here, with 304."""

@@ -35,14 +35,15 @@ def details(obj: AnyView, related: Related, now: datetime) -> list[Line]:
     facts["Summary"] = shorten(summary(obj, now), MESSAGE_LIMIT)
     facts["Cause"] = main_cause(obj)
     facts["Late"] = late.message if (late := lateness(obj)) else ""
-    body = _pods(related.pods, now)
     match obj:
         case ApplicationView():
             body = [*attempt_sections(obj.status, related.pods), *_executors(obj.status, related.pods, now)]
         case ScheduleView():
             body = [*record_sections(Record(obj, related.runs or ()), now), *_next_runs(obj, now)]
         case ClusterView():
-            body = [*_worker_groups(obj), *_autoscaling(obj, now), *body]
+            body = [*_worker_groups(obj), *_autoscaling(obj, now), *_pods(related.pods, now)]
+        case _:
+            body = _pods(related.pods, now)
     hidden = [name for name, read in vars(related).items() if read is None]
     return [
         *fact_lines(title(obj), {**facts, **own_facts(obj, now)}),

@@ -5,8 +5,7 @@ from werkzeug.exceptions import NotFound
 
 from sparkwright.console import timeline
 from sparkwright.console.pages.advice import may_forward
-from sparkwright.console.pages.log import NODE_SECONDS, log_of_page
-from sparkwright.console.redaction import Redactor
+from sparkwright.console.pages.log import log_of_page
 from sparkwright.console.visit import Visit, current_visit
 from sparkwright.live.details import own_facts
 from sparkwright.live.failures import if_possible
@@ -16,12 +15,9 @@ from sparkwright.live.logs import log_link
 from sparkwright.live.past import pruned_facts, usage_in_words
 from sparkwright.live.past_uis import latest_ui, past_uis
 from sparkwright.live.record import PrunedRun, Record
-from sparkwright.live.related import read_related
 from sparkwright.live.standing import FAILED_STATES
 from sparkwright.live.tunnel import public_address
 from sparkwright.live.usage import Hours
-from sparkwright.live.why.explain import explain
-from sparkwright.live.why.facts import gather
 from sparkwright.live.why.schedules import explain_pruned
 from sparkwright_sidecar.api.application_status import State
 from sparkwright_sidecar.api.kinds import APPLICATION, SCHEDULE
@@ -41,16 +37,15 @@ def show(namespace: str, name: str) -> str:
     if not (stored := visit.find(APPLICATION, namespace, name)):
         return _show_pruned(visit, namespace, name)
     visit.update_on(stored.metadata["resourceVersion"])
-    redactor = Redactor(stored.spec)
-    app = ApplicationView(stored.obj | {"status": redactor.messages(stored.obj.get("status"))})
+    app = ApplicationView(stored.obj)
     notices = refresh_links(visit.client, past_uis(app))
-    related = read_related(visit.client, app)
+    related = visit.related(app)
     attempts, executors = timeline.attempts_of(app), timeline.executors_of(app, related.pods or [])
     return render_template(
         "job.html",
         app=app,
         has_failed=app.state in FAILED_STATES,
-        causes=[redactor.cause(each) for each in explain(gather(visit.client, app, NODE_SECONDS))],
+        causes=visit.why(app),
         facts=own_facts(app, visit.now),
         schedule=schedule_name_of(app),
         is_running=app.state == State.RUNNING,
@@ -66,7 +61,7 @@ def show(namespace: str, name: str) -> str:
         log=log_of_page(app, namespace, name),
         hours=Hours.of(Usage.total([app.status.total_usage, running_usage(app.status, visit.now)])),
         may_forward=may_forward(visit, namespace),
-        events=redactor.messages(related.events),
+        events=related.events,
         usage_in_words=usage_in_words,
     )
 

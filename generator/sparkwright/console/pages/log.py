@@ -7,7 +7,7 @@ from flask import Blueprint, Response, render_template, request, url_for
 from werkzeug.exceptions import BadRequest
 
 from sparkwright.console.redaction import Redactor
-from sparkwright.console.visit import current_visit
+from sparkwright.console.visit import NODE_SECONDS, current_visit
 from sparkwright.live.feed import LogLine
 from sparkwright.live.log_polling import Cursor, Excerpt, Limits, LogState, read_on
 from sparkwright.text import harmless
@@ -15,9 +15,6 @@ from sparkwright_sidecar.api.kinds import APPLICATION
 from sparkwright_sidecar.views.application import ApplicationView
 
 pages = Blueprint("log", __name__)
-
-NODE_SECONDS = 2
-"""How long a whole page waits for a node."""
 
 _POLLED = Limits(lines=2000, characters=500_000, width=4000, patience=5)
 _PLAIN = Limits(lines=20_000, characters=8_000_000, width=64_000, patience=15)

@@ -1,6 +1,5 @@
 """The schedules, and one schedule's ticks."""
 
-import math
 from contextlib import suppress
 from datetime import UTC, date, datetime
 
@@ -9,33 +8,28 @@ from werkzeug.exceptions import BadRequest
 
 from sparkwright.console.confirming import may_steer
 from sparkwright.console.pages.backfill import typed_fields, why_no_backfill
+from sparkwright.console.pages.paging import Page
 from sparkwright.console.visit import current_visit
 from sparkwright.live import backfill_report
 from sparkwright.live.details import own_facts, upcoming_runs
 from sparkwright.live.record import Record
-from sparkwright.live.related import read_related
 from sparkwright.live.standing import main_cause
 from sparkwright.live.tick_grid import Mark, mark_of, tick_grid
-from sparkwright.live.why.explain import explain
-from sparkwright.live.why.facts import gather
 from sparkwright_sidecar.api.kinds import SCHEDULE
 from sparkwright_sidecar.api.schedule import RecentRun, RunState
 from sparkwright_sidecar.views.kinds import ScheduleView
 
 pages = Blueprint("schedules", __name__)
 
-_PAGE = 50
 _BARS = 60
 _FILTERS = {"": "All", "trouble": "In trouble", "suspended": "Suspended"}
 
 
 @pages.get("/schedules")
 def index() -> str:
-    search, only, page = (request.args.get(key, "").strip() for key in ("q", "only", "page"))
+    search, only = (request.args.get(key, "").strip() for key in ("q", "only"))
     if only not in _FILTERS:
         raise BadRequest("`only` is either `trouble` or `suspended`.")
-    if page and not (page.isascii() and page.isdecimal() and len(page) < 9 and int(page) > 0):
-        raise BadRequest("`page` is a number, from 1.")
     history = current_visit().history()
     found = [obj for obj in history.objects if isinstance(obj, ScheduleView) and search.lower() in obj.name]
     found.sort(key=lambda each: (each.namespace, each.name))
@@ -44,16 +38,12 @@ def index() -> str:
         "trouble": list(filter(main_cause, found)),
         "suspended": [each for each in found if each.is_suspended],
     }
-    last_page = math.ceil(len(groups[only]) / _PAGE) or 1
-    number = min(int(page or 1), last_page)
     return render_template(
         "schedules.html",
-        schedules=groups[only][(number - 1) * _PAGE : number * _PAGE],
+        page=Page(groups[only]),
         filters=[(key, label, len(groups[key])) for key, label in _FILTERS.items()],
         search=search,
         only=only,
-        page=number,
-        last_page=last_page,
         unread=history.unread,
         mark_of=mark_of,
     )
@@ -64,14 +54,14 @@ def show(namespace: str, name: str) -> str:
     visit, through, picked = current_visit(), _through(), _picked()
     schedule = ScheduleView(visit.get(SCHEDULE, namespace, name).obj)
     visit.update_on(schedule.metadata["resourceVersion"])
-    related = read_related(visit.client, schedule)
+    related = visit.related(schedule)
     record = Record(schedule, related.runs or ())
     grid = tick_grid(record, visit.now, through)
     used = {cell.mark for row in grid.rows for cell in row.cells if cell}
     return render_template(
         "schedule.html",
         schedule=schedule,
-        causes=explain(gather(visit.client, schedule)),
+        causes=visit.why(schedule),
         facts=own_facts(schedule, visit.now),
         record=record,
         grid=grid,

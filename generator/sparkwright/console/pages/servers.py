@@ -6,10 +6,7 @@ from sparkwright.console.visit import current_visit
 from sparkwright.live.details import own_facts
 from sparkwright.live.objects import WORDS
 from sparkwright.live.pods import pod_state, role_of
-from sparkwright.live.related import read_related
 from sparkwright.live.tunnel import public_address
-from sparkwright.live.why.explain import explain
-from sparkwright.live.why.facts import gather
 from sparkwright_sidecar.api.base import parse_time
 from sparkwright_sidecar.api.kinds import CLUSTER, CONNECT, HISTORY
 
@@ -30,7 +27,7 @@ def show(word: str, namespace: str, name: str) -> str:
     visit = current_visit()
     server = visit.get(_KINDS[word], namespace, name)
     visit.update_on(server.metadata["resourceVersion"])
-    related = read_related(visit.client, server)
+    related = visit.related(server)
     pods = related.pods and [
         {
             "name": pod["metadata"]["name"],
@@ -45,7 +42,7 @@ def show(word: str, namespace: str, name: str) -> str:
         "server.html",
         word=word,
         server=server,
-        causes=explain(gather(visit.client, server)),
+        causes=visit.why(server),
         facts=own_facts(server, visit.now),
         ui=public_address(server),
         pods=pods,

@@ -1,0 +1,25 @@
+"""A message may quote the value that it refuses."""
+
+from tests.support.console import Reader
+from tests.support.long_running import spark_cluster
+from tests.support.objects import application
+from tests.support.schedules import scheduled
+
+CONF = {"sparkConf": {"spark.driver.memory": "token=hunter3hunter3"}}
+
+
+def test_no_page_quotes_what_a_spec_hides(cluster, client, console, namespace, name):
+    for obj in (
+        application(name, namespace, **CONF),
+        scheduled(name, namespace, "@daily", template=CONF),
+        spark_cluster(name, namespace, sparkVersion="token=hunter3hunter3"),
+    ):
+        cluster.wait_for(client.create(obj), lambda live: "hunter3" in str(live["status"]))
+    reader = Reader(console)
+    of_one = (f"/{section}/{namespace}/{name}" for section in ("jobs", "schedules", "servers/cluster"))
+
+    for path in (*of_one, "/", "/causes?reason=InvalidSpec", f"/jobs?q={name}", "/schedules", "/servers"):
+        assert "hunter3" not in reader.text(path), path
+    assert "(hidden)" in reader.text("/causes?reason=InvalidSpec")
+    assert name not in reader.text("/jobs?q=hunter3")
+    assert "hunter3" not in reader.get(f"/schedules/{namespace}/{name}/backfill?from=2026-01-01&to=2026-01-01").text
