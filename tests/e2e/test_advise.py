@@ -4,6 +4,7 @@ import pytest
 
 from sparkwright.documents.writing import dump_yaml
 from tests.support.command_line import CommandLine
+from tests.support.console import Reader, local_console
 from tests.support.history import real_history_server
 from tests.support.real_cluster import real_application
 from tests.support.schedules import scheduled
@@ -81,6 +82,16 @@ def test_a_job_that_spills_is_not_given_less(cli, roomy):
     assert (advice["goodRuns"], advice["changes"]) == (3, [])
     assert advice["holds"][0].startswith("3 of 3 runs spilled")
     assert cli.data("advise", advice["runs"][-1]["name"]) == advice, "a pruned run stands for its schedule"
+
+
+def test_the_console_gives_the_same_advice(cluster, cli, namespace, roomy):
+    changes = advice_on(cli, "roomy", 3)["changes"]
+
+    with local_console(cluster.kubeconfig, "-n", namespace) as console:
+        page = Reader(console).text(f"/jobs/{namespace}/roomy/advice")
+
+    assert changes
+    assert all(f"<b>{change['recommended']}</b>" in page for change in changes)
 
 
 def test_a_job_with_four_times_its_memory_is_given_less_and_completes(cli, roomy, tmp_path):

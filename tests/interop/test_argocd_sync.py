@@ -4,6 +4,9 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from sparkwright.live.requests import set_suspended
+from sparkwright.live.syncs import tool_that_sets_suspend
+from sparkwright_sidecar.views.kinds import view_of
 from tests.interop.argocd_jobs import NAMESPACE, record_argo_cd, synced_jobs
 from tests.support.long_running import children_of, group, is_in, spark_cluster, spark_connect
 from tests.support.manifests import example_manifests
@@ -173,3 +176,18 @@ def test_a_refused_commit_holds_up_its_fix_unless_retries_refresh(jobs, refresh)
         live = argo.wait_for(name, lambda live: live["status"]["operationState"]["retryCount"] > tries + 1)
         assert (live["status"]["sync"]["revision"], live["operation"]["sync"]["revision"]) == (fixed, refused)
     argo.remove(name)
+
+
+@pytest.mark.parametrize("side", ["client", "server"])
+@pytest.mark.parametrize("in_git", [{"suspend": False}, {}], ids=["set", "unset"])
+def test_the_console_warns_of_just_the_suspensions_that_a_sync_undoes(jobs, side, in_git):
+    cluster, name = jobs.cluster, f"suspend-{side}-{len(in_git)}"
+    schedule = scheduled(name, NAMESPACE, "@yearly", **in_git)
+    jobs.add(name, schedule, server_side=side == "server")
+    before = view_of(cluster.refresh(schedule))
+
+    set_suspended(cluster.client, before, True, None)
+    jobs.argo.sync(name)
+
+    is_undone = not view_of(cluster.refresh(schedule)).is_suspended
+    assert (tool_that_sets_suspend(before), is_undone) == (("Argo CD", True) if in_git else ("", False))

@@ -22,6 +22,11 @@ from sparkwright_sidecar.views.application import ApplicationView
 from sparkwright_sidecar.views.base import AnyView
 from sparkwright_sidecar.views.kinds import ClusterView, ConnectView, ScheduleView
 
+_MAY_BE_UNDONE = (
+    "Argo CD, Flux or Helm manages it, but is not seen to set `spec.suspend`. "
+    "A sync undoes this only if Git has that field, or if it replaces the object."
+)
+
 
 class Question(NamedTuple):
     seen: str
@@ -102,6 +107,8 @@ def of_suspension(obj: AnyView, suspended: bool, workload: Json | None) -> Quest
         stops = ["All its sessions end, with their running queries, temporary views and cached data."]
     effects = list(_of_suspend(obj, workload) if suspended else _of_resume(obj, workload))
     undone = "" if workload else _undone(obj, suspended)
+    if not (workload or undone) and labels.is_git_managed(obj.metadata):
+        effects.append(_MAY_BE_UNDONE)
     return Question(fingerprint(obj, facts, stops, undone), effects, stops, undone)
 
 

@@ -94,6 +94,7 @@ def test_git_is_warned_of_just_when_a_sync_undoes_the_write(reader, client, jobs
     jobs.state("SUBMITTED", "SUSPENDED")
     path = f"/actions/app/{jobs.namespace}/{jobs.name}/{'resume' if in_git.get('suspend') else 'suspend'}"
     is_warned = "will undo this" in reader.text(path)
+    assert ("only if Git has that field" in reader.text(path)) != is_warned
 
     assert OUTDATED not in reader.post(path, form_of(reader, path)).text
     written = jobs.get()["spec"].get("suspend")
