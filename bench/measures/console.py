@@ -74,7 +74,8 @@ async def measure(rig: Rig) -> AsyncIterator[Figure]:
         async with aiohttp.ClientSession() as session, connect(cluster.kubeconfig) as wire:
             scene, pid = _Scene(rig, console, session, wire, models), console.started.process.pid
             yield Figure("The console's memory, with no user", memory_bytes(pid, "VmRSS") / MIB, "MiB")
-            await scene.tab("", first).load()
+            peer, cold = await scene.in_turns_with_kubectl([[scene.tab("", first)]], count)
+            yield Figure("The first user's first page", cold, "s", _PEER, peer)
 
             turn = [scene.tab(page, first) for page in _PAGES.values()]
             peer, *pages = await scene.in_turns_with_kubectl([turn] * rig.sizes.of(9), count)
@@ -87,7 +88,7 @@ async def measure(rig: Rig) -> AsyncIterator[Figure]:
             with_one = memory_bytes(pid, "VmRSS")
             yield Figure("The console's memory, with one user", with_one / MIB, "MiB")
             peer, cold = await scene.in_turns_with_kubectl([[scene.tab("", token)] for token in others], count)
-            yield Figure("A user's first page", cold, "s", _PEER, peer)
+            yield Figure("A further user's first page", cold, "s", _PEER, peer)
             each = (memory_bytes(pid, "VmRSS") - with_one) / len(others) / count
             yield Figure("Memory per application, for each further user", each / 1024, "KiB")
 

@@ -159,7 +159,7 @@ console:
     annotations: {}
     # Its TLS entries. Without TLS, users' tokens cross the network in clear.
     tls: []
-  # Resources of the console. It keeps up to 30,000 objects for its users, at about 22 KiB each.
+  # Resources of the console. It holds each Spark object that its users see, at about 22 KiB.
   resources:
     requests:
       cpu: 50m

@@ -1,6 +1,7 @@
 """The console as the value `console.enabled` runs it: for many users, and with no credentials of its own."""
 
 import os
+import resource
 import signal
 import sys
 from collections.abc import Sequence
@@ -42,6 +43,9 @@ def main(
     """Serve the console to whoever brings a bearer token that the API server accepts."""
     configuration = Configuration(host=server or _server_of_the_pod(), ssl_ca_cert=certificate_authority)
     app = create_app(Site(BearerLogin(configuration, namespaces), hosts, operator_namespace))
+    # Each watch holds a connection, and the soft limit may be 1,024.
+    _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
     # A container's first process ignores a signal that it has no handler for.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     try:

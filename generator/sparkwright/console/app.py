@@ -5,7 +5,7 @@ from jinja2 import StrictUndefined
 from werkzeug.wrappers import Response
 
 from sparkwright.console import failures, guards, markup
-from sparkwright.console.login import COOKIE, BearerLogin, token_of_proxy
+from sparkwright.console.login import BearerLogin, token_of_cookie, token_of_proxy
 from sparkwright.console.pages import actions, advice, backfill, job, jobs, log, overview, schedules, servers, usage
 from sparkwright.console.reach import MOST_NAMESPACES
 from sparkwright.console.visit import Site, Visit
@@ -48,7 +48,7 @@ def create_app(site: Site) -> Flask:
 
     @app.context_processor
     def context() -> dict[str, object]:
-        has_pasted = isinstance(site.login, BearerLogin) and COOKIE in request.cookies and not token_of_proxy()
+        has_pasted = isinstance(site.login, BearerLogin) and token_of_cookie() and not token_of_proxy()
         return {"site": site, "visit": g.get("visit"), "has_pasted": has_pasted, "release": __version__}
 
     return app

@@ -17,6 +17,7 @@ _HEADINGS = {
     403: "No access",
     404: "Not found",
     421: "Unknown host",
+    429: "The console is full",
     500: "The console has failed",
     502: "The cluster refused the request",
     503: "The cluster does not answer",

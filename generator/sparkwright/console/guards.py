@@ -52,6 +52,11 @@ def new_root() -> str:
     return f"/s/{secrets.token_hex(12)}" if _host_name() in _LOOPBACK_NAMES else ""
 
 
+def is_https() -> bool:
+    """TLS ends before the console. But away from loopback, a browser sends this header only over HTTPS."""
+    return "Sec-Fetch-Site" in request.headers and _host_name() not in _LOOPBACK_NAMES
+
+
 def cookie_path() -> str:
     return f"{request.script_root}/"
 

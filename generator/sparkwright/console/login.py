@@ -9,18 +9,17 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple, Protocol
 
 from flask import abort, redirect, request
-from werkzeug.exceptions import Unauthorized
+from werkzeug.exceptions import TooManyRequests, Unauthorized
 from werkzeug.wrappers import Response
 
-from sparkwright.console.guards import cookie_path, new_root
+from sparkwright.console.guards import cookie_path, is_https, new_root
 from sparkwright.console.mirror import Mirror
 from sparkwright.console.reach import Reach
 from sparkwright.live.client import Client
 from sparkwright.live.permissions import user_name
 
-COOKIE = "sparkwright-token"
-MOST_OBJECTS = 30_000
-MOST_USERS = 200
+MOST_USERS, MOST_WATCHES = 100, 1000
+IN_USE_SECONDS = 30
 
 _IDLE_SECONDS = 300
 _TOKEN = re.compile(r"[!-~]{1,16384}")
@@ -48,7 +47,7 @@ class LaunchLogin:
     def user(self) -> User:
         if self._is_ours(request.args.get("token", "")):
             abort(_signed_in(self.token, "/"))
-        if not self._is_ours(request.cookies.get(COOKIE, "")):
+        if not self._is_ours(token_of_cookie()):
             raise Unauthorized("Open the URL that `sparkwright console` printed. Each start prints a new one.")
         return User(user_name(self._mirror.reach.client), self._mirror)
 
@@ -65,7 +64,7 @@ class BearerLogin:
         self._lock = threading.Lock()
 
     def user(self) -> User:
-        return self._user_of(token_of_proxy() or request.cookies.get(COOKIE, ""))
+        return self._user_of(token_of_proxy() or token_of_cookie())
 
     def sign_in(self, pasted: str, target: str) -> Response:
         token = pasted.strip().removeprefix("Bearer ")
@@ -78,7 +77,7 @@ class BearerLogin:
 
     def sign_out(self) -> Response:
         response = redirect("/", 303)
-        response.delete_cookie(COOKIE, cookie_path())
+        response.delete_cookie(_cookie_name(), cookie_path(), secure=is_https())
         return response
 
     def _user_of(self, token: str) -> User:
@@ -92,19 +91,22 @@ class BearerLogin:
             raise Unauthorized("The cluster does not know who that token stands for.")
         with self._lock:
             if key not in self._mirrors:
+                self._make_room()
                 likely = [*_SERVICE_ACCOUNT.findall(name), *self._namespaces]
                 self._mirrors[key] = Mirror(Reach(client, likely=likely), _IDLE_SECONDS)
             self._mirrors[key].last_used = time.monotonic()
-            self._make_room(key)
             return User(name, self._mirrors[key])
 
-    def _make_room(self, kept: bytes) -> None:
-        """Who loses their mirror only waits for a new list."""
-        objects = sum(mirror.size for mirror in self._mirrors.values())
+    def _make_room(self) -> None:
+        """Never at the cost of a page that is open: two users would take turns in listing everything."""
         for key, mirror in sorted(self._mirrors.items(), key=lambda item: item[1].last_used):
-            if key != kept and (mirror.is_idle or objects > MOST_OBJECTS or len(self._mirrors) > MOST_USERS):
-                objects -= mirror.size
+            if mirror.is_idle or (self._is_full() and mirror.unused_seconds > IN_USE_SECONDS):
                 self._mirrors.pop(key).close()
+        if self._is_full():
+            raise TooManyRequests("This console has all the users that it can serve. Raise `console.replicas`.")
+
+    def _is_full(self) -> bool:
+        return len(self._mirrors) >= MOST_USERS or sum(each.watches for each in self._mirrors.values()) >= MOST_WATCHES
 
 
 def token_of_proxy() -> str:
@@ -112,10 +114,18 @@ def token_of_proxy() -> str:
     return token.strip() if scheme.lower() == "bearer" else request.headers.get("X-Forwarded-Access-Token", "")
 
 
+def token_of_cookie() -> str:
+    return request.cookies.get(_cookie_name(), "")
+
+
+def _cookie_name() -> str:
+    """A Spark UI on a sibling host can set a cookie for the whole domain, but none with this prefix."""
+    return "__Host-sparkwright-token" if is_https() else "sparkwright-token"
+
+
 def _signed_in(token: str, target: str) -> Response:
     root = new_root()
     response = redirect(root + target, 303)
-    # TLS ends before the console, but the browser says where the form was.
-    is_secure = request.headers.get("Origin", "").startswith("https://")
-    response.set_cookie(COOKIE, token, path=f"{root}/", httponly=True, samesite="Lax", secure=is_secure)
+    is_secure = is_https() or request.headers.get("Origin", "").startswith("https://")
+    response.set_cookie(_cookie_name(), token, path=f"{root}/", httponly=True, samesite="Lax", secure=is_secure)
     return response

@@ -5,28 +5,23 @@ import secrets
 import threading
 import time
 
-from sparkwright.console.reach import RECALL_SECONDS, Reach, Source
-from sparkwright.console.redaction import redacted
+from sparkwright.console.outlines import outline_of
+from sparkwright.console.reach import Reach, Source
 from sparkwright.live.client import ApiError, Unreachable
-from sparkwright.live.failures import describe_failure
-from sparkwright.live.feed import Change, changes
+from sparkwright.live.failures import describe_refusal
 from sparkwright.live.history import History
 from sparkwright.live.record import Record
-from sparkwright.live.standing import main_cause
 from sparkwright_sidecar.api.base import Json
-from sparkwright_sidecar.api.kinds import APPLICATION
-from sparkwright_sidecar.views.application import ApplicationView
 from sparkwright_sidecar.views.base import AnyView
-from sparkwright_sidecar.views.causes import cause_of
-from sparkwright_sidecar.views.kinds import view_of
 
-_LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
-# Of a job's spec, lists read only these and the plain values.
-_KEPT_OF_A_SPEC = ("labels", "restartPolicy", "updateStrategy")
+# Until a watch that has failed lists again.
+_REFUSED_SECONDS, _LOST_SECONDS = 10, 2
+# A proxy may end each watch at once.
+_BETWEEN_WATCHES_SECONDS = 0.2
 
 
 class Mirror:
-    """Its watches end once no page has been read for `idle_seconds`."""
+    """Its watches end once `last_used` is more than `idle_seconds` ago."""
 
     def __init__(self, reach: Reach, idle_seconds: float = math.inf) -> None:
         self.reach = reach
@@ -37,17 +32,26 @@ class Mirror:
         self._lock = threading.Lock()
 
     @property
-    def is_idle(self) -> bool:
-        return time.monotonic() - self.last_used > self._idle_seconds
+    def unused_seconds(self) -> float:
+        return time.monotonic() - self.last_used
 
     @property
-    def size(self) -> int:
-        return sum(len(watch.views) for watch in self._watches.values())
+    def is_idle(self) -> bool:
+        return self.unused_seconds > self._idle_seconds
+
+    @property
+    def watches(self) -> int:
+        return len(self._watches)
 
     @property
     def version(self) -> list[str]:
         """Differs after any change."""
         return [watch.version for watch in self._watches.values()]
+
+    @property
+    def troubles(self) -> list[str]:
+        """Why parts of it may be out of date."""
+        return list(dict.fromkeys(watch.trouble for watch in self._watches.values() if watch.trouble))
 
     @property
     def namespaces(self) -> list[str]:
@@ -58,7 +62,6 @@ class Mirror:
     def refresh(self, patience: float | None) -> bool:
         """Watches what the user may list now, and no more. Returns whether all of it was read in time."""
         with self._lock:
-            self.last_used = time.monotonic()
             before = self._watches
             self._watches = {each: before.get(each) or _Watch(self, each) for each in self.reach.survey().sources}
             for source in before.keys() - self._watches.keys():
@@ -74,7 +77,7 @@ class Mirror:
         ]
         # `copy` is one step for the interpreter, so a watch cannot change the dict in the middle of it.
         views = [view for watch in watches for view in watch.views.copy().values()]
-        unread = [*self.reach.survey().unread, *(watch.trouble for watch in watches if watch.trouble)]
+        unread = [*self.reach.survey().unread, *self.troubles]
         history = History([view for view in views if namespace in (None, view.namespace)], unread)
         self._reuse(history.records, namespace)
         return history
@@ -97,82 +100,70 @@ class _Watch:
         self.namespaces: frozenset[str] = frozenset()
         self.version = self.trouble = ""
         self.is_read = threading.Event()
-        self._mirror, self._source = mirror, source
+        self._mirror, self._client, self._source = mirror, mirror.reach.client, source
         self._is_stopped = False
         self._next_start = -math.inf
 
     def keep_up(self) -> None:
-        """Starts it, or starts it again a while after it has ended. That also serves who may list but not watch."""
+        """Starts it, or starts it again a while after it has failed. That also serves who may list but not watch."""
         if time.monotonic() >= self._next_start:
             self._next_start = math.inf
-            self.is_read.clear()
             threading.Thread(target=self._run, daemon=True).start()
 
     def stop(self) -> None:
-        self._is_stopped = True
+        """Its thread ends with the watch that is open, within a minute."""
+        self._is_stopped, self.views = True, {}
 
     def _run(self) -> None:
-        pause = 0
         try:
-            self._follow()
+            while self._is_wanted():
+                self._follow(self._list())
         except (ApiError, Unreachable) as error:
-            reason = describe_failure(error, self._mirror.reach.client)
-            self.trouble, pause = f"The {self._source.kind.plural} may be out of date: {reason}", RECALL_SECONDS
-        finally:
-            self._next_start = time.monotonic() + pause
-            self._changed()
-            self.is_read.set()
+            reason = describe_refusal(error) if isinstance(error, ApiError) else "the connection was lost"
+            self._changed(f"The {self._source.kind.plural} may be out of date: {reason}.")
+            self._next_start = time.monotonic() + (_REFUSED_SECONDS if isinstance(error, ApiError) else _LOST_SECONDS)
+        else:
+            # Whoever comes back waits for a new list.
+            self.is_read.clear()
+            self.views, self._next_start = {}, -math.inf
 
-    def _follow(self) -> None:
-        client, (kind, namespace) = self._mirror.reach.client, self._source
-        since = self._read()
-        self.namespaces, self.trouble = frozenset(view.namespace for view in self.views.values()), ""
-        self._changed()
-        self.is_read.set()
-        # An item comes at least once a minute. It is given no list, which would keep what has since been replaced.
-        for item in changes(client, kind.name, namespace, (view.obj for view in self.views.values()), since):
-            if self._is_stopped or self._mirror.is_idle:
-                return
-            if isinstance(item, Change):
-                self._apply(item)
+    def _is_wanted(self) -> bool:
+        return not (self._is_stopped or self._mirror.is_idle)
 
-    def _read(self) -> str:
+    def _list(self) -> str:
         """A page at a time, since whole objects take several times the memory. Returns where to watch from."""
         views: dict[str, AnyView] = {}
         since = ""
-        for objects, version in self._mirror.reach.client.pages(self._source.kind.name, self._source.namespace):
-            views |= {view.uid: view for view in map(_slim_view, objects)}
+        for objects, version in self._client.pages(self._source.kind.name, self._source.namespace):
+            views |= {view.uid: view for view in map(outline_of, objects)}
             since = version
-        self.views = views
+        self.views, self.namespaces = views, frozenset(view.namespace for view in views.values())
+        self._changed()
         return since
 
-    def _apply(self, change: Change) -> None:
-        view = _slim_view(change.obj)
-        if change.deleted:
-            self.views.pop(view.uid, None)
+    def _follow(self, since: str) -> None:
+        """Returns also when the server no longer knows `since`."""
+        try:
+            while self._is_wanted():
+                for event, obj in self._client.watch(self._source.kind.name, self._source.namespace, since=since):
+                    since = obj["metadata"]["resourceVersion"]
+                    self._apply(event, obj)
+                time.sleep(_BETWEEN_WATCHES_SECONDS)
+        except ApiError as error:
+            if error.status != 410:
+                raise
+
+    def _apply(self, event: str, obj: Json) -> None:
+        if event == "BOOKMARK":
+            return
+        if event == "DELETED":
+            self.views.pop(obj["metadata"]["uid"], None)
         else:
+            view = outline_of(obj)
             self.views[view.uid] = view
             self.namespaces |= {view.namespace}
         self._changed()
 
-    def _changed(self) -> None:
-        self.version = secrets.token_hex(8)
-
-
-def _slim_view(obj: Json) -> AnyView:
-    """Takes out of `obj` what no list shows, which is most of a job."""
-    obj["metadata"].pop("managedFields", None)
-    obj["metadata"].get("annotations", {}).pop(_LAST_APPLIED, None)
-    if obj["kind"] != APPLICATION.name:
-        return view_of(redacted(obj))
-    view = ApplicationView(obj)
-    # To work out what a spec hides is costly, and a list shows no message of a job that has met no trouble.
-    if main_cause(view) or view.status.application_state.error_message or cause_of(view.last_failure):
-        view = ApplicationView(redacted(obj))
-    status = view.status
-    fields = (obj.get("spec") or {}).items()
-    obj["spec"] = {key: value for key, value in fields if key in _KEPT_OF_A_SPEC or not isinstance(value, dict | list)}
-    obj.pop("status", None)
-    slim = ApplicationView(obj)
-    slim.status = status
-    return slim
+    def _changed(self, trouble: str = "") -> None:
+        self.trouble, self.version = trouble, secrets.token_hex(8)
+        self.is_read.set()

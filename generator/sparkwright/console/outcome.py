@@ -14,7 +14,7 @@ from typing import NamedTuple
 from flask import redirect, request
 from werkzeug.wrappers import Response
 
-from sparkwright.console.login import COOKIE, token_of_proxy
+from sparkwright.console.login import token_of_cookie, token_of_proxy
 from sparkwright.console.markup import page_of
 from sparkwright.text import shorten
 from sparkwright_sidecar.views.base import AnyView
@@ -49,7 +49,7 @@ def shown_outcome() -> Outcome | None:
 
 
 def _key() -> str:
-    return token_of_proxy() or request.cookies.get(COOKIE, "")
+    return token_of_proxy() or token_of_cookie()
 
 
 def _signature(page: str, words: str) -> str:

@@ -62,9 +62,10 @@ class Reach:
 
     def try_namespace(self, namespace: str) -> None:
         """Someone who may not list namespaces has to name theirs."""
-        if self.only or any(source.namespace in (None, namespace) for source in self.survey().sources):
+        if self.only or namespace in self.named:
             return
-        if any(self.may_list(kind, namespace) for kind in DEFAULT_KINDS):
+        covered = {kind for kind, place in self.survey().sources if place in (None, namespace)}
+        if any(self.may_list(kind, namespace) for kind in DEFAULT_KINDS if kind not in covered):
             self.named = (namespace, *self.named)[:MOST_NAMESPACES]
 
     def survey(self) -> Survey:

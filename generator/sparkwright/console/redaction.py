@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice
 from typing import Any
 
 from sparkwright.live.why.cause import Cause
@@ -13,6 +14,8 @@ from sparkwright_sidecar.api.problems import FieldPath, format_path
 
 # A shorter value, such as `true`, is in any text by chance.
 _SHORTEST = 6
+# Each is looked for in each line of a log.
+_MOST_SOUGHT = 1000
 _TEXT_FIELDS = ("message", "errorMessage", "logTail")
 _PASSWORD_IN_URL = re.compile(r"://[^/\s:@]{0,200}:([^\s@]{1,200})@")
 _SETTING = re.compile(r"(?<![\w.-])([\w.-]{1,200})=([^\s&;,]+)")
@@ -31,8 +34,10 @@ class Redactor:
     def __init__(self, spec: Json) -> None:
         hidden = dict(_hidden(spec, masked(spec, ("spec",), is_secret=False), ("spec",)))
         self._fields = set(map(format_path, hidden))
-        spellings = {each for value in hidden.values() for each in _spellings(value) if len(each) >= _SHORTEST}
-        self._spellings = sorted(spellings, key=len, reverse=True)
+        # Short values first: they are the likeliest to be quoted.
+        spellings = (each for value in sorted(hidden.values(), key=len) for each in _spellings(value))
+        sought = islice((each for each in spellings if len(each) >= _SHORTEST), _MOST_SOUGHT)
+        self._spellings = sorted(set(sought), key=len, reverse=True)
 
     def text(self, text: str) -> str:
         for each in self._spellings:

@@ -40,7 +40,13 @@ def listen(app: Flask, address: str, port: int) -> Listening:
     # It warns whenever a request has to wait for a thread.
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     server = create_server(
-        app, sockets=[bound], threads=_THREADS, connection_limit=_CONNECTIONS, max_request_body_size=_LARGEST_FORM
+        app,
+        sockets=[bound],
+        threads=_THREADS,
+        connection_limit=_CONNECTIONS,
+        max_request_body_size=_LARGEST_FORM,
+        # Each watch holds a descriptor, and `select` fails on any above 1,023.
+        asyncore_use_poll=True,
     )
     return Listening(bound.getsockname()[1], server.run)
 

@@ -51,6 +51,7 @@ class Visit:
         self.now = datetime.now(UTC)
         self.namespace = request.args.get("namespace", "").strip() or None
         """The one that the lists are narrowed to."""
+        self.is_outdated = False
         self.version = ""
         """Set on a page that updates itself."""
 
@@ -61,6 +62,8 @@ class Visit:
         """For a page of many objects, which this makes live. They are the mirror's: see `Mirror.history`."""
         if self.namespace:
             self._enter(self.namespace)
+        # Before any refusal, whose page would else name namespaces that the user has lost.
+        is_read = self.mirror.refresh(_LOADING_SECONDS)
         sources = self.reach.survey().sources
         if not sources and not self.client.serves(APPLICATION.name):
             raise NotFound("This cluster serves no SparkApplication. Is the operator installed?")
@@ -69,9 +72,10 @@ class Visit:
             if where:
                 raise Forbidden(f"You may not list Spark objects in namespace {where}.")
             raise Forbidden("No namespace was found in which you may list Spark objects. If you have one, name it.")
-        if not self.mirror.refresh(_LOADING_SECONDS):
+        if not is_read:
             raise Loading
         self.update_on(self.mirror.version)
+        self.is_outdated = bool(self.mirror.troubles)
         return self.mirror.history(self.namespace)
 
     def find(self, kind: Kind, namespace: str, name: str) -> AnyView | None:

@@ -4,7 +4,7 @@ import re
 import time
 import zlib
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -33,6 +33,8 @@ class Limits(NamedTuple):
     """Of one line."""
     patience: float
     """Seconds."""
+    hide: Callable[[str], str] = str
+    """Takes out of a line what may not be shown. It comes before the cut, which could halve a secret."""
 
 
 class Cursor(NamedTuple):
@@ -158,7 +160,7 @@ def _new_lines(
         if not position.is_new(stamp):
             is_joined = True
             continue
-        kept.append(LogLine(_cut(text.rstrip("\r\n"), limits.width)))
+        kept.append(LogLine(_shown(text.rstrip("\r\n"), limits)))
         size += len(kept[-1].text)
         while len(kept) > limits.lines or size > limits.characters:
             size, is_cut = size - len(kept.popleft().text), True
@@ -167,8 +169,9 @@ def _new_lines(
     return [*([Note("Lines may be missing here.")] if kept and not is_joined else []), *kept]
 
 
-def _cut(text: str, width: int) -> str:
-    return text if len(text) <= width else f"{text[:width]} [and {len(text) - width:,} more characters]"
+def _shown(text: str, limits: Limits) -> str:
+    shown, more = limits.hide(text[: 2 * limits.width]), len(text) - limits.width
+    return f"{shown[: limits.width]} [and {more:,} more characters]" if more > 0 else shown
 
 
 def _missed(app: ApplicationView, cursor: Cursor) -> list[Attempt]:

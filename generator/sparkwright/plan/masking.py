@@ -6,6 +6,8 @@ from typing import Any
 from sparkwright_sidecar.api.problems import FieldPath, Problem, format_path
 
 HIDDEN = "(hidden)"
+# A search holds the interpreter, and with it every page of a console.
+_LONGEST_SEARCHED = 20_000
 
 # In `apiKeyProd` a capital ends the word; in `keystore` and `passive` it goes on.
 _WORD = (
@@ -14,7 +16,8 @@ _WORD = (
 )
 _SECRET_NAME = re.compile(_WORD)
 _SECRET_TEXT = re.compile(
-    rf"(?:{_WORD})[\w.-]{{0,80}}[\\\"' ]{{0,3}}[=:]|--[\w.-]{{0,80}}?(?:{_WORD})[\w.-]{{0,80}} |(?i:bearer|basic) "
+    rf"(?:{_WORD})[\w.-]{{0,80}}[\\\"' ]{{0,3}}[=:]|(?i:bearer|basic) "
+    rf"|(?<![\w.-])--[\w.-]{{0,80}}?(?:{_WORD})[\w.-]{{0,80}} "
     # Before a host: user:password@, a key alone, or Oracle's user/password@.
     r"|://[^/\s:@]{0,200}:[^\s@]{0,200}@|://\w{20,200}@|:\w{1,200}/[^\s@/]{1,200}@|-----BEGIN|A[KS]IA[A-Z0-9]{16}"
 )
@@ -88,6 +91,8 @@ def _is_secret_flag(word: str) -> bool:
 
 
 def _looks_secret(text: str) -> bool:
+    if len(text) > _LONGEST_SEARCHED:
+        return True
     words = _LONG_WORD.findall(text)
     is_random = any(all(re.search(sort, word) for sort in ("[a-z]", "[A-Z]", r"\d")) for word in words)
     return is_random or _SECRET_TEXT.search(text) is not None

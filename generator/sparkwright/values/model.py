@@ -212,7 +212,7 @@ class Console(Model):
     ingress: ConsoleIngress = _section(ConsoleIngress, "Its Ingress.")
     resources: Json = Field(
         {"requests": {"cpu": "50m", "memory": "192Mi"}, "limits": {"cpu": "1", "memory": "1Gi"}},
-        description="Resources of the console. It keeps up to 30,000 objects for its users, at about 22 KiB each.",
+        description="Resources of the console. It holds each Spark object that its users see, at about 22 KiB.",
     )
     pod_labels: types.OwnLabels = Field({}, description="Labels of its pods.")
     pod_annotations: types.Annotations = Field({}, description="Annotations of its pods.")

@@ -109,6 +109,18 @@ def test_signing_in_leads_to_a_page_of_its_own(shared, user_with, target, locati
     assert {"Secure", "HttpOnly", "Path=/"} <= set(response.headers["Set-Cookie"].split("; "))
 
 
+def test_over_https_a_cookie_that_a_sibling_host_could_set_counts_for_nothing(shared, user_with):
+    token, headers = user_with("viewer").token, {"Host": "spark.example.com", "Sec-Fetch-Site": "same-origin"}
+    signed_in = requests.post(f"{shared.origin}/sign-in", {"token": token}, headers=headers, allow_redirects=False)
+    cookie, *attributes = signed_in.headers["Set-Cookie"].split("; ")
+
+    def status_with(cookie):
+        return requests.get(f"{shared.origin}/usage", headers=headers | {"Cookie": cookie}).status_code
+
+    assert {"Secure", "Path=/"} <= set(attributes)
+    assert (status_with(cookie), status_with(cookie.removeprefix("__Host-"))) == (200, 401)
+
+
 @pytest.mark.parametrize(
     ("token", "status", "message"),
     [("two words", 401, "single word"), ("é", 401, "ASCII"), ("x" * 5000, 401, "login proxy"), ("x" * 10**5, 413, "")],

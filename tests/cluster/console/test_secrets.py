@@ -23,3 +23,14 @@ def test_no_page_quotes_what_a_spec_hides(cluster, client, console, namespace, n
     assert "(hidden)" in reader.text("/causes?reason=InvalidSpec")
     assert name not in reader.text("/jobs?q=hunter3")
     assert "hunter3" not in reader.get(f"/schedules/{namespace}/{name}/backfill?from=2026-01-01&to=2026-01-01").text
+
+
+def test_a_secret_across_the_cut_of_a_long_line_is_hidden_whole(console, jobs, node):
+    jobs.create(arguments=["--password", "hunter2hunter2"])
+    node.write(node.run(jobs.driver()), "x" * 3990 + "hunter2hunter2")
+    jobs.state("RUNNING")
+
+    page = Reader(console).text(f"/jobs/{jobs.namespace}/{jobs.name}")
+
+    assert "xxx(hidden)" in page
+    assert "hunter" not in page

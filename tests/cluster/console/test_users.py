@@ -1,12 +1,19 @@
 """Many users of one console."""
 
+import resource
+import socket
+import threading
+from contextlib import ExitStack
+
 import pytest
 import requests
 
 from sparkwright.console import login, reach
 from sparkwright.console.app import create_app
+from sparkwright.console.serving import listen
 from sparkwright.console.visit import Site
 from sparkwright.live.client import Client
+from sparkwright_sidecar.api.labels import GROUP
 from tests.support.console import Reader
 from tests.support.long_running import spark_cluster
 from tests.support.users import RBAC, User
@@ -84,10 +91,13 @@ def test_what_may_not_be_listed_or_watched_is_said(cluster, client, shared, name
     page = eventually(lambda: "sparkclusters may be out of date" in (text := reader.text(path)) and text)
 
     assert servers[0] in page
+    assert "This list may be out of date" in page
     assert f"You may not list sparkapplications, scheduledsparkapplications, sparkconnects in {namespace}" in page
 
 
-def test_a_right_that_is_taken_away_takes_its_objects_along(client, user_with, servers, in_process, monkeypatch):
+def test_a_right_that_is_taken_away_takes_its_objects_along(
+    client, user_with, servers, in_process, monkeypatch, namespace
+):
     monkeypatch.setattr(reach, "RECALL_SECONDS", 0)
     (_, servers_of), user = in_process, user_with("viewer")
     assert servers[0] in servers_of(user.token).text
@@ -96,20 +106,55 @@ def test_a_right_that_is_taken_away_takes_its_objects_along(client, user_with, s
 
     page = eventually(lambda: (response := servers_of(user.token)).status_code == 403 and response.text)
     assert servers[0] not in page
+    assert f"namespace={namespace}" not in page
 
 
-def test_past_the_limit_the_longest_unused_mirror_goes(user_with, servers, in_process, monkeypatch):
+@pytest.mark.parametrize("limit", ["MOST_USERS", "MOST_WATCHES"])
+def test_a_full_console_takes_a_place_only_from_who_has_left(user_with, servers, in_process, monkeypatch, limit):
     mirrors, servers_of = in_process
     first, second = user_with("viewer"), user_with("viewer")
+    monkeypatch.setattr(login, limit, 1)
     servers_of(first.token)
-    servers_of(second.token)
-    assert len(mirrors) == 2
-    monkeypatch.setattr(login, "MOST_OBJECTS", 1)
 
-    servers_of(second.token)
-
-    assert len(mirrors) == 1
+    assert servers_of(second.token).status_code == 429
     assert servers[0] in servers_of(first.token).text
+    monkeypatch.setattr(login, "IN_USE_SECONDS", 0)
+    assert servers[0] in servers_of(second.token).text
+    assert len(mirrors) == 1
+
+
+def test_two_users_of_one_object_hold_it_once(user_with, servers, in_process):
+    mirrors, servers_of = in_process
+    for _ in range(2):
+        servers_of(user_with("viewer").token)
+
+    def held_by(mirror):
+        return next(view for view in mirror.history(None).objects if view.name == servers[0])
+
+    first, second = mirrors.values()
+    eventually(lambda: held_by(first) is held_by(second))
+
+
+def test_it_serves_with_more_than_a_thousand_connections_open():
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, 4096), hard))
+    pages = create_app(Site(login.BearerLogin(None, ())))
+    with ExitStack() as stack:
+        for _ in range(1024):
+            stack.enter_context(socket.socket())
+        listening = listen(pages, "127.0.0.1", 0)
+    threading.Thread(target=listening.serve, daemon=True).start()
+
+    assert requests.get(f"http://127.0.0.1:{listening.port}/healthz", timeout=10).ok
+
+
+def test_a_kind_that_is_open_everywhere_hides_no_namespace(cluster, client, shared, tmp_path, name):
+    unlisted = cluster.new_namespace("unlisted")
+    client.create(spark_cluster(name, unlisted))
+    user = User(cluster, tmp_path, role_with(client, name, rule(GROUP, "sparkconnects", "list", "watch")))
+    user.bind(role_with(client, f"{name}-all", rule(GROUP, "*", "list", "watch")), unlisted)
+
+    assert f"/{unlisted}/{name}" in Reader(shared, user.token).text(f"/servers?namespace={unlisted}")
 
 
 def test_a_token_that_is_refused_leaves_nothing_behind(in_process):

@@ -77,9 +77,9 @@ def text(namespace: str, name: str) -> Response:
 
 
 def _read(app: ApplicationView | None, namespace: str, name: str, cursor: Cursor, limits: Limits) -> Log:
-    executor, redactor = chosen_executor(), Redactor(app.spec if app else {})
+    executor, limits = chosen_executor(), limits._replace(hide=Redactor(app.spec if app else {}).text)
     excerpt = read_on(current_visit().client, app, executor, cursor, limits) if app else Excerpt(LogState.GONE, cursor)
-    lines = [(redactor.text(item.text), not isinstance(item, LogLine)) for item in excerpt.items]
+    lines = [(item.text, not isinstance(item, LogLine)) for item in excerpt.items]
     url = url_for("log.poll", namespace=namespace, name=name, executor=executor, after=_spell(excerpt.cursor))
     return Log(excerpt.state, excerpt.detail, lines, executor, url)
 
