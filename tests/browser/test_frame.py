@@ -12,11 +12,12 @@ from tests.support.browser import PHONE
 from tests.support.console import local_console
 from tests.support.jobs import Jobs
 from tests.support.long_running import spark_cluster
-from tests.support.objects import unique_name
+from tests.support.objects import merged, unique_name
 from tests.support.schedules import scheduled
 from tests.support.waiting import eventually
 
 LONG = "a-name-as-long-as-teams-really-do-make-them"
+PATH = "s3a://lake/" + "partition_0/" * 12
 
 
 @pytest.fixture(scope="module")
@@ -24,8 +25,9 @@ def pages(cluster, client, operator, namespace):
     """Each with something that it shows."""
     name = unique_name("frame") + LONG[:30]
     job = Jobs(cluster, namespace, name)
-    cluster.kubelet.fail(job.running(), message=LONG * 5)
+    cluster.kubelet.fail(job.running(), message=f"ValueError: {PATH}")
     job.state("FAILED")
+    job.write_status(**merged(job.get()["status"], {"applicationState": {"errorMessage": PATH}}))
     client.create(spark_cluster(name, namespace))
     client.create(scheduled(name, namespace, "0 0 1 1 *"))
     of_one = (f"/{section}/{namespace}/{name}" for section in ("jobs", "schedules", "servers/cluster"))

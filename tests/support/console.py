@@ -1,5 +1,6 @@
 """The console as a process, in both of its forms, and fixtures for the tests of its pages."""
 
+import re
 import sys
 from contextlib import closing, contextmanager
 from functools import partial
@@ -67,6 +68,10 @@ class Reader:
         response = self.get(path)
         assert response.status_code == 200, response.text
         return response.text
+
+
+def form_of(reader, path):
+    return dict(re.findall(r'type="hidden" name="(\w+)" value="([^"]*)"', reader.text(path)))
 
 
 @pytest.fixture(scope="package")

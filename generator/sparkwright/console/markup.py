@@ -2,7 +2,7 @@
 
 import re
 from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from urllib.parse import urlencode
 
 from flask import request, url_for
@@ -21,6 +21,7 @@ from sparkwright_sidecar.views.base import AnyView
 
 _WEB_URL = re.compile(r"https?://[^\s\\/][^\s\\]*", re.IGNORECASE)
 _CODE_OR_TIME = re.compile(r"`([^`\n]+)`|(?<![\w/=:-])(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ)(?![\w/&-])")
+_NEEDS_NO_YEAR = timedelta(days=150)
 _TONES = {
     **dict.fromkeys(("running", "active", "submitted", "succeeding", "provisioning"), "busy"),
     **dict.fromkeys(("suspended", "idle", "new", "skipped", "cancelled", "deleted"), "quiet"),
@@ -51,23 +52,29 @@ def local_time(time: datetime | None, form: str = "minute") -> Markup:
     """In UTC, until the script puts it in the reader's zone. `form` is second, minute, clock or day."""
     if time is None:
         return Markup()
-    forms = {"second": "%b %d, %H:%M:%S UTC", "minute": "%b %d, %H:%M UTC", "clock": "%H:%M UTC", "day": "%b %d"}
     utc = time.astimezone(UTC)
+    day = "%b %d" if abs(utc - datetime.now(UTC)) < _NEEDS_NO_YEAR else "%b %d, %Y"
+    forms = {"second": f"{day}, %H:%M:%S UTC", "minute": f"{day}, %H:%M UTC", "clock": "%H:%M UTC", "day": day}
     return Markup('<time datetime="{}" data-form="{}">{}</time>').format(utc.isoformat(), form, f"{utc:{forms[form]}}")
 
 
-def prose(text: str) -> Markup:
-    """A sentence as the commands print it: `this` is code, and times are local."""
+def prose(text: str, *, is_ours: bool = False) -> Markup:
+    """A sentence as the commands print it, in which `this` is code.
+
+    Its times are made local if it `is_ours`. In a job's own words a time may name a partition, so it stays as it is.
+    """
     pieces = _CODE_OR_TIME.split(_visible(text))
     parts: list[str] = [pieces[0]]
     for code, time, after in zip(pieces[1::3], pieces[2::3], pieces[3::3], strict=True):
-        parts += [Markup("<code>{}</code>").format(code) if code else _as_time(time), after]
+        parts += [Markup("<code>{}</code>").format(code) if code else _as_time(time, is_ours), after]
     return Markup().join(parts)
 
 
-def _as_time(text: str) -> str:
+def _as_time(text: str, is_ours: bool) -> str:
     with suppress(ValueError):
-        return local_time(datetime.fromisoformat(text), "second")
+        time = datetime.fromisoformat(text)
+        as_written = Markup('<time datetime="{0}" data-form="title">{0}</time>').format(text)
+        return local_time(time, "second") if is_ours else as_written
     return text
 
 

@@ -16,6 +16,7 @@ from werkzeug.wrappers import Response
 
 from sparkwright.console.login import token_of_cookie, token_of_proxy
 from sparkwright.console.markup import page_of
+from sparkwright.console.redaction import Redactor
 from sparkwright.text import shorten
 from sparkwright_sidecar.views.base import AnyView
 
@@ -32,7 +33,8 @@ class Outcome(NamedTuple):
 
 def back_to(obj: AnyView, outcome: Outcome) -> Response:
     page = page_of(obj.kind, obj.namespace, obj.name)
-    summary, *notes = (shorten(each, _LONGEST) for each in (outcome.summary, *outcome.notes[:_MOST_NOTES]))
+    said = map(Redactor(obj.spec).text, (outcome.summary, *outcome.notes[:_MOST_NOTES]))
+    summary, *notes = (shorten(each, _LONGEST) for each in said)
     content = json.dumps([int(time.time()), summary, notes, outcome.tone], ensure_ascii=False)
     words = urlsafe_b64encode(content.encode()).decode()
     return redirect(f"{page}?outcome={words}.{_signature(page, words)}", 303)

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from sparkwright.console.confirming import fingerprint
+from sparkwright.console.redaction import Redactor
 from sparkwright.errors import InputError
 from sparkwright.live import requests
 from sparkwright.live.client import Client
@@ -73,7 +74,9 @@ def of_rerun(client: Client, app: ApplicationView) -> Question:
     if refusal := app.refused_edit:
         effects.append(f"Its spec is invalid, and no run starts with that spec: {refusal.message}")
     seen = fingerprint(app, "rerun", _progress(app), renewed.spec)
-    return Question(seen, [*effects, *requests.wait_for_resume(app)], _driver_lost(app), renews=renews)
+    # A note may quote what is wrong with its schedule.
+    effects = [*map(Redactor(app.spec).text, effects), *requests.wait_for_resume(app)]
+    return Question(seen, effects, _driver_lost(app), renews=renews)
 
 
 def of_run_now(schedule: ScheduleView) -> Question:

@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 from flask import Response, abort, g, request
 from werkzeug.exceptions import BadRequest, Forbidden, NotFound
@@ -17,6 +17,8 @@ from sparkwright.live.related import Related, read_related
 from sparkwright.live.why.cause import Cause
 from sparkwright.live.why.explain import explain
 from sparkwright.live.why.facts import gather
+from sparkwright.live.why.incidents import UNANSWERED
+from sparkwright_sidecar.api.base import parse_time
 from sparkwright_sidecar.api.kinds import APPLICATION, Kind
 from sparkwright_sidecar.spark.names import is_dns_label, is_dns_subdomain
 from sparkwright_sidecar.views.application import ApplicationView
@@ -29,6 +31,8 @@ NODE_SECONDS = 2
 _LOADING_SECONDS = 5
 # Ages, and what no watch reports, such as pods and Events.
 _STALE_SECONDS = 5
+_TIME_TO_NOTICE = timedelta(seconds=5)
+_JUST_CHANGED = Cause("JustChanged", "It has only just been changed. The operator is yet to answer.")
 
 
 @dataclass(frozen=True)
@@ -90,7 +94,10 @@ class Visit:
         return found
 
     def why(self, obj: AnyView) -> list[Cause]:
-        return list(map(Redactor(obj.spec).cause, explain(gather(self.client, obj, NODE_SECONDS))))
+        causes = map(Redactor(obj.spec).cause, explain(gather(self.client, obj, NODE_SECONDS)))
+        # The page that an action leads to is asked for sooner than any operator can answer.
+        is_fresh = abs(self.now - _last_edit(obj)) < _TIME_TO_NOTICE
+        return [_JUST_CHANGED if is_fresh and each.reason == UNANSWERED.reason else each for each in causes]
 
     def related(self, obj: AnyView) -> Related:
         related = read_related(self.client, obj)
@@ -110,6 +117,11 @@ class Visit:
         if self.reach.only not in (None, namespace):
             raise Forbidden(f"This console shows namespace {self.reach.only}. Start it with `-A` to see all.")
         self.reach.try_namespace(namespace)
+
+
+def _last_edit(obj: AnyView) -> datetime:
+    edits = (each for each in obj.metadata.get("managedFields", ()) if "time" in each and not each.get("subresource"))
+    return max((parse_time(each["time"]) for each in edits), default=obj.creation_time)
 
 
 def current_visit() -> Visit:

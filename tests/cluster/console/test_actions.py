@@ -1,11 +1,10 @@
 """A confirmation holds once, and only for what its question showed."""
 
-import re
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from tests.support.console import Reader
+from tests.support.console import Reader, form_of
 from tests.support.kueue import WORKLOAD_API, add_workload, queued_job
 from tests.support.objects import application, open_crd
 from tests.support.schedules import scheduled, utc
@@ -18,10 +17,6 @@ OUTDATED = "This request did nothing"
 @pytest.fixture(scope="module")
 def reader(console):
     return Reader(console)
-
-
-def form_of(reader, path):
-    return dict(re.findall(r'type="hidden" name="(\w+)" value="([^"]*)"', reader.text(path)))
 
 
 def confirm_at_once(reader, path, form):

@@ -1,6 +1,7 @@
 """A message may quote the value that it refuses."""
 
-from tests.support.console import Reader
+from tests.support.console import Reader, form_of
+from tests.support.jobs import Jobs
 from tests.support.long_running import spark_cluster
 from tests.support.objects import application
 from tests.support.schedules import scheduled
@@ -34,3 +35,20 @@ def test_a_secret_across_the_cut_of_a_long_line_is_hidden_whole(console, jobs, n
 
     assert "xxx(hidden)" in page
     assert "hunter" not in page
+
+
+def test_a_rerun_quotes_no_secret_of_an_invalid_schedule(cluster, client, console, namespace, name):
+    schedule = client.create(scheduled(name, namespace, "@yearly", runNowToken="0"))
+    cluster.wait_for(schedule, lambda live: live["status"]["observedGeneration"])
+    client.patch(schedule, {"spec": {"runNowToken": "1"}})
+    started = cluster.wait_for(schedule, lambda live: live["status"]["lastRunName"])
+    run = Jobs(cluster, namespace, started["status"]["lastRunName"])
+    cluster.kubelet.succeed(run.run_next())
+    run.state("COMPLETED")
+    client.patch(schedule, {"spec": {"template": CONF}})
+    cluster.wait_for(schedule, lambda live: "hunter3" in str(live["status"]))
+    reader, path = Reader(console), f"/actions/app/{namespace}/{run.name}/rerun"
+
+    pages = reader.text(path), reader.post(path, form_of(reader, path)).text
+
+    assert all("(hidden)" in page and "hunter3" not in page for page in pages)

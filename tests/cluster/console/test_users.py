@@ -4,11 +4,12 @@ import resource
 import socket
 import threading
 from contextlib import ExitStack
+from datetime import timedelta
 
 import pytest
 import requests
 
-from sparkwright.console import login, reach
+from sparkwright.console import login, reach, visit
 from sparkwright.console.app import create_app
 from sparkwright.console.serving import listen
 from sparkwright.console.visit import Site
@@ -44,7 +45,7 @@ def in_process(cluster, namespace):
     """The pages of a console whose limits a test can lower."""
     bearer = login.BearerLogin(Client.connect(cluster.kubeconfig)._configuration, [namespace])
     pages = create_app(Site(bearer)).test_client()
-    yield bearer._mirrors, lambda token: pages.get("/servers", headers={"Authorization": f"Bearer {token}"})
+    yield bearer._mirrors, lambda token, path="/servers": pages.get(path, headers={"Authorization": f"Bearer {token}"})
     for mirror in bearer._mirrors.values():
         mirror.close()
 
@@ -155,6 +156,16 @@ def test_a_kind_that_is_open_everywhere_hides_no_namespace(cluster, client, shar
     user.bind(role_with(client, f"{name}-all", rule(GROUP, "*", "list", "watch")), unlisted)
 
     assert f"/{unlisted}/{name}" in Reader(shared, user.token).text(f"/servers?namespace={unlisted}")
+
+
+def test_an_operator_is_given_a_moment_before_it_is_missed(cluster, client, tmp_path, name, in_process, monkeypatch):
+    (_, page_of), unwatched = in_process, cluster.new_namespace("unwatched")
+    token = User(cluster, tmp_path, role_with(client, name, rule(GROUP, "*", "get")), unwatched).token
+    client.create(spark_cluster(name, unwatched))
+
+    for seconds, words in ((3600, "only just been changed"), (0, "No operator has acted on it. Most likely")):
+        monkeypatch.setattr(visit, "_TIME_TO_NOTICE", timedelta(seconds=seconds))
+        assert words in page_of(token, f"/servers/cluster/{unwatched}/{name}").text
 
 
 def test_a_token_that_is_refused_leaves_nothing_behind(in_process):

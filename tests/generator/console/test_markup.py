@@ -1,10 +1,11 @@
 import re
+from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
 
 from sparkwright import console
-from sparkwright.console.markup import is_web_url, prose, tone
+from sparkwright.console.markup import is_web_url, local_time, prose, tone
 from sparkwright.live.standing import STATES
 
 FILES = Path(console.__file__).parent
@@ -31,13 +32,18 @@ def test_no_other_url_may(url):
         ("2027-13-01T00:00:00Z", "2027-13-01T00:00:00Z"),
         ("https://a/?from=2027-01-01T00:00:00Z", "https://a/?from=2027-01-01T00:00:00Z"),
         (
-            "at 2027-01-02T03:04:05Z.",
-            'at <time datetime="2027-01-02T03:04:05+00:00" data-form="second">Jan 02, 03:04:05 UTC</time>.',
+            "at 2019-01-02T03:04:05Z.",
+            'at <time datetime="2019-01-02T03:04:05Z" data-form="title">2019-01-02T03:04:05Z</time>.',
         ),
     ],
 )
 def test_prose_marks_code_and_times_and_nothing_else(text, markup):
     assert prose(text) == markup
+
+
+def test_only_our_own_times_are_rewritten_and_a_far_one_has_its_year():
+    assert prose("at 2019-01-02T03:04:05Z", is_ours=True).striptags() == "at Jan 02, 2019, 03:04:05 UTC"
+    assert re.fullmatch(r"\w+ \d+, \d\d:\d\d UTC", local_time(datetime.now(UTC)).striptags())
 
 
 def test_every_state_has_a_shape():

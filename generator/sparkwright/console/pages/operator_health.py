@@ -45,6 +45,7 @@ class Health(NamedTuple):
     excuse: str
     signs: list[str]
     """What the objects show of an operator that is not at work."""
+    is_unwatched: bool
 
     @property
     def is_down(self) -> bool:
@@ -85,9 +86,9 @@ def health_of(visit: Visit, history: History, digest: Digest) -> Health:
     found, excuse = visit.reach.recall("operator", lambda: _Lookout(look), math.inf).latest()
     namespace = visit.namespace or visit.reach.only
     operators = [each for each in found if not namespace or each.namespaces is None or namespace in each.namespaces]
-    if found and not operators:
+    if is_unwatched := bool(found and not operators):
         excuse = f"No operator that was found watches namespace {namespace}."
-    return Health(operators, excuse, list(_signs(history, digest, visit.now)))
+    return Health(operators, excuse, list(_signs(history, digest, visit.now)), is_unwatched)
 
 
 def _look(reach: Reach, namespace: str) -> Sighting:

@@ -7,6 +7,7 @@ from flask import Blueprint, render_template, request
 from werkzeug.exceptions import BadRequest
 
 from sparkwright.console.confirming import may_steer
+from sparkwright.console.pages.advice import may_forward
 from sparkwright.console.pages.backfill import typed_fields, why_no_backfill
 from sparkwright.console.pages.paging import Page
 from sparkwright.console.visit import current_visit
@@ -70,6 +71,7 @@ def show(namespace: str, name: str) -> str:
         durations=_durations(record),
         upcoming=upcoming_runs(schedule),
         may_steer=may_steer(visit, schedule),
+        may_forward=may_forward(visit, namespace),
         no_backfill=why_no_backfill(visit, schedule),
         typed=typed_fields(request.args),
         picked=picked,

@@ -7,23 +7,27 @@ const RETRY_MS = 2000;
 const ANSWER_MS = 20000;
 const CLOCK = { hour: "2-digit", minute: "2-digit", hourCycle: "h23" };
 const DAY = { month: "short", day: "numeric" };
-const FORMS = Object.fromEntries(
-  Object.entries({
-    second: { ...DAY, ...CLOCK, second: "2-digit" },
-    minute: { ...DAY, ...CLOCK },
-    clock: CLOCK,
-    day: DAY,
-    title: { dateStyle: "full", timeStyle: "long" },
-  }).map(([name, options]) => [name, new Intl.DateTimeFormat(undefined, options)]),
-);
+const NEEDS_NO_YEAR_MS = 150 * 86400 * 1000;
+
+const format = (options) => new Intl.DateTimeFormat(undefined, options);
+const formsWith = (day) => ({
+  second: format({ ...day, ...CLOCK, second: "2-digit" }),
+  minute: format({ ...day, ...CLOCK }),
+  clock: format(CLOCK),
+  day: format(day),
+});
+const NEAR = formsWith(DAY);
+const FAR = formsWith({ ...DAY, year: "numeric" });
+const IN_FULL = format({ dateStyle: "full", timeStyle: "long" });
 
 // A chart's <text> cannot hold a <time>, so it has data-time.
 function showLocalTimes(root) {
   for (const element of root.querySelectorAll("[data-form]")) {
     const time = new Date(element.getAttribute("datetime") ?? element.dataset.time);
     if (isNaN(time)) continue;
-    element.setAttribute("title", FORMS.title.format(time));
-    if (element.dataset.form !== "title") element.textContent = FORMS[element.dataset.form].format(time);
+    element.setAttribute("title", IN_FULL.format(time));
+    const forms = Math.abs(time - Date.now()) < NEEDS_NO_YEAR_MS ? NEAR : FAR;
+    if (element.dataset.form !== "title") element.textContent = forms[element.dataset.form].format(time);
   }
 }
 
