@@ -74,11 +74,12 @@ async def measure(rig: Rig) -> AsyncIterator[Figure]:
         async with aiohttp.ClientSession() as session, connect(cluster.kubeconfig) as wire:
             scene, pid = _Scene(rig, console, session, wire, models), console.started.process.pid
             yield Figure("The console's memory, with no user", memory_bytes(pid, "VmRSS") / MIB, "MiB")
-            peer, cold = await scene.in_turns_with_kubectl([[scene.tab("", first)]], count)
-            yield Figure("The first user's first page", cold, "s", _PEER, peer)
+            # The server's first list after it was filled takes seconds longer, whoever asks. So kubectl's is left out.
+            _, coldest = await scene.in_turns_with_kubectl([[scene.tab("", first)]], count)
 
             turn = [scene.tab(page, first) for page in _PAGES.values()]
             peer, *pages = await scene.in_turns_with_kubectl([turn] * rig.sizes.of(9), count)
+            yield Figure("The first user's first page", coldest, "s", _PEER, peer)
             for label, seconds in zip(_PAGES, pages, strict=True):
                 yield Figure(f"{label}, {count:,} applications", seconds * 1000, "ms", _PEER, peer * 1000, 1)
             for label, page in zip(_PAGES, ("", "jobs?state=failed"), strict=True):

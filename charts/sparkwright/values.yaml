@@ -159,7 +159,7 @@ console:
     annotations: {}
     # Its TLS entries. Without TLS, users' tokens cross the network in clear.
     tls: []
-  # Resources of the console. It holds each Spark object that its users see, at about 22 KiB.
+  # Resources of the console. Each job takes about 28 KiB, and 3 more for each further user.
   resources:
     requests:
       cpu: 50m

@@ -212,7 +212,7 @@ class Console(Model):
     ingress: ConsoleIngress = _section(ConsoleIngress, "Its Ingress.")
     resources: Json = Field(
         {"requests": {"cpu": "50m", "memory": "192Mi"}, "limits": {"cpu": "1", "memory": "1Gi"}},
-        description="Resources of the console. It holds each Spark object that its users see, at about 22 KiB.",
+        description="Resources of the console. Each job takes about 28 KiB, and 3 more for each further user.",
     )
     pod_labels: types.OwnLabels = Field({}, description="Labels of its pods.")
     pod_annotations: types.Annotations = Field({}, description="Annotations of its pods.")
