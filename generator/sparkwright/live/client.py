@@ -151,9 +151,11 @@ class Client:
             options["preconditions"] = {"uid": uid}
         self.request("DELETE", self.path_of(obj), options)
 
-    def logs(self, pod: str, namespace: str | None = None, *, query: Query | None = None) -> Iterator[str]:
+    def logs(
+        self, pod: str, namespace: str | None = None, *, query: Query | None = None, silence: float | None = None
+    ) -> Iterator[str]:
         """Lines of a pod's log, with their line ends. `query` takes container, follow, previous, tailLines."""
-        for line in self.lines(self.path("Pod", pod, namespace, "log"), query, silence=None):
+        for line in self.lines(self.path("Pod", pod, namespace, "log"), query, silence=silence):
             yield line.decode(errors="replace")
 
     def tunnel(self, pod: str, namespace: str, port: int) -> Any:

@@ -64,10 +64,8 @@ def log_link(obj: AnyView) -> str:
 
 def read_log(client: Client, pod: Json, options: LogOptions) -> Iterator[LogLine]:
     query = {"container": _container(pod, options), "tailLines": options.tail}
-    for line in client.lines(
-        client.path("Pod", name_of(pod), namespace_of(pod), "log"), query, silence=options.patience
-    ):
-        yield LogLine(line.decode(errors="replace").rstrip("\r\n"))
+    for line in client.logs(name_of(pod), namespace_of(pod), query=query, silence=options.patience):
+        yield LogLine(line.rstrip("\r\n"))
 
 
 def follow_log(client: Client, pod: Json, options: LogOptions) -> Iterator[LogLine | Note | None]:

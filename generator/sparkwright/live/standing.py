@@ -6,7 +6,7 @@ from sparkwright.live.pods import IMAGE_PULL, IMAGE_REASONS
 from sparkwright.live.record import cause_of_entry, last_ended, last_result, last_seen
 from sparkwright_sidecar.api import children
 from sparkwright_sidecar.api.application_status import CRASH_LOOPING, EXECUTORS_WAITING, State
-from sparkwright_sidecar.api.conditions import LATE, STALLED, WaitReason
+from sparkwright_sidecar.api.conditions import LATE, STALLED, WAITING, WaitReason
 from sparkwright_sidecar.api.connect import IDLE
 from sparkwright_sidecar.api.schedule import RunState, ScheduleState
 from sparkwright_sidecar.api.status import Condition
@@ -22,7 +22,7 @@ STATES = sorted(
 )
 """What `status --state` takes."""
 
-_OBSTACLES = frozenset({"Waiting", STALLED, CRASH_LOOPING, EXECUTORS_WAITING})
+_OBSTACLES = frozenset({WAITING, STALLED, CRASH_LOOPING, EXECUTORS_WAITING})
 
 
 def state_word(obj: AnyView) -> str:
