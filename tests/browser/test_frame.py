@@ -8,6 +8,11 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 from selenium.webdriver import ActionChains, Keys
 
+from sparkwright.console import visit
+from sparkwright.console.app import create_app
+from sparkwright.console.login import BearerLogin
+from sparkwright.console.serving import LOOPBACK, listen
+from sparkwright.live.client import Client
 from tests.support.browser import PHONE
 from tests.support.console import local_console
 from tests.support.jobs import Jobs
@@ -129,6 +134,31 @@ def test_a_page_of_what_is_not_there_yet_fills_in(browser, client, console, name
     client.create(spark_cluster(name, namespace, suspend=True))
 
     browser.find("#connecting")
+
+
+@pytest.mark.parametrize("script", [True, False])
+def test_a_slow_first_list_shows_that_it_loads_and_then_the_page(browser, client, user_with, monkeypatch, script):
+    may_list, pages = threading.Event(), Client.pages
+
+    def held_pages(self, kind, *arguments, **selectors):
+        if kind == "SparkApplication":
+            may_list.wait()
+        return pages(self, kind, *arguments, **selectors)
+
+    token = user_with("viewer").token
+    monkeypatch.setattr(Client, "pages", held_pages)
+    monkeypatch.setattr(visit, "_LOADING_SECONDS", 0)
+    listening = listen(create_app(visit.Site(BearerLogin(client._configuration, ()))), LOOPBACK, 0)
+    threading.Thread(target=listening.serve, daemon=True).start()
+    browser.emulate(script=script)
+    browser.driver.get(f"http://{LOOPBACK}:{listening.port}/usage")
+    try:
+        browser.sign_in(token)
+        browser.shows("Reading your jobs")
+    finally:
+        may_list.set()
+
+    browser.shows("Usage", "h1")
 
 
 @contextmanager

@@ -112,7 +112,10 @@ class Browser:
 
     def shows(self, text, within="main"):
         def is_shown():
-            shown = self.text(within)
+            try:
+                shown = self.text(within)
+            except WebDriverException as error:  # A page may reload itself at any moment.
+                raise AssertionError(error.msg) from error
             assert text in shown, shown
             return shown
 
