@@ -1,15 +1,13 @@
 """What an administrator does to the etcd of a control plane that the test owns."""
 
-import http.client
 import json
 import shutil
-import socket
 import subprocess
-from contextlib import closing
 
+from sparkwright.sandbox.control_plane import ETCD_SOCKET, etcd_gateway
 from sparkwright.sandbox.toolchain import tool
 
-_CLIENTS, _PEERS = "etcd:1", "etcd:2"
+_CLIENTS, _PEERS = ETCD_SOCKET, "etcd:2"
 _SNAPSHOT = "snapshot.db"
 
 
@@ -52,9 +50,7 @@ class Etcd:
 
     def advance(self, revisions):
         """Write to a key of our own. Through etcd's JSON gateway, since a process for each would take minutes."""
-        with closing(http.client.HTTPConnection("etcd")) as connection:
-            connection.sock = socket.socket(socket.AF_UNIX)
-            connection.sock.connect(str(self._directory / _CLIENTS))
+        with etcd_gateway(self._directory) as connection:
             for _ in range(revisions):
                 connection.request("POST", "/v3/kv/put", '{"key": "YnVtcA=="}')
                 reply = connection.getresponse()

@@ -1,11 +1,11 @@
 """The sandbox's kubelet, with the pod statuses that only tests need."""
 
-import threading
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 
 from sparkwright.live.client import ApiError
 from sparkwright.sandbox import kubelet as sandbox
 from sparkwright.sandbox.kubelet import POD_IP, running, terminated, waiting
+from sparkwright.sandbox.process import repeating
 
 __all__ = ["NODE", "POD_IP", "Kubelet", "running", "terminated", "waiting"]
 
@@ -29,25 +29,16 @@ class Kubelet(sandbox.Kubelet):
         blocked = waiting("PodInitializing")
         return self.report(pod, "Failed", blocked, others=blocked, init=terminated(exit_code, message=message))
 
-    @contextmanager
     def automatic(self, namespace, start=None, *, labels=""):
         """Meanwhile, call `start` (default: `run`) on each new ungated pod, and finish every deletion."""
-        done = threading.Event()
 
-        def work():
-            while not done.wait(0.2):
-                for pod in self._client.list("Pod", namespace, labels=labels):
-                    # The pod may go or be replaced at any moment; the next round sees what is there then.
-                    with suppress(ApiError):
-                        if pod["metadata"].get("deletionTimestamp"):
-                            self.finish_deletion(pod)
-                        elif not pod["spec"].get("schedulingGates") and not pod["status"].get("containerStatuses"):
-                            (start or self.run)(pod)
+        def step():
+            for pod in self._client.list("Pod", namespace, labels=labels):
+                # The pod may go or be replaced at any moment; the next round sees what is there then.
+                with suppress(ApiError):
+                    if pod["metadata"].get("deletionTimestamp"):
+                        self.finish_deletion(pod)
+                    elif not pod["spec"].get("schedulingGates") and not pod["status"].get("containerStatuses"):
+                        (start or self.run)(pod)
 
-        thread = threading.Thread(target=work, daemon=True)
-        thread.start()
-        try:
-            yield
-        finally:
-            done.set()
-            thread.join()
+        return repeating(step, 0.2)

@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import signal
 import sys
 from collections.abc import Sequence
 from functools import partial
@@ -17,7 +16,7 @@ from sparkwright.live.client import ApiError, Unreachable
 from sparkwright.render.manifests import DEFAULT_NAME, DEFAULT_NAMESPACE, render_objects
 from sparkwright.sandbox.manifests import apply_manifests, read_manifests
 from sparkwright.sandbox.outcome import await_outcomes
-from sparkwright.sandbox.process import STOP_SIGNALS, StartupError, run_in_foreground
+from sparkwright.sandbox.process import StartupError, exit_on_stop_signals, run_in_foreground
 from sparkwright.sandbox.sandbox import Sandbox, sandbox
 from sparkwright.sandbox.toolchain import tool
 from sparkwright.values.loading import read_values_files, values_from
@@ -65,8 +64,7 @@ def command(
     objects = render_objects(values, name, namespace)
     documents = read_manifests(manifests, say)
     search_path = _search_path(user_command[0]) if user_command else ""
-    for number in STOP_SIGNALS:
-        signal.signal(number, lambda received, _: sys.exit(128 + received))
+    exit_on_stop_signals()
     try:
         with sandbox(objects, namespace, say) as running:
             say(NO_NODES)

@@ -1,7 +1,5 @@
 """`python -m sparkwright.demo`."""
 
-import signal
-import sys
 from functools import partial
 
 import click
@@ -10,7 +8,7 @@ from sparkwright.console.serving import serve_on_loopback
 from sparkwright.demo.day import simulated_cluster
 from sparkwright.errors import InputError
 from sparkwright.live.client import ApiError, Unreachable
-from sparkwright.sandbox.process import STOP_SIGNALS, StartupError
+from sparkwright.sandbox.process import StartupError, exit_on_stop_signals
 
 BANNER = "Simulated: the API server and the operator are real, but the jobs are made up and no Spark runs."
 
@@ -29,8 +27,7 @@ def main(port: int, no_open: bool) -> None:
         if not no_open:
             click.launch(url)
 
-    for number in STOP_SIGNALS:
-        signal.signal(number, lambda received, _: sys.exit(128 + received))
+    exit_on_stop_signals()
     try:
         with simulated_cluster(say) as running:
             say(f"For kubectl and sparkwright: export KUBECONFIG={running.kubeconfig}")

@@ -5,10 +5,7 @@ An API server lets no one change a time of creation, so this writes to the sandb
 
 import base64
 import hashlib
-import http.client
-import socket
 from collections.abc import Sequence
-from contextlib import closing
 from datetime import datetime, timedelta
 from pathlib import Path
 
@@ -17,7 +14,7 @@ import orjson
 from sparkwright.demo.scenario import COMPLETED, Job, Schedule, Take
 from sparkwright.live.client import Client, kind_of
 from sparkwright.live.objects import name_of, namespace_of, part
-from sparkwright.sandbox.control_plane import ETCD_SOCKET
+from sparkwright.sandbox.control_plane import etcd_gateway
 from sparkwright.sandbox.process import StartupError
 from sparkwright_sidecar.api.base import Json, format_time
 from sparkwright_sidecar.api.conditions import LATE
@@ -30,7 +27,7 @@ class Past:
     """No operator may be running."""
 
     def __init__(self, client: Client, directory: Path) -> None:
-        self._client, self._socket = client, directory / ETCD_SOCKET
+        self._client, self._directory = client, directory
         # Their names end in the time at which they were told, which is finer than their time stamps.
         self._events = sorted(client.list("Event"), key=name_of)
 
@@ -125,9 +122,7 @@ class Past:
         del metadata["resourceVersion"]
         key = "/".join(filter(None, ["/registry", group, f"{obj['kind'].lower()}s", namespace_of(obj), name_of(obj)]))
         put = {"key": base64.b64encode(key.encode()).decode(), "value": base64.b64encode(orjson.dumps(obj)).decode()}
-        with closing(http.client.HTTPConnection("etcd")) as connection:
-            connection.sock = socket.socket(socket.AF_UNIX)
-            connection.sock.connect(str(self._socket))
+        with etcd_gateway(self._directory) as connection:
             connection.request("POST", "/v3/kv/put", orjson.dumps(put))
             if (reply := connection.getresponse()).status != 200:
                 raise StartupError(f"etcd refused {key}: {reply.read().decode()}")

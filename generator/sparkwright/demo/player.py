@@ -1,9 +1,7 @@
 """Playing back the status and the log of every pod that the operator makes."""
 
 import re
-import threading
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from random import Random
@@ -15,6 +13,7 @@ from sparkwright.live.objects import name_of, namespace_of
 from sparkwright.live.pods import EXECUTOR, role_of
 from sparkwright.sandbox.kubelet import Kubelet
 from sparkwright.sandbox.log_node import LogNode
+from sparkwright.sandbox.process import repeating
 from sparkwright_sidecar.api import labels
 from sparkwright_sidecar.api.base import Json
 from sparkwright_sidecar.api.kinds import APPLICATION
@@ -58,22 +57,12 @@ class Player:
             with suppress(ApiError, InvalidSpec):
                 self._play(pod)
 
-    @contextmanager
-    def in_background(self) -> Iterator[None]:
-        done = threading.Event()
+    def in_background(self) -> AbstractContextManager[None]:
+        def step() -> None:
+            with suppress(ApiError, Unreachable):
+                self.step()
 
-        def work() -> None:
-            while not done.wait(_PAUSE_SECONDS):
-                with suppress(ApiError, Unreachable):
-                    self.step()
-
-        thread = threading.Thread(target=work, daemon=True)
-        thread.start()
-        try:
-            yield
-        finally:
-            done.set()
-            thread.join()
+        return repeating(step, _PAUSE_SECONDS)
 
     def _play(self, pod: Json) -> None:
         metadata, now = pod["metadata"], datetime.now(UTC)

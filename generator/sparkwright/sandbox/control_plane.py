@@ -1,9 +1,11 @@
 """etcd, kube-apiserver and kube-controller-manager, as ordinary processes of this user. There are no nodes."""
 
+import http.client
 import json
 import secrets
+import socket
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 
@@ -139,6 +141,15 @@ def control_plane(*, api_server_flags: Sequence[str] = ()) -> Iterator[ControlPl
             yield plane
         finally:
             plane.stop()
+
+
+@contextmanager
+def etcd_gateway(directory: Path) -> Iterator[http.client.HTTPConnection]:
+    """The JSON gateway of the etcd of the control plane in `directory`."""
+    with closing(http.client.HTTPConnection("etcd")) as connection:
+        connection.sock = socket.socket(socket.AF_UNIX)
+        connection.sock.connect(str(directory / ETCD_SOCKET))
+        yield connection
 
 
 def write_kubeconfig(path: Path, *, server: str, authority: Path, token: str, namespace: str = "default") -> Path:

@@ -11,6 +11,7 @@ import socket
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
@@ -23,6 +24,30 @@ _STARTUP_SECONDS, _STOP_SECONDS = 180, 30
 
 class StartupError(Exception):
     """A process ended, or never became ready. The message ends with its last log lines."""
+
+
+def exit_on_stop_signals() -> None:
+    """By an exception, so that what was started is stopped in order."""
+    for number in STOP_SIGNALS:
+        signal.signal(number, lambda received, _: sys.exit(128 + received))
+
+
+@contextmanager
+def repeating(step: Callable[[], None], pause: float) -> Iterator[None]:
+    """Meanwhile a thread calls `step` after each `pause`. The last call has ended when this does."""
+    done = threading.Event()
+
+    def work() -> None:
+        while not done.wait(pause):
+            step()
+
+    thread = threading.Thread(target=work, daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        done.set()
+        thread.join()
 
 
 def _guard(cleanup: str, *arguments: str) -> subprocess.Popen[bytes]:

@@ -6,6 +6,7 @@ import time
 from contextlib import ExitStack, contextmanager, suppress
 
 from sparkwright.live.client import ApiError
+from sparkwright.sandbox.process import repeating
 from tests.cluster.application.fault_cases import WRITES, Case
 from tests.support.faults import After, LoseReply, Reject
 from tests.support.jobs import GROUP, submission_of, uid_of
@@ -95,24 +96,15 @@ class FaultRun:
     def _by_name(self, kind):
         return {obj["metadata"]["name"]: obj for obj in self._client.list(kind, self._namespace)}
 
-    @contextmanager
     def _annotating(self):
-        done = threading.Event()
+        turns = enumerate(itertools.cycle(self.cases))
 
         def annotate():
-            for number, case in enumerate(itertools.cycle(self.cases)):
-                if done.wait(0.02):
-                    return
-                with suppress(ApiError):
-                    case.jobs.annotate(count=str(number))
+            number, case = next(turns)
+            with suppress(ApiError):
+                case.jobs.annotate(count=str(number))
 
-        thread = threading.Thread(target=annotate)
-        thread.start()
-        try:
-            yield
-        finally:
-            done.set()
-            thread.join()
+        return repeating(annotate, 0.02)
 
     def _check(self):
         last_drivers = sorted(uid_of(case.drivers[-1]) for case in self.cases)
