@@ -95,6 +95,8 @@ class Mirror:
 
 
 class _Watch:
+    """Not on `feed.changes`, which keeps each whole object, and so would undo the sharing of outlines."""
+
     def __init__(self, mirror: Mirror, source: Source) -> None:
         self.views: dict[str, AnyView] = {}
         self.namespaces: frozenset[str] = frozenset()

@@ -2,7 +2,7 @@
 
 from weakref import WeakValueDictionary
 
-from sparkwright.console.redaction import redacted
+from sparkwright.console.redaction import Redactor
 from sparkwright.live.standing import main_cause
 from sparkwright_sidecar.api.base import Json, without_managed_fields
 from sparkwright_sidecar.views.application import ApplicationView
@@ -32,10 +32,10 @@ def _outline(obj: Json) -> AnyView:
     }
     view = view_of(obj | {"metadata": metadata})
     if not isinstance(view, ApplicationView):
-        return view_of(redacted(view.obj))
+        return view_of(Redactor(view.spec).status(view.obj))
     # To work out what a spec hides is costly, and a list shows no message of a job that has met no trouble.
     if main_cause(view) or view.status.application_state.error_message or cause_of(view.last_failure):
-        view = ApplicationView(redacted(view.obj))
+        view = ApplicationView(Redactor(view.spec).status(view.obj))
     spec = {key: each for key, each in view.spec.items() if key in _KEPT_OF_A_SPEC or not isinstance(each, dict | list)}
     outline = ApplicationView(view.obj | {"spec": spec, "status": None})
     outline.status = view.status

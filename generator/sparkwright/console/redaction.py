@@ -25,11 +25,6 @@ _PROBLEM = re.compile(r'\b(spec(\.[\w-]+|\[(?:\d+|"[^"\n]*")\]){1,30}): (.*?)(?=
 _QUOTED = re.compile(r""""(?:\\.|[^"\\])*"?|(?<!\w)'(?:\\.|[^'\\])*'?""")
 
 
-def redacted(obj: Json) -> Json:
-    """With what its spec hides taken out of its status."""
-    return obj | {"status": Redactor(obj.get("spec") or {}).messages(obj.get("status") or {})}
-
-
 class Redactor:
     def __init__(self, spec: Json) -> None:
         hidden = dict(_hidden(spec, masked(spec, ("spec",), is_secret=False), ("spec",)))
@@ -54,6 +49,10 @@ class Redactor:
             key: self.text(value) if key in _TEXT_FIELDS and isinstance(value, str) else self.messages(value)
             for key, value in data.items()
         }
+
+    def status(self, obj: Json) -> Json:
+        """A copy of the object, with the messages of its status redacted."""
+        return obj | {"status": self.messages(obj.get("status") or {})}
 
     def cause(self, cause: Cause) -> Cause:
         evidence = [self.text(each) for each in cause.evidence]

@@ -4,7 +4,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from sparkwright.live.objects import name_of, part
-from sparkwright.live.pods import EXECUTOR, container_state, pod_state, role_of, spark_container
+from sparkwright.live.pods import EXECUTOR, container_state, gone_executors, pod_state, role_of, spark_container
 from sparkwright_sidecar.api import labels
 from sparkwright_sidecar.api.application_status import LIVE_STATES, Attempt, State
 from sparkwright_sidecar.api.base import Json, parse_time
@@ -81,8 +81,7 @@ def names_of(app: ApplicationView, attempts: list[Attempt]) -> list[str]:
 def executors_of(app: ApplicationView, pods: list[Json]) -> list[Executor]:
     """Those with a pod, then those that failed, then the rest."""
     present = {name_of(pod): _executor(pod) for pod in pods if role_of(pod) == EXECUTOR}
-    gone = [Executor(name, state) for name, state in app.status.executor_state.items() if name not in present]
-    return [*present.values(), *sorted(gone, key=lambda each: (each.state == "COMPLETED", len(each.name), each.name))]
+    return [*present.values(), *(Executor(name, state) for name, state in gone_executors(app.status, present))]
 
 
 def _executor(pod: Json) -> Executor:

@@ -2,14 +2,14 @@
 
 import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 
 from flask import Response, abort, g, request
 from werkzeug.exceptions import BadRequest, Forbidden, NotFound
 
 from sparkwright.console.login import Login, User
-from sparkwright.console.redaction import Redactor, redacted
+from sparkwright.console.redaction import Redactor
 from sparkwright.live.history import History
 from sparkwright.live.objects import WORDS
 from sparkwright.live.permissions import Permission
@@ -21,7 +21,6 @@ from sparkwright.live.why.incidents import UNANSWERED
 from sparkwright_sidecar.api.base import parse_time
 from sparkwright_sidecar.api.kinds import APPLICATION, Kind
 from sparkwright_sidecar.spark.names import is_dns_label, is_dns_subdomain
-from sparkwright_sidecar.views.application import ApplicationView
 from sparkwright_sidecar.views.base import AnyView
 from sparkwright_sidecar.views.kinds import view_of
 
@@ -58,6 +57,7 @@ class Visit:
         self.is_outdated = False
         self.version = ""
         """Set on a page that updates itself."""
+        self._redactors: dict[tuple[str, int], Redactor] = {}
 
     def may(self, permission: Permission, namespace: str) -> bool:
         return self.reach.may(permission, namespace)
@@ -86,23 +86,27 @@ class Visit:
         """As it is in the API server now, with the whole of its spec."""
         self._enter(namespace)
         found = is_dns_subdomain(name) and self.client.find(kind.name, name, namespace)
-        return view_of(redacted(found)) if found else None
+        return view_of(self.redactor_of(view_of(found)).status(found)) if found else None
 
     def get(self, kind: Kind, namespace: str, name: str) -> AnyView:
         if not (found := self.find(kind, namespace, name)):
             raise NotFound(f"There is no {WORDS[kind]}/{name} in namespace {namespace}. It may have been deleted.")
         return found
 
-    def why(self, obj: AnyView) -> list[Cause]:
-        causes = map(Redactor(obj.spec).cause, explain(gather(self.client, obj, NODE_SECONDS)))
+    def examine(self, obj: AnyView) -> tuple[list[Cause], Related]:
+        """What `why` says of it, and its Events with its pods or runs."""
+        related, redactor = read_related(self.client, obj), self.redactor_of(obj)
+        causes = map(redactor.cause, explain(gather(self.client, obj, NODE_SECONDS, related)))
         # The page that an action leads to is asked for sooner than any operator can answer.
         is_fresh = abs(self.now - _last_edit(obj)) < _TIME_TO_NOTICE
-        return [_JUST_CHANGED if is_fresh and each.reason == UNANSWERED.reason else each for each in causes]
+        shown = [_JUST_CHANGED if is_fresh and each.reason == UNANSWERED.reason else each for each in causes]
+        return shown, replace(related, events=redactor.messages(related.events))
 
-    def related(self, obj: AnyView) -> Related:
-        related = read_related(self.client, obj)
-        runs = related.runs and [ApplicationView(redacted(run.obj)) for run in related.runs]
-        return Related(Redactor(obj.spec).messages(related.events), related.pods, runs)
+    def redactor_of(self, obj: AnyView) -> Redactor:
+        """One for the whole request, since it searches every value of the spec."""
+        if (key := (obj.uid, obj.generation)) not in self._redactors:
+            self._redactors[key] = Redactor(obj.spec)
+        return self._redactors[key]
 
     def update_on(self, *versions: object) -> None:
         """Makes the page live. If the browser has it as of these `versions`, the request ends here, with 304."""

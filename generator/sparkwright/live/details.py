@@ -9,7 +9,7 @@ from sparkwright.live.objects import name_of, title
 from sparkwright.live.overview import coloured, shown_state, summary
 from sparkwright.live.past import attempt_sections, record_sections, usage_in_words
 from sparkwright.live.past_uis import latest_ui
-from sparkwright.live.pods import pod_state, role_of
+from sparkwright.live.pods import gone_executors, pod_state, role_of
 from sparkwright.live.record import Record, last_result
 from sparkwright.live.related import Related, event_time
 from sparkwright.live.sections import CELL_LIMIT, ROWS, fact_lines, table, when
@@ -149,10 +149,8 @@ def _timeline(obj: AnyView, events: list[Json], now: datetime) -> list[Line]:
 def _executors(status: ApplicationStatus, pods: list[Json] | None, now: datetime) -> list[Line]:
     """Those that the status remembers, and those that it has yet to hear of."""
     live = {name_of(pod): pod for pod in pods or () if role_of(pod) == "executor"}
-    gone = {name: state for name, state in status.executor_state.items() if name not in live}
     rows = [_pod_row(pod, now) for pod in live.values()]
-    by_interest = sorted(gone, key=lambda name: (gone[name] == "COMPLETED", len(name), name))
-    rows += [[name, coloured(gone[name].title()), "", ""] for name in by_interest]
+    rows += [[name, coloured(state.title()), "", ""] for name, state in gone_executors(status, live)]
     counts = ", ".join(f"{count} {state}" for state, count in Counter(str(each[1]) for each in rows).items())
     return table(f"Executors ({counts})", ["POD", "STATE", "AGE", "NODE"], rows)
 

@@ -93,16 +93,19 @@ def find_target_or_pruned(client: Client, target: str, namespace: str | None) ->
     try:
         return find_target(client, target, namespace)
     except NotFound:
-        schedules = if_possible(lambda: client.list(SCHEDULE.name, namespace)) if APPLICATION in kinds else None
-        found = [
-            run for each in schedules or () for run in Record(ScheduleView(each)).pruned() if run.entry.name == name
-        ]
+        found = find_pruned(client, name, namespace) if APPLICATION in kinds else []
         if not (name and found):
             raise
     if len(found) > 1:
         choices = some(f"{run.title} -n {run.schedule.namespace}" for run in found)
         raise InputError(f"{name} is ambiguous; say which: {choices}")
     return found[0]
+
+
+def find_pruned(client: Client, name: str, namespace: str | None) -> list[PrunedRun]:
+    """The runs of that name in the records of the schedules that the user may list."""
+    schedules = if_possible(lambda: client.list(SCHEDULE.name, namespace)) or []
+    return [run for each in schedules for run in Record(ScheduleView(each)).pruned() if run.entry.name == name]
 
 
 def last_run_or_pruned(client: Client, target: AnyView | PrunedRun) -> AnyView | PrunedRun:

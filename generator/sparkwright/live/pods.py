@@ -1,9 +1,12 @@
 """The pods of a Spark object."""
 
+from collections.abc import Container
+
 from sparkwright.errors import InputError
 from sparkwright.live.client import Client
 from sparkwright.live.objects import name_of, part, title
 from sparkwright_sidecar.api import history, labels
+from sparkwright_sidecar.api.application_status import ApplicationStatus
 from sparkwright_sidecar.api.base import Json
 from sparkwright_sidecar.api.conditions import container_statuses
 from sparkwright_sidecar.api.kinds import APPLICATION, CLUSTER, CONNECT, HISTORY
@@ -62,6 +65,12 @@ def find_executor(client: Client, obj: AnyView, number: str) -> Json:
         others = f"it has {', '.join(executors)}" if executors else "Spark deletes executors when they end"
         raise InputError(f"{title(obj)} has no executor {number}; {others}")
     return executors[number]
+
+
+def gone_executors(status: ApplicationStatus, present: Container[str]) -> list[tuple[str, str]]:
+    """The name and state of each that only the status remembers. Those that completed come last."""
+    gone = ((name, state) for name, state in status.executor_state.items() if name not in present)
+    return sorted(gone, key=lambda each: (each[1] == "COMPLETED", len(each[0]), each[0]))
 
 
 def spark_container(pod: Json) -> Json:

@@ -9,7 +9,6 @@ from werkzeug.exceptions import Forbidden
 from sparkwright.advise import report
 from sparkwright.advise.reading import USUAL_RUNS, find_subject, read_advice
 from sparkwright.advise.rules import Advice
-from sparkwright.console.redaction import Redactor
 from sparkwright.console.visit import Visit, current_visit
 from sparkwright.errors import InputError
 from sparkwright.live.client import ApiError, Unreachable
@@ -67,4 +66,4 @@ def _read(visit: Visit, obj: AnyView) -> tuple[Advice | None, list[str]]:
         said.append("The API server or the history server's node cannot be reached.")
     finally:
         _READERS.release()
-    return advice, list(map(Redactor(obj.spec).text, dict.fromkeys(said)))
+    return advice, list(map(visit.redactor_of(obj).text, dict.fromkeys(said)))

@@ -8,22 +8,20 @@ from sparkwright.console.pages.advice import may_forward
 from sparkwright.console.pages.log import log_of_page
 from sparkwright.console.visit import Visit, current_visit
 from sparkwright.live.details import own_facts
-from sparkwright.live.failures import if_possible
-from sparkwright.live.history import schedule_name_of
+from sparkwright.live.history import find_pruned, schedule_name_of
 from sparkwright.live.history_server import refresh_links
 from sparkwright.live.logs import log_link
 from sparkwright.live.past import pruned_facts, usage_in_words
 from sparkwright.live.past_uis import latest_ui, past_uis
-from sparkwright.live.record import PrunedRun, Record
+from sparkwright.live.record import PrunedRun
 from sparkwright.live.standing import FAILED_STATES
 from sparkwright.live.tunnel import public_address
 from sparkwright.live.usage import Hours
 from sparkwright.live.why.schedules import explain_pruned
 from sparkwright_sidecar.api.application_status import State
-from sparkwright_sidecar.api.kinds import APPLICATION, SCHEDULE
+from sparkwright_sidecar.api.kinds import APPLICATION
 from sparkwright_sidecar.api.usage import Usage
 from sparkwright_sidecar.views.application import ApplicationView
-from sparkwright_sidecar.views.kinds import ScheduleView
 from sparkwright_sidecar.views.usage import running_usage
 
 pages = Blueprint("job", __name__)
@@ -39,13 +37,13 @@ def show(namespace: str, name: str) -> str:
     visit.update_on(stored.metadata["resourceVersion"])
     app = ApplicationView(stored.obj)
     notices = refresh_links(visit.client, past_uis(app))
-    related = visit.related(app)
+    causes, related = visit.examine(app)
     attempts, executors = timeline.attempts_of(app), timeline.executors_of(app, related.pods or [])
     return render_template(
         "job.html",
         app=app,
         has_failed=app.state in FAILED_STATES,
-        causes=visit.why(app),
+        causes=causes,
         facts=own_facts(app, visit.now),
         schedule=schedule_name_of(app),
         is_running=app.state == State.RUNNING,
@@ -68,9 +66,7 @@ def show(namespace: str, name: str) -> str:
 
 def _show_pruned(visit: Visit, namespace: str, name: str) -> str:
     def find() -> PrunedRun | None:
-        schedules = if_possible(lambda: visit.client.list(SCHEDULE.name, namespace)) or []
-        runs = (run for each in schedules for run in Record(ScheduleView(each)).pruned())
-        return next((run for run in runs if run.entry.name == name), None)
+        return next(iter(find_pruned(visit.client, name, namespace)), None)
 
     if not (run := visit.reach.recall(("pruned", namespace, name), find, _RECORD_SECONDS)):
         raise NotFound(f"There is no app/{name} in namespace {namespace}. It may have been deleted.")

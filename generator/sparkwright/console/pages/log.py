@@ -6,7 +6,6 @@ from typing import NamedTuple
 from flask import Blueprint, Response, render_template, request, url_for
 from werkzeug.exceptions import BadRequest
 
-from sparkwright.console.redaction import Redactor
 from sparkwright.console.visit import NODE_SECONDS, current_visit
 from sparkwright.live.feed import LogLine
 from sparkwright.live.log_polling import Cursor, Excerpt, Limits, LogState, read_on
@@ -77,8 +76,9 @@ def text(namespace: str, name: str) -> Response:
 
 
 def _read(app: ApplicationView | None, namespace: str, name: str, cursor: Cursor, limits: Limits) -> Log:
-    executor, limits = chosen_executor(), limits._replace(hide=Redactor(app.spec if app else {}).text)
-    excerpt = read_on(current_visit().client, app, executor, cursor, limits) if app else Excerpt(LogState.GONE, cursor)
+    visit, executor, excerpt = current_visit(), chosen_executor(), Excerpt(LogState.GONE, cursor)
+    if app:
+        excerpt = read_on(visit.client, app, executor, cursor, limits._replace(hide=visit.redactor_of(app).text))
     lines = [(item.text, not isinstance(item, LogLine)) for item in excerpt.items]
     url = url_for("log.poll", namespace=namespace, name=name, executor=executor, after=_spell(excerpt.cursor))
     return Log(excerpt.state, excerpt.detail, lines, executor, url)

@@ -55,14 +55,14 @@ def show(namespace: str, name: str) -> str:
     visit, through, picked = current_visit(), _through(), _picked()
     schedule = ScheduleView(visit.get(SCHEDULE, namespace, name).obj)
     visit.update_on(schedule.metadata["resourceVersion"])
-    related = visit.related(schedule)
+    causes, related = visit.examine(schedule)
     record = Record(schedule, related.runs or ())
     grid = tick_grid(record, visit.now, through)
     used = {cell.mark for row in grid.rows for cell in row.cells if cell}
     return render_template(
         "schedule.html",
         schedule=schedule,
-        causes=visit.why(schedule),
+        causes=causes,
         facts=own_facts(schedule, visit.now),
         record=record,
         grid=grid,

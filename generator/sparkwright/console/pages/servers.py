@@ -27,7 +27,7 @@ def show(word: str, namespace: str, name: str) -> str:
     visit = current_visit()
     server = visit.get(_KINDS[word], namespace, name)
     visit.update_on(server.metadata["resourceVersion"])
-    related = visit.related(server)
+    causes, related = visit.examine(server)
     pods = related.pods and [
         {
             "name": pod["metadata"]["name"],
@@ -42,7 +42,7 @@ def show(word: str, namespace: str, name: str) -> str:
         "server.html",
         word=word,
         server=server,
-        causes=visit.why(server),
+        causes=causes,
         facts=own_facts(server, visit.now),
         ui=public_address(server),
         pods=pods,

@@ -9,8 +9,8 @@ from sparkwright.live.installs import Install, find_installs, is_working, reach_
 from sparkwright.live.kueue import find_workload
 from sparkwright.live.logs import LogOptions, read_log
 from sparkwright.live.permissions import DRIVER_PERMISSIONS, Account, Permission, missing_permissions
-from sparkwright.live.pods import EXECUTOR, main_pod, pods_of, role_of
-from sparkwright.live.related import events_of, runs_of
+from sparkwright.live.pods import EXECUTOR, main_pod, role_of
+from sparkwright.live.related import Related, read_related
 from sparkwright.live.why.retries import lacks_default_rule
 from sparkwright_sidecar.api.application_status import State
 from sparkwright_sidecar.api.base import Json
@@ -62,22 +62,24 @@ def is_ignored(obj: AnyView) -> bool:
     return not obj.is_answered or (isinstance(obj, ApplicationView) and obj.has_rerun_request)
 
 
-def gather(client: Client, obj: AnyView, log_patience: float | None = None) -> Facts:
-    """With `log_patience`, it does without the log of a node that is silent for so many seconds."""
-    facts = Facts(obj)
+def gather(client: Client, obj: AnyView, log_patience: float | None = None, related: Related | None = None) -> Facts:
+    """With `log_patience`, it does without the log of a node that is silent for so many seconds.
+
+    `related` is for who has read that already.
+    """
+    related = related or read_related(client, obj)
+    facts = Facts(obj, pods=related.pods or [], runs=related.runs or [])
     if is_ignored(obj):
         facts.coverage = if_possible(lambda: _coverage(client, obj))
     if not (obj.waiting and obj.waiting.reason == WaitReason.CRD_OUTDATED):
-        events = reversed(if_possible(lambda: events_of(client, obj)) or [])
+        events = reversed(related.events or [])
         facts.blocked = next((each.get("message", "") for each in events if _still_blocks(each, obj)), "")
     if obj.waiting and obj.waiting.reason == WaitReason.QUOTA:
         facts.quotas = _quotas(client, obj)
     if isinstance(obj, ScheduleView):
         run = if_possible(lambda: client.find(APPLICATION.name, obj.status.last_run_name, obj.namespace))
         facts.last_run = gather(client, ApplicationView(run), log_patience) if run else None
-        facts.runs = if_possible(lambda: runs_of(client, obj)) or []
         return facts
-    facts.pods = if_possible(lambda: pods_of(client, obj)) or []
     facts.main_pod = if_possible(lambda: main_pod(client, obj))
     if any(not pod["spec"].get("nodeName") for pod in facts.pods):
         facts.nodes = if_possible(lambda: client.list("Node")) or []
