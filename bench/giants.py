@@ -7,7 +7,7 @@ import orjson
 
 from bench.wire import Json
 from sparkwright_sidecar.api import labels
-from sparkwright_sidecar.api.limits import STATUS_MAPPINGS, WRITTEN
+from sparkwright_sidecar.api.limits import STATUS, WRITTEN
 from tests.support.long_running import group, spark_cluster, spark_connect
 from tests.support.objects import IMAGE, application
 from tests.support.schedules import scheduled
@@ -57,7 +57,7 @@ def _bulky_job(bulk: object, outcome: bytes = REFUSED) -> Giant:
 def _records(count: int) -> Json:
     """A job's status: `count` entries in each list of models, and as many as are read in the other fields."""
     entries: list[Json] = [{}] * count
-    sizes = {f"{number:x}": entry for number, entry in enumerate(entries[: STATUS_MAPPINGS - 1])}
+    sizes = {f"{number:x}": entry for number, entry in enumerate(entries[: STATUS.mappings - 1])}
     return {
         "conditions": [{"type": name, "status": "True"} for name in sizes],
         "attempts": entries,
@@ -146,7 +146,7 @@ GIANTS = {
     "a job of annotations": _job(SUBMITTED, metadata={"annotations": {"a": "[" * 250_000}}),
     "a job of attempts": _job(SUSPENDED, {"attempts": _repeated("{}", 400_000)}, suspend=True),
     "a job of records": _job(SUBMITTED, _records(39_000)),
-    "a job of records, just within": _job(SUBMITTED, _records(STATUS_MAPPINGS - 1)),
+    "a job of records, just within": _job(SUBMITTED, _records(STATUS.mappings - 1)),
     "a job with a deep status": _job(
         SUSPENDED, {"kueue": {"tolerations": {"driver": [{"a": nested(240)}]}}}, suspend=True
     ),

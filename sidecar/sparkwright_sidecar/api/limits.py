@@ -4,6 +4,7 @@ Time and memory follow the number of values and the length of their paths, more 
 700,000 values in one object, and each becomes a Python object.
 """
 
+import sys
 from itertools import takewhile
 from typing import Any, NamedTuple
 
@@ -21,6 +22,8 @@ class Limits(NamedTuple):
     """Of each value's text and of all the keys that lead to it, since errors and field hashes spell those out."""
     depth: int
     """Mappings and lists within one another."""
+    mappings: int = sys.maxsize
+    """At every level, the outermost included."""
 
 
 WRITTEN = Limits(values=10_000, characters=500_000, depth=MAX_DEPTH)
@@ -30,13 +33,13 @@ COPIED = Limits(values=30_000, characters=2_000_000, depth=MAX_DEPTH + 1)
 """Of what a cluster's worker groups share, counted once for each group. A cluster past them is refused."""
 
 READ = Limits(values=40_000, characters=5_000_000, depth=60)
-"""Of a status, of managedFields, and of the spec of a pod or another child. Nothing is refused; the rest is not read.
+"""Of managedFields, and of the spec of a pod or another child. Nothing is refused; the rest is not read.
 
 They leave room for all that the operator and the API server derive from a spec that is within `WRITTEN`.
 """
 
-STATUS_MAPPINGS = WRITTEN.values // 2
-"""Of one field of a status, where each is read into a model of about a kilobyte.
+STATUS = READ._replace(mappings=WRITTEN.values // 2)
+"""Of one field of a status, where each mapping is read into a model of about a kilobyte.
 
 A spec within `WRITTEN` has no more to copy there, since a mapping and its first entry are two values.
 """
@@ -88,11 +91,11 @@ def excess_in(value: Any, limits: Limits, path: FieldPath = ()) -> Problem | Non
     return None
 
 
-def _measure(value: Json | list[Any], limits: Limits, path: FieldPath, depth: int, reach: int) -> tuple[int, int]:
-    """Its values and its characters. `reach` is the length of the keys that lead to it."""
+def _measure(value: Json | list[Any], limits: Limits, path: FieldPath, depth: int, reach: int) -> tuple[int, int, int]:
+    """Its values, its characters and its mappings. `reach` is the length of the keys that lead to it."""
     if depth > limits.depth:
         raise _Excess(path, f"is nested deeper than the limit of {limits.depth} levels; flatten it")
-    values, characters = len(value), 0
+    values, characters, mappings = len(value), 0, 1 if isinstance(value, dict) else 0
     for step, item in value.items() if isinstance(value, dict) else enumerate(value):
         keys = reach + len(step) if isinstance(step, str) else reach
         characters += keys
@@ -102,12 +105,14 @@ def _measure(value: Json | list[Any], limits: Limits, path: FieldPath, depth: in
             characters += len(item)
         elif isinstance(item, (dict, list)):
             within = _measure(item, limits, (*path, step), depth + 1, keys)
-            values, characters = values + within[0], characters + within[1]
+            values, characters, mappings = values + within[0], characters + within[1], mappings + within[2]
         if values > limits.values:
             raise _Excess(path, f"holds more than the limit of {limits.values:,} values; {_MOVE_IT}")
         if characters > limits.characters:
             raise _Excess(path, _too_long(limits))
-    return values, characters
+        if mappings > limits.mappings:
+            raise _Excess(path, f"holds more than the limit of {limits.mappings:,} mappings")
+    return values, characters, mappings
 
 
 def _too_long(limits: Limits) -> str:

@@ -59,18 +59,12 @@ def _cut_down(obj: Json) -> None:
     if (obj.get("apiVersion"), obj.get("kind")) in _OUR_KINDS and (excess := limits.excess_of(obj)):
         obj["spec"] = _outline(obj.get("spec"))
         obj[limits.NOTED_EXCESS] = {"path": list(excess.path), "message": excess.message}
-    for name in ("spec", "status"):
+    for name, most in (("spec", limits.READ), ("status", limits.STATUS)):
         section = obj[name] if isinstance(obj.get(name), dict) else {}
         # Field by field: one bulky list must not cost a job the record of its run.
         for field, value in section.items():
-            if limits.excess_in(value, limits.READ) or (name == "status" and _mappings(value) > limits.STATUS_MAPPINGS):
+            if limits.excess_in(value, most):
                 section[field] = _outline(value)
-
-
-def _mappings(value: Any) -> int:
-    if isinstance(value, dict):
-        return 1 + sum(map(_mappings, value.values()))
-    return sum(map(_mappings, value)) if isinstance(value, list) else 0
 
 
 def _outline(value: Any, levels: int = 2) -> Any:
