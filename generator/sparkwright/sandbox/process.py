@@ -108,9 +108,12 @@ class Process:
 
     def wait_until(self, is_ready: Callable[[], object]) -> None:
         deadline = time.monotonic() + _STARTUP_SECONDS
-        while not is_ready():
-            # It may have done what was awaited, and ended, since the check above.
-            if not self.running and not is_ready():
+        while True:
+            # Read first: it may do what is awaited, and end, just after `is_ready` has looked.
+            had_ended = not self.running
+            if is_ready():
+                return
+            if had_ended:
                 raise StartupError(f"{self.name} ended with status {self._child.returncode}:\n{self.last_lines()}")
             if time.monotonic() > deadline:
                 raise StartupError(f"{self.name} was not ready after {_STARTUP_SECONDS} s:\n{self.last_lines()}")

@@ -29,13 +29,13 @@ def test_a_signal_at_the_very_start_ends_the_command_too(name, status):
 
 
 def test_a_process_that_ends_right_after_a_look_may_still_have_done_what_was_awaited(tmp_path):
-    process = Process("sleep", ["sleep", "60"], tmp_path / "log")
+    process, saw_it_running = Process("sleep", ["sleep", "60"], tmp_path / "log"), []
 
     def has_ended():
-        was_running = process.running
+        saw_it_running.append(process.running)
         process.stop()
-        return not was_running
+        return not saw_it_running[-1]
 
     process.wait_until(has_ended)
 
-    assert not process.running
+    assert saw_it_running == [True, False]
