@@ -1,10 +1,9 @@
 """2,000 running applications beside Kubeflow's operator: a restart, changes to their pods, and memory."""
 
-import json
 import time
 from collections import Counter
-from collections.abc import AsyncIterator, Iterator
-from contextlib import AbstractAsyncContextManager, AsyncExitStack, contextmanager
+from collections.abc import AsyncIterator
+from contextlib import AbstractAsyncContextManager, AsyncExitStack
 from dataclasses import dataclass
 
 from bench.contender import Contender, installed_sparkwright
@@ -17,11 +16,10 @@ from bench.pods import APP_NAME
 from bench.progress import say
 from bench.rig import Releases, Rig
 from bench.usage import Usage
-from bench.wire import APPLICATIONS, Wire, connect, path
-from tests.support.audit import AUDIT_LOG, OF_SERVICE_ACCOUNTS
+from bench.wire import APPLICATIONS, Json, Wire, connect, path
+from tests.support.audit import OF_SERVICE_ACCOUNTS, audited_writes
 
 _CHANGES_A_SECOND = 50
-_WRITES = ("create", "update", "patch", "delete", "deletecollection")
 
 
 @dataclass(frozen=True)
@@ -84,7 +82,7 @@ async def _turn(
         waiting = f"{sorted(fleet.names)[count // 2]}-waiting"
         await wire.send("POST", path(APPLICATIONS, namespace), realistic_application(waiting, namespace))
         await stack.enter_async_context(wire.following(path("pods", namespace), releases.see, f"{APP_NAME}={waiting}"))
-        with _counting_writes(contender) as restart_writes:
+        with audited_writes(contender.cluster) as restart_writes:
             began = time.time()
             usage = await stack.enter_async_context(contender.running())
             restart_seconds = await releases.of(waiting) - began
@@ -92,15 +90,15 @@ async def _turn(
 
         say("changing pods")
         rested_mib, cpu, server_cpu = usage.memory_mib(), usage.cpu_seconds(), server.cpu_seconds()
-        with _counting_writes(contender) as writes:
+        with audited_writes(contender.cluster) as writes:
             lags = await fleet.change_pods(changes, _CHANGES_A_SECOND)
             await usage.until_quiet()
         return _Turn(
             pod_kb=fleet.pod_bytes / (count * (EXECUTORS + 1)) / 1000,
             restart_seconds=restart_seconds,
-            restart_writes=restart_writes.total(),
+            restart_writes=_by_kind(restart_writes).total(),
             lags=[lag.until_in_status for lag in lags],
-            writes=writes,
+            writes=_by_kind(writes),
             cpu_ms_each=(usage.cpu_seconds() - cpu) / changes * 1000,
             server_cpu_ms_each=(server.cpu_seconds() - server_cpu) / changes * 1000,
             # The lower, since a reading may find garbage that Go has yet to give back.
@@ -108,15 +106,12 @@ async def _turn(
         )
 
 
-@contextmanager
-def _counting_writes(contender: Contender) -> Iterator[Counter[str]]:
-    """By kind, once the block has ended. Those that the server refuses or finds empty count; a Lease's do not."""
-    writes: Counter[str] = Counter()
-    with (contender.cluster.files.directory / AUDIT_LOG).open() as log:
-        log.seek(0, 2)
-        yield writes
-        for request in (json.loads(line) for line in log if line.endswith("\n")):
-            if request["verb"] in _WRITES and (about := request["objectRef"])["resource"] != "leases":
-                what = "/".join(about[key] for key in ("resource", "subresource") if key in about)
-                refused = "" if (code := request["responseStatus"]["code"]) < 300 else f", refused with {code}"
-                writes[f"{request['verb']} {what}{refused}"] += 1
+def _by_kind(writes: list[Json]) -> Counter[str]:
+    """Those that the server refuses or finds empty count; a Lease's do not."""
+    kinds: Counter[str] = Counter()
+    for write in writes:
+        if (about := write["objectRef"])["resource"] != "leases":
+            what = "/".join(about[key] for key in ("resource", "subresource") if key in about)
+            refused = "" if (code := write["responseStatus"]["code"]) < 300 else f", refused with {code}"
+            kinds[f"{write['verb']} {what}{refused}"] += 1
+    return kinds

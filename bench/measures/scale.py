@@ -1,12 +1,10 @@
 """Memory, CPU, probes and status lag with 6,000 applications and 36,000 pods, and what they cost once finished."""
 
 import asyncio
-import json
 import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
-from pathlib import Path
 from statistics import median
 
 from bench.figures import BARE, BARE_LIST, MIB, Figure, percentile
@@ -18,7 +16,7 @@ from bench.probes import Prober
 from bench.progress import say
 from bench.rig import Rig, Sizes, bare_cluster, cpu_seconds, memory_bytes, must_run, until_quiet
 from bench.wire import Wire, connect
-from tests.support.audit import AUDIT_LOG, OF_SERVICE_ACCOUNTS
+from tests.support.audit import OF_SERVICE_ACCOUNTS, audited_writes
 from tests.support.cluster import LocalCluster
 
 _BUSY_PROBE_SECONDS = 0.1
@@ -32,7 +30,6 @@ _LEAST_REST_SECONDS = 6
 _CALM, _BUSY = 10, 50
 # With a peer. The machine's speed drifts, and a collection of the API server's garbage takes seconds.
 _TURNS = 3
-_READS = ("get", "list", "watch")
 
 
 @dataclass
@@ -118,8 +115,7 @@ async def measure(rig: Rig) -> AsyncIterator[Figure]:
             async with scene.fleet.watched():
                 async for figure in _under_load(scene, small, f"with {few:,}", rig.sizes):
                     yield figure
-                audit_log = cluster.files.directory / AUDIT_LOG
-                for figure in await _at_rest(scene, audit_log, rig.sizes.of(60, _LEAST_REST_SECONDS)):
+                for figure in await _at_rest(scene, rig.sizes.of(60, _LEAST_REST_SECONDS)):
                     yield figure
     yield Figure(f"Failed probes, of {len(prober.seconds) + prober.failures:,}", prober.failures, "", at_most=0)
     yield Figure("Slowest probe that passed", max(prober.seconds) * 1000, "ms")
@@ -183,19 +179,17 @@ async def _restarts(scene: _Scene, sizes: Sizes) -> AsyncIterator[Figure]:
     yield Figure("Peak memory, restart included", max(peaks), "MiB", at_most=250)
 
 
-async def _at_rest(scene: _Scene, audit_log: Path, seconds: int) -> list[Figure]:
+async def _at_rest(scene: _Scene, seconds: int) -> list[Figure]:
     say("finishing every application")
     async with scene.operator(_RESTING_PROBE_SECONDS) as operator:
         await scene.fleet.finish()
         await until_quiet(operator.pid)
         say(f"at rest for {seconds} s")
-        with audit_log.open() as log:
-            log.seek(0, 2)
+        with audited_writes(scene.cluster) as writes:
             before = cpu_seconds(operator.pid)
             await asyncio.sleep(seconds)
             cpu = cpu_seconds(operator.pid) - before
-            requests = [json.loads(line) for line in log if line.endswith("\n")]
-        written = [request["objectRef"]["resource"] for request in requests if request["verb"] not in _READS]
+        written = [write["objectRef"]["resource"] for write in writes]
         if "leases" not in written:
             raise RuntimeError("the audit log shows no renewal of the Lease, so it could not show other writes either")
         return [
